@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/sources.h"
+#include "doc/value.h"
+#include "kcl/program/package_locator.h"
+#include "kcl/version.h"
+#include "report/finding.h"
+
+namespace crosscheck::kcl {
+
+/// What to compile.
+struct CompileRequest {
+  Version version{};
+  /// Files and folders that make the main package, in order. A folder gives its `.k` files, without `_test.k` ones.
+  std::vector<std::filesystem::path> inputs;
+  /// Code already registered in the Sources, which follows `inputs`.
+  std::vector<FileId> inline_sources;
+  /// Where inline code looks for local packages. When empty, it can import only standard and external ones.
+  std::filesystem::path inline_root;
+  /// Null when there are no dependencies.
+  std::shared_ptr<PackageLocator> packages;
+  /// `-O` specifications.
+  std::vector<std::string> overrides;
+  /// When set, no file is loaded from outside these folders and those of the dependencies.
+  std::vector<std::filesystem::path> readable_roots;
+};
+
+/// What the program may touch while it runs.
+struct Sandbox {
+  /// A trusted program (`kcl run`) sees the environment and may read and write any file.
+  bool trusted = false;
+  /// The folders that an untrusted program may read, besides its own module and its dependencies.
+  std::vector<std::filesystem::path> readable_roots;
+};
+
+/// The value of `option(name)`. Its origins are kept.
+struct Option {
+  std::string name;
+  doc::Value value;
+};
+
+enum class OutputFormat : std::uint8_t { kYaml, kJson, kToml, kXml };
+
+struct RunOptions {
+  /// Of two options with one name, the later counts.
+  std::vector<Option> options;
+  Sandbox sandbox;
+  std::vector<std::string> path_selectors;
+  bool disable_none = false;
+  bool sort_keys = false;
+  bool show_hidden = false;
+  bool strict_range_check = false;
+  bool debug = false;
+  bool include_schema_type_path = false;
+  /// When set, RunResult::text is filled in instead of RunResult::documents.
+  std::optional<OutputFormat> format;
+  /// Whether to report statements whose replay changed the result.
+  bool find_replays = false;
+  bool record_coverage = false;
+};
+
+/// One way out of a condition: an `if` statement, expression, entry or item, or a comprehension's filter.
+struct Branch {
+  /// The condition.
+  Origin origin;
+  /// Whether this is the way taken when the condition holds.
+  bool when_true = false;
+  bool taken = false;
+};
+
+struct RunResult {
+  /// In KCL's key order, with origins. Several only for `manifests.yaml_stream` or a top-level list.
+  std::vector<doc::Value> documents;
+  /// The output as the official engine prints it.
+  std::string text;
+  /// What `print` wrote, up to the error if there was one.
+  std::string log;
+  /// The error that ended the run. Its related places are the call stack, innermost first.
+  std::optional<report::Finding> error;
+  /// `kcl/replayed-statement` findings and warnings. They do not end a run.
+  std::vector<report::Finding> findings;
+  /// Every branch outside dependencies, in the same order for each run of a module.
+  std::vector<Branch> coverage;
+};
+
+struct Program;
+
+/// A compiled program. Immutable: any number of threads may run it at once.
+class Module {
+ public:
+  struct Parts;
+  explicit Module(std::unique_ptr<Parts> parts);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  /// Never throws for a fault in the program.
+  RunResult run(const RunOptions& options) const;
+  const Program& program() const;
+
+ private:
+  std::unique_ptr<Parts> parts_;
+};
+
+struct CompileResult {
+  /// Null when there are findings.
+  std::shared_ptr<const Module> module;
+  /// Every syntax, import and type error.
+  std::vector<report::Finding> findings;
+  /// A declared dependency could not be had (`kcl/missing-dependency`), so the code is unchecked rather than wrong.
+  bool dependency_missing = false;
+};
+
+class ParseCache;
+
+/// Compiles programs, parsing each file once. Safe to use from several threads.
+class Engine {
+ public:
+  /// `sources` must outlive the engine and its modules.
+  explicit Engine(Sources& sources);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  /// Throws Error when an input does not exist or holds no KCL file.
+  CompileResult compile(const CompileRequest& request) const;
+
+  Sources& sources() const { return sources_; }
+  ParseCache& parse_cache() const { return *cache_; }
+
+ private:
+  Sources& sources_;
+  std::unique_ptr<ParseCache> cache_;
+};
+
+}  // namespace crosscheck::kcl

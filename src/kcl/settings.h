@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/sources.h"
+#include "kcl/engine.h"
+
+namespace crosscheck::kcl {
+
+/// What settings files (`-Y`, `kcl.yaml`) and the command line say about a run.
+struct Settings {
+  /// Relative paths are already resolved from their settings file.
+  std::vector<std::filesystem::path> files;
+  std::filesystem::path output;
+  std::vector<std::string> overrides;
+  /// External packages, as name and folder.
+  std::vector<std::pair<std::string, std::filesystem::path>> package_maps;
+  RunOptions run;
+};
+
+/// Reads settings files; a later one replaces the keys that it sets, and adds its `kcl_options`.
+/// Throws Error, with the place, for a missing or malformed file.
+Settings load_settings(Sources& sources, const std::vector<std::filesystem::path>& files);
+
+/// Reads `-D NAME=VALUE`: the value is JSON if it parses as such, and otherwise text. Throws Error without `=`.
+Option parse_option(Sources& sources, std::string_view argument);
+
+}  // namespace crosscheck::kcl
