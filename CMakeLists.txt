@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.25)
+project(crosscheck VERSION 0.1.0 LANGUAGES CXX)
+
+option(CROSSCHECK_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+option(BUILD_TESTING "Define the test programs (target `tests`)" ON)
+set(CROSSCHECK_EXTRA_FLAGS "" CACHE STRING "More compiler flags for this project's own targets, as a list")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/layer.cmake)
+
+# The architecture: a layer links only to layers above it.
+crosscheck_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE dep::crypto dep::utf8proc)
+crosscheck_layer(doc PUBLIC crosscheck_base PRIVATE dep::yaml simdjson::simdjson)
+crosscheck_layer(report PUBLIC crosscheck_doc)
+crosscheck_layer(net PUBLIC crosscheck_report PRIVATE dep::nghttp2 dep::zlib ${CMAKE_DL_LIBS})
+crosscheck_layer(kcl PUBLIC crosscheck_net PRIVATE dep::re2 dep::utf8proc dep::yaml dep::toml)
+crosscheck_layer(cel PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
+crosscheck_layer(gotemplate PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
+crosscheck_layer(schema PUBLIC crosscheck_cel crosscheck_net PRIVATE dep::re2 dep::zlib)
+crosscheck_layer(compose PUBLIC crosscheck_kcl crosscheck_gotemplate crosscheck_schema PRIVATE dep::re2 dep::zlib)
+crosscheck_layer(policy PUBLIC crosscheck_gotemplate crosscheck_schema PRIVATE dep::re2)
+crosscheck_layer(drift PUBLIC crosscheck_net PRIVATE dep::re2)
+crosscheck_layer(deliver PUBLIC crosscheck_net PRIVATE dep::re2)
+crosscheck_layer(workspace PUBLIC crosscheck_compose)
+crosscheck_layer(validate PUBLIC crosscheck_workspace crosscheck_policy crosscheck_deliver PRIVATE dep::re2)
+crosscheck_layer(cli PUBLIC crosscheck_validate crosscheck_drift PRIVATE CLI11::CLI11 dep::re2)
+
+# CLI11 is slow to compile and gains nothing from optimisation.
+set_source_files_properties(src/cli/arguments.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS -O1
+  COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
+
+add_executable(crosscheck src/main.cpp)
+target_link_libraries(crosscheck PRIVATE crosscheck_cli)
+
+if(BUILD_TESTING)
+  include(cmake/tests.cmake)
+endif()

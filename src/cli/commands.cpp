@@ -1,0 +1,12 @@
+#include "cli/commands.h"
+
+namespace crosscheck::cli {
+
+std::span<const CommandEntry> all_commands() {
+  static constexpr CommandEntry kCommands[] = {
+      {"inspect", "Count, select and find duplicates in rendered output", make_inspect_command},
+  };
+  return kCommands;
+}
+
+}  // namespace crosscheck::cli

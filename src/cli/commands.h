@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "cli/command.h"
+
+namespace crosscheck::cli {
+
+struct CommandEntry {
+  std::string_view name;  ///< One word, or a group and a word: `kcl run`.
+  std::string_view summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+std::span<const CommandEntry> all_commands();
+
+std::unique_ptr<Command> make_inspect_command();
+
+}  // namespace crosscheck::cli

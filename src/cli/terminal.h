@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/source.h"
+#include "report/finding.h"
+
+namespace crosscheck::cli {
+
+/// Writes results to standard output. Throws `Error` if they cannot be written.
+void print(std::string_view text);
+
+/// Writes progress and diagnostics to standard error.
+void print_diagnostic(std::string_view text);
+
+/// Writes findings in full to standard error, for commands whose standard output is a document.
+void print_findings(const report::Findings& findings, const Sources& sources);
+
+/// Whether standard output is a terminal and `NO_COLOR` is unset.
+bool use_color();
+
+}  // namespace crosscheck::cli

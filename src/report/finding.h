@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/source.h"
+#include "doc/value.h"
+
+namespace crosscheck::report {
+
+enum class Severity { kNote, kWarning, kError };
+
+std::string_view severity_name(Severity severity);
+
+/// The Kubernetes object that a finding is about.
+struct ObjectRef {
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;
+  std::string name;  ///< `generateName` if there is no name.
+
+  static ObjectRef of(const doc::Value& object);
+  /// `Kind/name`.
+  std::string label() const;
+  friend bool operator==(const ObjectRef&, const ObjectRef&) = default;
+};
+
+/// One fault. It is data: only the writers of this layer make text of it.
+struct Finding {
+  std::vector<std::string> rules;  ///< One id when made; `merge_findings` gathers more.
+  Severity severity = Severity::kError;
+  std::string message;  ///< One line, without the place, the object or the rule id.
+  Origin origin;        ///< The line to edit.
+  std::string fix;      ///< What to write there.
+  std::vector<Related> related;
+  std::optional<ObjectRef> object;
+  std::string path;  ///< The field within the object.
+
+  /// Findings on one object with the same non-empty concern and the same `path` are one fault.
+  std::string concern;
+  /// Where the offending value was written, if that is not `origin`. See `point_at`.
+  Origin value_origin;
+  /// Lines to show under the message, such as a diff.
+  std::string detail;
+
+  bool waived = false;
+  std::string waiver_reason;
+  /// The examples whose renders show the fault.
+  std::vector<std::string> examples;
+};
+
+using Findings = std::vector<Finding>;
+
+/// Points a finding at the entry that holds `value`. For a missing field, pass the nearest enclosing value.
+void point_at(Finding& finding, const doc::Value& value);
+
+/// If the offending value came unchanged from `input`, points there and keeps the entry as related.
+void prefer_input_line(Finding& finding, FileId input);
+
+Finding finding_from(const Error& error, std::string rule);
+
+/// Whether it fails a run: an error that nobody waived.
+inline bool is_failure(const Finding& finding) { return finding.severity == Severity::kError && !finding.waived; }
+bool has_failure(const Findings& findings);
+
+void append(Findings& findings, Findings more);
+
+}  // namespace crosscheck::report
