@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kcl/package/mod_file.h"
+#include "kcl/package/package_source.h"
+#include "kcl/package/source_map.h"
+#include "kcl/program/package_locator.h"
+
+namespace crosscheck::kcl {
+
+/// How many packages one module may reach through its dependencies.
+inline constexpr std::size_t kMaxDependencies = 1000;
+
+struct ResolverOptions {
+  /// `--offline`: only local folders and the caches are used.
+  bool offline = false;
+  SourceMap sources;
+  /// Asked about a remote source that `sources` lacks, before the caches: a package of the repository itself.
+  std::function<std::optional<std::filesystem::path>(const PackageSource&)> find_local;
+  /// The repository under review, if any. A folder outside it then counts as a package only if it has a kcl.mod.
+  std::filesystem::path repository;
+  /// Told of each download as it starts, from any thread.
+  std::function<void(std::string_view source)> on_download;
+  /// Reads an environment variable (empty if unset). By default, this process's.
+  std::function<std::string(const char* name)> environment;
+};
+
+/// What a composition step adds to the way its packages are fetched.
+struct FetchSettings {
+  /// function-kcl's `credentials`. They go to the registry that `url` names and to no other.
+  std::string credentials_url;
+  std::string username;
+  std::string password;
+  /// The annotation `krm.kcl.dev/allow-insecure-source`. Only the credentials above are ever sent in the clear.
+  bool allow_plain_http = false;
+};
+
+/// Whose dependencies to find. Later fields win over earlier ones.
+struct ModuleDependencies {
+  /// The folder of the module's kcl.mod. May be empty, or have no kcl.mod.
+  std::filesystem::path module;
+  /// From parse_dependencies(). Their relative paths start at `extra_base`.
+  std::vector<Dependency> extra;
+  std::filesystem::path extra_base;
+  /// `-E name=path`.
+  std::map<std::string, std::filesystem::path> external;
+  FetchSettings settings;
+};
+
+/// Turns package sources into local folders. One serves a whole run, from any number of threads, and fetches each
+/// source once. Making one is free.
+class PackageResolver {
+ public:
+  explicit PackageResolver(ResolverOptions options = {});
+  PackageResolver(const PackageResolver&) = delete;
+  PackageResolver& operator=(const PackageResolver&) = delete;
+  ~PackageResolver();
+
+  /// The folder of `source` (or the file, for a source that names one), from the first place that has it: the
+  /// source map, `find_local`, the official tool's cache, our cache, the network. A relative path starts at `base`.
+  /// Does not throw: what cannot be had comes back as a problem and a remedy.
+  LocatedPackage fetch(const PackageSource& source, const std::filesystem::path& base = {},
+                       const FetchSettings& settings = {});
+
+  /// The locator to compile a module with. It reads and fetches nothing until an import asks, and must not outlive
+  /// this resolver. Its `locate` throws Error when the module's own kcl.mod is malformed.
+  std::shared_ptr<PackageLocator> locator(ModuleDependencies dependencies);
+
+ private:
+  class State;
+  class Locator;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace crosscheck::kcl

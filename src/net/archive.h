@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace crosscheck::net {
+
+/// Bounds on what an archive may unpack to.
+struct ArchiveLimits {
+  std::size_t max_entries = 200'000;
+  std::uint64_t max_bytes = std::uint64_t{2} << 30;
+};
+
+/// Unpacks a tar archive (plain, gzip or zstd) into `folder`, creating it.
+/// Throws Error for a damaged archive, a limit, a device, or a name or link that leads out of `folder`;
+/// what was unpacked until then stays. Owners and permissions are not kept.
+void extract_archive(std::string_view archive, const std::filesystem::path& folder, const ArchiveLimits& limits = {});
+
+/// Calls `visit` with each regular file whose name (with no leading `./` or `/`) `wanted` accepts. Writes nothing.
+void read_archive(std::string_view archive, const std::function<bool(std::string_view name)>& wanted,
+                  const std::function<void(std::string_view name, std::string content)>& visit,
+                  const ArchiveLimits& limits = {});
+
+}  // namespace crosscheck::net
