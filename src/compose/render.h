@@ -1,0 +1,152 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compose/builtins.h"
+#include "compose/crossplane_version.h"
+#include "compose/local_modules.h"
+#include "compose/protocol.h"
+#include "doc/value.h"
+#include "kcl/engine.h"
+#include "report/finding.h"
+
+namespace crosscheck::compose {
+
+/// The two rules that make the `duplicates` criterion. Each finding has the first resource as related.
+inline constexpr std::string_view kDuplicateKeyRule = "render/duplicate-key";
+inline constexpr std::string_view kDuplicateObjectRule = "render/duplicate-object";
+/// An error that does not stop a render: the pinned tag is not the version of the local module that ran.
+inline constexpr std::string_view kTagMismatchRule = "render/tag-mismatch";
+/// `--verify`: the real function answered differently from the built-in one.
+inline constexpr std::string_view kVerifyRule = "render/verify";
+
+/// One XR and everything that its pipeline may read.
+struct RenderInput {
+  /// An XR, or a claim if `xrd` is given.
+  doc::Value xr;
+  /// In Pipeline mode, or in the older Resources mode.
+  doc::Value composition;
+  /// With none, each step's built-in is chosen by its input.
+  std::vector<doc::Value> functions;
+  /// If not null, gives the XR its defaults and its layout.
+  doc::Value xrd;
+  /// EnvironmentConfigs, connection Secrets, and whatever else functions may ask for.
+  std::vector<doc::Value> required_resources;
+  /// Existing composed resources. The XR, Results and Context of an earlier render are ignored.
+  std::vector<doc::Value> observed_resources;
+  /// Secrets for the steps' `credentials`.
+  std::vector<doc::Value> credentials;
+  /// OpenAPI v3 documents, for functions that ask for schemas.
+  std::vector<doc::Value> openapi_documents;
+  /// A map, or null.
+  doc::Value context;
+  Release crossplane = kLatestCrossplane;
+  /// Keeps the habits of `crossplane render` that would hide faults from a check: a paused or deleting XR is not
+  /// composed, `mode: Pipeline` must be written out, and absent credentials are a failure rather than unchecked.
+  bool imitate_cli = false;
+  /// Whether to report `kcl/replayed-statement`.
+  bool find_replays = true;
+};
+
+struct ComposedResource {
+  std::string key;    ///< The composition resource name.
+  doc::Value object;  ///< With Crossplane's metadata added. Origins point into the code and the XR.
+  std::string step;   ///< The step that first produced it.
+  Ready ready = Ready::kUnspecified;
+  std::string ready_step;  ///< The step that set `ready`; empty while that is unspecified.
+  Origin ready_origin;
+};
+
+struct StepReport {
+  std::string name;
+  std::string function;  ///< `functionRef.name`.
+  Origin origin;
+  std::optional<Builtin> builtin;  ///< Nothing for a remote or unknown function.
+  std::optional<kcl::Version> kcl_version;
+  std::filesystem::path kcl_module;  ///< The folder that ran; empty for inline code.
+  /// If not empty, why the step was not run, and how to make it run.
+  std::string unchecked;
+  std::string remedy;
+  /// Whether `--verify` compared it with the real function.
+  bool verified = false;
+};
+
+enum class RenderStatus : std::uint8_t {
+  kRendered,
+  /// The XR does not fit the composition, or a step was fatal. `findings` has an error, and there are no resources.
+  kFailed,
+  /// A step is unchecked. The resources are what the other steps gave, and may be incomplete.
+  kUnchecked,
+};
+
+struct RenderResult {
+  RenderStatus status = RenderStatus::kRendered;
+  /// When failed: the reason in Crossplane's words.
+  std::string failure;
+  /// The XR that went in, after defaults and after conversion from a claim.
+  doc::Value input_xr;
+  /// The XR as `crossplane render` prints it.
+  doc::Value xr;
+  /// In byte order of key.
+  std::vector<ComposedResource> resources;
+  /// What the functions said.
+  std::vector<Result> results;
+  /// The `Result` documents of `--include-function-results`.
+  std::vector<doc::Value> result_documents;
+  doc::Value context;
+  SecretData connection_details;
+  /// The steps that were reached, in order.
+  std::vector<StepReport> steps;
+  /// Errors here need not mean that the render failed: see the rules above.
+  report::Findings findings;
+};
+
+/// What all renders of one run share.
+struct RendererOptions {
+  /// The repository. Code and templates are read only from here, from dependencies, and from where the hook points.
+  std::filesystem::path root;
+  SourceHook local_source;
+  /// `sources` of crosscheck.yaml, for dependencies.
+  std::map<std::string, std::filesystem::path> dependency_folders;
+  /// Overrides the version that the pinned function-kcl implies.
+  std::optional<kcl::Version> kcl_version;
+  /// `--function` values: `NAME=HOST:PORT` or `NAME=exec:PROGRAM`. They must come from the command line.
+  std::vector<std::string> function_flags;
+  /// Runs each built-in step through the real function too.
+  bool verify = false;
+  bool offline = false;
+  /// For one call of a remote function.
+  std::chrono::milliseconds timeout = std::chrono::minutes(1);
+};
+
+class FunctionSet;
+
+/// Renders compositions. Any number of threads may call `render` at once; compiled KCL modules, parsed templates,
+/// connections and started programs are shared between them and last as long as the renderer.
+class Renderer {
+ public:
+  /// `engine` must outlive the renderer. Throws `Error` for a malformed `--function`.
+  Renderer(const kcl::Engine& engine, RendererOptions options);
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+  ~Renderer();
+
+  /// Never throws for a fault in the input.
+  RenderResult render(const RenderInput& input) const;
+
+ private:
+  std::unique_ptr<FunctionSet> functions_;
+};
+
+/// The XR that Crossplane would create for a claim of `xrd`; anything else is returned as it is.
+doc::Value xr_from_claim(const doc::Value& claim, const doc::Value& xrd);
+
+}  // namespace crosscheck::compose
