@@ -7,8 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "base/sources.h"
+#include "base/source.h"
 #include "doc/value.h"
+#include "kcl/eval/evaluate.h"
+#include "kcl/eval/native.h"
 #include "kcl/program/package_locator.h"
 #include "kcl/version.h"
 #include "report/finding.h"
@@ -17,7 +19,7 @@ namespace crosscheck::kcl {
 
 /// What to compile.
 struct CompileRequest {
-  Version version{};
+  Version version = kLatestVersion;
   /// Files and folders that make the main package, in order. A folder gives its `.k` files, without `_test.k` ones.
   std::vector<std::filesystem::path> inputs;
   /// Code already registered in the Sources, which follows `inputs`.
@@ -32,26 +34,15 @@ struct CompileRequest {
   std::vector<std::filesystem::path> readable_roots;
 };
 
-/// What the program may touch while it runs.
-struct Sandbox {
-  /// A trusted program (`kcl run`) sees the environment and may read and write any file.
-  bool trusted = false;
-  /// The folders that an untrusted program may read, besides its own module and its dependencies.
-  std::vector<std::filesystem::path> readable_roots;
-};
-
-/// The value of `option(name)`. Its origins are kept.
-struct Option {
-  std::string name;
-  doc::Value value;
-};
-
 enum class OutputFormat : std::uint8_t { kYaml, kJson, kToml, kXml };
 
 struct RunOptions {
   /// Of two options with one name, the later counts.
   std::vector<Option> options;
+  /// An untrusted program may also read its own module.
   Sandbox sandbox;
+  /// Where the `file` module's relative paths start. By default, the root of the module.
+  std::filesystem::path work_dir;
   std::vector<std::string> path_selectors;
   bool disable_none = false;
   bool sort_keys = false;
@@ -89,8 +80,6 @@ struct RunResult {
   /// Every branch outside dependencies, in the same order for each run of a module.
   std::vector<Branch> coverage;
 };
-
-struct Program;
 
 /// A compiled program. Immutable: any number of threads may run it at once.
 class Module {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/sources.h"
+#include "base/source.h"
 #include "kcl/engine.h"
 
 namespace crosscheck::kcl {

@@ -28,6 +28,9 @@ class PackageLocator {
   /// Dependencies of dependencies share one namespace, as in the official tool.
   /// Returns nothing when no dependency has that name.
   virtual std::optional<LocatedPackage> locate(std::string_view name) = 0;
+
+  /// Whether the module itself names such a dependency. Fetches nothing.
+  virtual bool declares(std::string_view /*name*/) { return false; }
 };
 
 }  // namespace crosscheck::kcl

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/sources.h"
+#include "base/source.h"
 #include "kcl/syntax/ast.h"
 #include "kcl/version.h"
 
