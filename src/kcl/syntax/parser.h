@@ -11,8 +11,10 @@ namespace crosscheck::kcl {
 
 /// How deep brackets, blocks and interpolations may nest before it is a syntax error.
 inline constexpr int kMaxSyntaxNesting = 200;
-/// No tree is taller than this, long operator and `elif` chains included, so walks may recurse.
-inline constexpr int kMaxSyntaxTreeHeight = 2000;
+/// How many operators, suffixes and `elif`s may be chained.
+inline constexpr int kMaxSyntaxChain = 1000;
+/// It follows that no tree is taller than this, so walks may recurse.
+inline constexpr int kMaxSyntaxTreeHeight = kMaxSyntaxChain + 5 * kMaxSyntaxNesting;
 /// The parser gives up on a file after this many errors.
 inline constexpr std::size_t kMaxSyntaxErrors = 100;
 
