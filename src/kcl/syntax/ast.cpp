@@ -1,10 +1,13 @@
 #include "kcl/syntax/ast.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
+#include "base/source.h"
 #include "kcl/syntax/literals.h"
 
 namespace crosscheck::kcl::ast {
@@ -59,11 +62,16 @@ std::string_view symbol(QuantOp op) { return pick(op, {"all", "any", "filter", "
 
 std::string_view symbol(EntryOp op) { return pick(op, {":", "=", "+="}); }
 
-std::string_view symbol(NameConstant constant) {
-  return pick(constant, {"True", "False", "None", "Undefined"});
-}
+std::string_view symbol(NameConstant constant) { return pick(constant, {"True", "False", "None", "Undefined"}); }
 
 std::string_view symbol(Basic type) { return pick(type, {"bool", "int", "float", "str"}); }
+
+Origin Module::origin_in_parts(std::uint32_t offset) const {
+  const auto after = std::upper_bound(parts.begin(), parts.end(), offset,
+                                      [](std::uint32_t at, const Part& part) { return at < part.begin; });
+  if (after == parts.begin()) return {file, offset};
+  return {after[-1].origin.file, after[-1].origin.offset + (offset - after[-1].begin)};
+}
 
 std::string to_string(const Identifier& identifier) {
   std::string text;
@@ -83,8 +91,7 @@ std::string to_string(const Type& type) {
     case Kind::kListType:
       return '[' + optional_type(type.as<ListType>().element) + ']';
     case Kind::kDictType:
-      return '{' + optional_type(type.as<DictType>().key) + ':' +
-             optional_type(type.as<DictType>().value) + '}';
+      return '{' + optional_type(type.as<DictType>().key) + ':' + optional_type(type.as<DictType>().value) + '}';
     case Kind::kUnionType:
       return join_types(type.as<UnionType>().elements, " | ");
     case Kind::kLiteralType:
@@ -92,8 +99,7 @@ std::string to_string(const Type& type) {
     case Kind::kFunctionType: {
       const auto& function = type.as<FunctionType>();
       const std::string parameters = '(' + join_types(function.parameters, ", ") + ')';
-      return function.result == nullptr ? parameters
-                                        : parameters + " -> " + to_string(*function.result);
+      return function.result == nullptr ? parameters : parameters + " -> " + to_string(*function.result);
     }
     default:
       return "any";

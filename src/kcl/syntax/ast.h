@@ -513,11 +513,25 @@ struct Module {
   std::uint32_t node_count = 0;
   Arena arena;
 
-  [[nodiscard]] Origin origin(const Node& node) const { return {file, node.begin}; }
-  [[nodiscard]] Origin origin(const Name& name) const { return {file, name.begin}; }
+  /// Where the text from `begin` on came from, when it was joined from pieces of several files.
+  struct Part {
+    std::uint32_t begin = 0;
+    Origin origin;
+  };
+  /// Ascending. Empty for an ordinary file.
+  std::vector<Part> parts;
+
+  [[nodiscard]] Origin origin_at(std::uint32_t offset) const {
+    return parts.empty() ? Origin{file, offset} : origin_in_parts(offset);
+  }
+  [[nodiscard]] Origin origin(const Node& node) const { return origin_at(node.begin); }
+  [[nodiscard]] Origin origin(const Name& name) const { return origin_at(name.begin); }
   [[nodiscard]] std::string_view source(const Node& node) const {
     return text.substr(node.begin, node.end - node.begin);
   }
+
+ private:
+  [[nodiscard]] Origin origin_in_parts(std::uint32_t offset) const;
 };
 
 /// The names joined with dots.

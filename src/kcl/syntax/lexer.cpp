@@ -58,12 +58,8 @@ TokenKind word_kind(std::string_view word) {
 }
 
 constexpr bool is_decimal(char c) { return c >= '0' && c <= '9'; }
-constexpr bool is_hexadecimal(char c) {
-  return is_decimal(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F');
-}
-constexpr bool is_ascii_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-}
+constexpr bool is_hexadecimal(char c) { return is_decimal(c) || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'); }
+constexpr bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 constexpr bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
 
 struct CodePoint {
@@ -72,8 +68,7 @@ struct CodePoint {
 
   [[nodiscard]] bool starts_name() const {
     const utf8proc_category_t category = utf8proc_category(value);
-    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) ||
-           category == UTF8PROC_CATEGORY_NL;
+    return (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO) || category == UTF8PROC_CATEGORY_NL;
   }
   [[nodiscard]] bool continues_name() const {
     const utf8proc_category_t category = utf8proc_category(value);
@@ -81,8 +76,7 @@ struct CodePoint {
            category == UTF8PROC_CATEGORY_ND || category == UTF8PROC_CATEGORY_PC;
   }
   [[nodiscard]] bool is_blank() const {
-    return value == 0x85 || value == 0x200E || value == 0x200F || value == 0x2028 ||
-           value == 0x2029;
+    return value == 0x85 || value == 0x200E || value == 0x200F || value == 0x2028 || value == 0x2029;
   }
 };
 
@@ -90,9 +84,7 @@ struct Indentation {
   std::uint32_t tabs = 0;
   std::uint32_t spaces = 0;
 
-  [[nodiscard]] bool covers(const Indentation& other) const {
-    return tabs >= other.tabs && spaces >= other.spaces;
-  }
+  [[nodiscard]] bool covers(const Indentation& other) const { return tabs >= other.tabs && spaces >= other.spaces; }
   bool operator==(const Indentation&) const = default;
 };
 
@@ -125,9 +117,8 @@ class Lexer {
   }
   [[nodiscard]] CodePoint code_point(std::uint32_t offset) const {
     CodePoint point;
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text_.data()) + offset,
-                         static_cast<utf8proc_ssize_t>(text_.size() - offset), &point.value);
+    const utf8proc_ssize_t size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text_.data()) + offset,
+                                                   static_cast<utf8proc_ssize_t>(text_.size() - offset), &point.value);
     point.size = static_cast<std::uint32_t>(std::max<utf8proc_ssize_t>(size, 1));
     return point;
   }
@@ -193,8 +184,7 @@ class Lexer {
         break;
       }
     }
-    at_line_start_ = at_ == text_.size() || peek() == '\n' || peek() == '#' ||
-                     (peek() == '\r' && peek(1) == '\n');
+    at_line_start_ = at_ == text_.size() || peek() == '\n' || peek() == '#' || (peek() == '\r' && peek(1) == '\n');
     start_ = at_;
     if (!at_line_start_) change_level(indentation);
   }
@@ -406,8 +396,7 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(ast::Module& module, std::uint32_t begin, std::uint32_t end,
-                            CommentMode comments) {
+std::vector<Token> tokenize(ast::Module& module, std::uint32_t begin, std::uint32_t end, CommentMode comments) {
   return Lexer(module, begin, end, comments).run();
 }
 

@@ -34,10 +34,9 @@ std::optional<std::string> read_float(std::string_view spelling, ast::NumberLit&
   // The official lexer drops letters after a float, so `1.5Gi` is 1.5.
   const bool has_point_or_exponent = digits.find_first_of(".eE") != std::string_view::npos;
   const bool has_exponent = digits.find_first_of("eE") != std::string_view::npos;
-  const bool bad_rest = rest.starts_with('_') ||
-                        (!has_exponent && (rest.starts_with('e') || rest.starts_with('E')));
-  const bool leading_zero = digits.size() > 1 && digits[0] == '0' &&
-                            kDigitsAndSeparator.find(digits[1]) != std::string_view::npos;
+  const bool bad_rest = rest.starts_with('_') || (!has_exponent && (rest.starts_with('e') || rest.starts_with('E')));
+  const bool leading_zero =
+      digits.size() > 1 && digits[0] == '0' && kDigitsAndSeparator.find(digits[1]) != std::string_view::npos;
   if (!has_point_or_exponent || bad_rest || leading_zero) {
     return fmt::format("'{}' is not a valid floating-point number", spelling);
   }
@@ -66,8 +65,8 @@ std::optional<std::string> read_integer(std::string_view spelling, ast::NumberLi
   } else if (rest.starts_with('0')) {
     base = 8;
   }
-  const std::string_view written = rest.substr(
-      0, rest.find_first_not_of(base == 16 ? "0123456789abcdefABCDEF_" : kDigitsAndSeparator));
+  const std::string_view written =
+      rest.substr(0, rest.find_first_not_of(base == 16 ? "0123456789abcdefABCDEF_" : kDigitsAndSeparator));
   std::string digits(written);
   std::erase(digits, '_');
   std::uint64_t value = 0;
@@ -77,8 +76,7 @@ std::optional<std::string> read_integer(std::string_view spelling, ast::NumberLi
     return fmt::format("'{}' does not fit in 64 bits", spelling);
   }
   // The official lexer takes the second digit of `07` for a base prefix, and then finds no digits.
-  const bool short_octal =
-      rest.size() == spelling.size() && base == 8 && digits.size() == 2 && written[1] != '_';
+  const bool short_octal = rest.size() == spelling.size() && base == 8 && digits.size() == 2 && written[1] != '_';
   if (status != std::errc() || stop != last || short_octal || written.ends_with('_') ||
       written.find("__") != std::string_view::npos) {
     return fmt::format("'{}' is not a valid integer", spelling);
@@ -91,8 +89,7 @@ void append_code_point(std::uint32_t point, std::string& value) {
   constexpr std::uint32_t kReplacement = 0xFFFD;
   if (point >= 0xD800 && point <= 0xDFFF) point = kReplacement;
   std::array<utf8proc_uint8_t, 4> bytes{};
-  const utf8proc_ssize_t size =
-      utf8proc_encode_char(static_cast<utf8proc_int32_t>(point), bytes.data());
+  const utf8proc_ssize_t size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(point), bytes.data());
   value.append(bytes.begin(), bytes.begin() + size);
 }
 
@@ -135,8 +132,7 @@ std::optional<std::string> read_number(std::string_view spelling, ast::NumberLit
   return number.is_float ? read_float(spelling, number) : read_integer(spelling, number);
 }
 
-StringSpelling::StringSpelling(std::string_view token)
-    : is_raw(token.front() == 'r' || token.front() == 'R') {
+StringSpelling::StringSpelling(std::string_view token) : is_raw(token.front() == 'r' || token.front() == 'R') {
   if (is_raw) token.remove_prefix(1);
   is_long = token.size() >= 6 && token[1] == token[0] && token[2] == token[0];
   const std::size_t quotes = is_long ? 3 : 1;
@@ -164,9 +160,7 @@ std::string dedent(std::string_view text) {
     lines.push_back(text.substr(start, stop - start));
     start = stop + 1;
   }
-  const auto indentation = [](std::string_view line) {
-    return std::min(line.find_first_not_of(" \t"), line.size());
-  };
+  const auto indentation = [](std::string_view line) { return std::min(line.find_first_not_of(" \t"), line.size()); };
   std::size_t shared = std::string_view::npos;
   for (const std::string_view& line : lines) {
     const bool is_blank = line.find_first_not_of(" \t\r\v\f") == std::string_view::npos;
@@ -187,9 +181,8 @@ std::string dedent(std::string_view text) {
 std::string plain_decimal(double value) {
   if (!std::isfinite(value)) return "inf";
   std::array<char, 32> buffer{};
-  const char* const stop = std::to_chars(buffer.data(), buffer.data() + buffer.size(), value,
-                                         std::chars_format::scientific)
-                               .ptr;
+  const char* const stop =
+      std::to_chars(buffer.data(), buffer.data() + buffer.size(), value, std::chars_format::scientific).ptr;
   const std::string_view scientific(buffer.data(), stop);
   const std::size_t e = scientific.find('e');
   std::string digits(scientific.substr(0, e));

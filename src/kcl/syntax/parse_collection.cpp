@@ -12,15 +12,14 @@ const ast::Expr* Parser::parse_list() {
   advance();
   const bool multiline = skip_newlines() || switches_.list_continues_after_first_line;
   std::vector<const ast::Expr*> items;
-  for (skip_indentation(); !at(kCloseBracket) && !at(kEof) && !at(kNewline) && !at(kFor);
-       skip_indentation()) {
+  for (skip_indentation(); !at(kCloseBracket) && !at(kEof) && !at(kNewline) && !at(kFor); skip_indentation()) {
     recovering([&] { items.push_back(parse_list_item()); });
     eat(kComma);
     if (multiline) skip_newlines();
   }
   if (at(kFor) && items.size() != 1) {
-    fail("a list comprehension has exactly one item before 'for'",
-         items.empty() ? token().begin : items[0]->begin, token().end);
+    fail("a list comprehension has exactly one item before 'for'", items.empty() ? token().begin : items[0]->begin,
+         token().end);
   }
   const ast::List<ast::CompClause> generators = parse_generators();
   skip_newlines();
@@ -99,15 +98,14 @@ const ast::Expr* Parser::parse_config() {
   advance();
   const bool multiline = skip_newlines();
   std::vector<const ast::ConfigEntry*> entries;
-  for (skip_indentation(); !at(kCloseBrace) && !at(kEof) && !at(kNewline) && !at(kFor);
-       skip_indentation()) {
+  for (skip_indentation(); !at(kCloseBrace) && !at(kEof) && !at(kNewline) && !at(kFor); skip_indentation()) {
     recovering([&] { entries.push_back(parse_entry()); });
     eat(kComma);
     if (multiline) skip_newlines();
   }
   if (at(kFor) && entries.size() != 1) {
-    fail("a dict comprehension has exactly one entry before 'for'",
-         entries.empty() ? token().begin : entries[0]->begin, token().end);
+    fail("a dict comprehension has exactly one entry before 'for'", entries.empty() ? token().begin : entries[0]->begin,
+         token().end);
   }
   const ast::List<ast::CompClause> generators = parse_generators();
   skip_newlines();

@@ -195,8 +195,7 @@ const ast::Expr* Parser::parse_named_operand() {
   return name;
 }
 
-const ast::SchemaExpr* Parser::parse_schema_expr(const ast::Identifier* name,
-                                                 const ast::CallExpr* call) {
+const ast::SchemaExpr* Parser::parse_schema_expr(const ast::Identifier* name, const ast::CallExpr* call) {
   auto* instance = start<ast::SchemaExpr>(name->begin);
   instance->name = name;
   if (call != nullptr) {
@@ -237,8 +236,7 @@ const ast::CallExpr* Parser::parse_call(const ast::Expr* function) {
   const bool multiline = skip_newlines();
   std::vector<const ast::Expr*> args;
   std::vector<const ast::Keyword*> keywords;
-  for (skip_indentation(); !at(kCloseParen) && !at(kEof) && !at(kNewline) && !at(kFor);
-       skip_indentation()) {
+  for (skip_indentation(); !at(kCloseParen) && !at(kEof) && !at(kNewline) && !at(kFor); skip_indentation()) {
     const ast::Expr* expr = parse_expr();
     if (eat(kAssign)) {
       auto* keyword = start<ast::Keyword>(expr->begin);
@@ -262,13 +260,11 @@ const ast::CallExpr* Parser::parse_call(const ast::Expr* function) {
 // quantifier: op identifier [',' identifier] 'in' target '{' simple_expr ['if' expr] '}'
 const ast::Expr* Parser::parse_quantifier() {
   auto* quantifier = start<ast::QuantExpr>();
-  quantifier->op =
-      static_cast<ast::QuantOp>(static_cast<int>(token().kind) - static_cast<int>(kAll));
+  quantifier->op = static_cast<ast::QuantOp>(static_cast<int>(token().kind) - static_cast<int>(kAll));
   if (!is_word(peek())) {
     const std::string word(spelling(token()));
     advance();
-    fail_expecting("a loop variable after the keyword '" + word + "' (as a name it is '$" + word +
-                   "')");
+    fail_expecting("a loop variable after the keyword '" + word + "' (as a name it is '$" + word + "')");
   }
   advance();
   std::vector variables = {parse_identifier()};
@@ -294,8 +290,7 @@ const ast::Expr* Parser::parse_quantifier_target() {
   if (at(kString)) return parse_string();
   if (at(kOpenBracket)) return parse_list();
   if (at(kOpenBrace)) return parse_config();
-  const bool is_reserved =
-      at(kNone) || at(kUndefined) || (token().kind >= kLambda && token().kind <= kMap);
+  const bool is_reserved = at(kNone) || at(kUndefined) || (token().kind >= kLambda && token().kind <= kMap);
   if (!is_word(token().kind) || is_reserved) fail_expecting("a name, string, list or dict");
   const ast::Identifier* name = parse_identifier();
   return switches_.quantifier_target_suffixes ? parse_suffixes(name, false) : name;

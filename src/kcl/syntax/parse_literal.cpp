@@ -27,8 +27,7 @@ std::string unescape_dollars(std::string_view text) {
 
 const ast::Expr* Parser::parse_constant() {
   auto* constant = start<ast::NameConstantLit>();
-  constant->value =
-      static_cast<ast::NameConstant>(static_cast<int>(token().kind) - static_cast<int>(kTrue));
+  constant->value = static_cast<ast::NameConstant>(static_cast<int>(token().kind) - static_cast<int>(kTrue));
   advance();
   return finish(constant);
 }
@@ -100,13 +99,11 @@ const ast::Expr* Parser::split_interpolations(const ast::StringLit& literal) {
     const std::size_t source_close = source.find('}', source_open);
     const std::size_t value_close = value.find('}', value_open);
     if (source_close == kAbsent || value_close == kAbsent) {
-      report("this '${' is not closed; write '\\${' for the text itself", offset(source_open),
-             offset(source_open + 2));
+      report("this '${' is not closed; write '\\${' for the text itself", offset(source_open), offset(source_open + 2));
       break;
     }
     if (source.substr(0, source_open).ends_with('\\')) {
-      add_text(module_.arena.copy_text(unescape_dollars(value.substr(0, value_close + 1))),
-               source_close + 1);
+      add_text(module_.arena.copy_text(unescape_dollars(value.substr(0, value_close + 1))), source_close + 1);
     } else {
       add_text(value.substr(0, value_open), source_open);
       parts.push_back(parse_interpolation(offset(source_open + 2), offset(source_close)));

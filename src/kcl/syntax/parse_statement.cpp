@@ -19,8 +19,8 @@ const ast::Stmt* Parser::parse_stmt() {
   if (at(kImport)) return parse_import();
   if (at(kType)) return parse_type_alias();
   if (at(kAssert)) return parse_assert();
-  const bool starts_operand = is_word(token().kind) || at(kInt) || at(kFloat) || at(kString) ||
-                              at(kOpenParen) || at(kOpenBracket) || at(kOpenBrace) || at(kTilde);
+  const bool starts_operand = is_word(token().kind) || at(kInt) || at(kFloat) || at(kString) || at(kOpenParen) ||
+                              at(kOpenBracket) || at(kOpenBrace) || at(kTilde);
   if (!starts_operand) fail_expecting("a statement");
   return parse_expr_or_assignment(false);
 }
@@ -37,8 +37,7 @@ const ast::Stmt* Parser::parse_import() {
   statement->path.text = module_.arena.copy_text(path + to_string(*package));
   statement->path.end = package->end;
   if (eat(kAs)) statement->alias = parse_name();
-  statement->name =
-      statement->alias.text.empty() ? package->names.back().text : statement->alias.text;
+  statement->name = statement->alias.text.empty() ? package->names.back().text : statement->alias.text;
   finish(statement);
   skip_newlines();
   return statement;
@@ -129,8 +128,7 @@ const ast::Stmt* Parser::parse_expr_or_assignment(bool in_schema) {
   if (!at(kAssign)) {
     // The official parser names the line after, so this does too.
     skip_newlines();
-    fail_expecting("'=' and a value after the type of '" + std::string(module_.source(*first)) +
-                   "'");
+    fail_expecting("'=' and a value after the type of '" + std::string(module_.source(*first)) + "'");
   }
   return parse_assignment(first, type);
 }
@@ -195,8 +193,7 @@ const ast::Target* Parser::as_target(const ast::Expr* expr) {
       steps.push_back({.member = {}, .index = subscript->index});
       expr = subscript->value;
     } else {
-      fail("only a name, with plain attributes and indexes after it, can be assigned to",
-           target->begin, target->end);
+      fail("only a name, with plain attributes and indexes after it, can be assigned to", target->begin, target->end);
     }
   }
   add_members(expr->as<ast::Identifier>());

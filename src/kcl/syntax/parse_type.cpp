@@ -52,8 +52,7 @@ const ast::Type* Parser::parse_named_type() {
     advance();
     return finish(any);
   }
-  for (const ast::Basic basic :
-       {ast::Basic::kStr, ast::Basic::kInt, ast::Basic::kBool, ast::Basic::kFloat}) {
+  for (const ast::Basic basic : {ast::Basic::kStr, ast::Basic::kInt, ast::Basic::kBool, ast::Basic::kFloat}) {
     if (spelling(token()) != symbol(basic)) continue;
     auto* type = start<ast::BasicType>();
     type->basic = basic;

@@ -31,8 +31,8 @@ Parser::Parser(ast::Module& module, std::vector<Token> tokens, int depth)
 
 Parser::Nested::Nested(Parser& parser) : parser_(parser), outer_chain_(parser.chain_) {
   if (parser.depth_ >= kMaxSyntaxNesting) {
-    parser.fail(fmt::format("the code is nested more than {} levels deep", kMaxSyntaxNesting),
-                parser.token().begin, parser.token().end);
+    parser.fail(fmt::format("the code is nested more than {} levels deep", kMaxSyntaxNesting), parser.token().begin,
+                parser.token().end);
   }
   ++parser.depth_;
   parser.chain_ = 0;
@@ -46,8 +46,8 @@ Parser::Nested::~Nested() {
 void Parser::lengthen_chain() {
   if (++chain_ > kMaxSyntaxChain) {
     chain_ = 0;
-    fail(fmt::format("more than {} operators or branches are chained here", kMaxSyntaxChain),
-         token().begin, token().end);
+    fail(fmt::format("more than {} operators or branches are chained here", kMaxSyntaxChain), token().begin,
+         token().end);
   }
 }
 
@@ -169,9 +169,8 @@ std::size_t valid_utf8_length(std::string_view text) {
       continue;
     }
     utf8proc_int32_t point = 0;
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()) + at,
-                         static_cast<utf8proc_ssize_t>(text.size() - at), &point);
+    const utf8proc_ssize_t size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()) + at,
+                                                   static_cast<utf8proc_ssize_t>(text.size() - at), &point);
     if (size < 0) break;
     at += static_cast<std::size_t>(size);
   }
@@ -181,20 +180,16 @@ std::size_t valid_utf8_length(std::string_view text) {
 /// Keeps the first error found on each line, since later ones there are usually its echoes.
 void tidy_errors(ast::Module& module) {
   std::vector<ast::SyntaxError>& errors = module.errors;
-  const auto line_end = [&](const ast::SyntaxError& error) {
-    return module.text.find('\n', error.begin);
-  };
+  const auto line_end = [&](const ast::SyntaxError& error) { return module.text.find('\n', error.begin); };
   std::stable_sort(errors.begin(), errors.end(),
                    [&](const auto& a, const auto& b) { return line_end(a) < line_end(b); });
-  errors.erase(
-      std::unique(errors.begin(), errors.end(),
-                  [&](const auto& a, const auto& b) { return line_end(a) == line_end(b); }),
-      errors.end());
+  errors.erase(std::unique(errors.begin(), errors.end(),
+                           [&](const auto& a, const auto& b) { return line_end(a) == line_end(b); }),
+               errors.end());
   if (errors.size() > kMaxSyntaxErrors) errors.resize(kMaxSyntaxErrors);
 }
 
-ast::Module parse_with(void (syntax::Parser::*rule)(), FileId file, std::string_view text,
-                       Version version) {
+ast::Module parse_with(void (syntax::Parser::*rule)(), FileId file, std::string_view text, Version version) {
   ast::Module module;
   module.file = file;
   module.version = version;

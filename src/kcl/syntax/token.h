@@ -37,21 +37,16 @@ struct Token {
 
 constexpr bool is_word(TokenKind kind) { return kind >= TokenKind::kName; }
 
-constexpr bool is_arithmetic(TokenKind kind) {
-  return kind >= TokenKind::kPlus && kind <= TokenKind::kPipe;
-}
+constexpr bool is_arithmetic(TokenKind kind) { return kind >= TokenKind::kPlus && kind <= TokenKind::kPipe; }
 
 constexpr bool is_augmented_assignment(TokenKind kind) {
   return kind >= TokenKind::kPlusAssign && kind <= TokenKind::kPipeAssign;
 }
 
-constexpr bool is_layout(TokenKind kind) {
-  return kind >= TokenKind::kNewline && kind <= TokenKind::kMisalignedDedent;
-}
+constexpr bool is_layout(TokenKind kind) { return kind >= TokenKind::kNewline && kind <= TokenKind::kMisalignedDedent; }
 
 constexpr bool is_closer(TokenKind kind) {
-  return kind == TokenKind::kCloseParen || kind == TokenKind::kCloseBracket ||
-         kind == TokenKind::kCloseBrace;
+  return kind == TokenKind::kCloseParen || kind == TokenKind::kCloseBracket || kind == TokenKind::kCloseBrace;
 }
 
 }  // namespace crosscheck::kcl::syntax

@@ -62,10 +62,12 @@ void visit_statement(const Node& node, const Children& children) {
       children.of(node, &SchemaAttr::decorators, &SchemaAttr::type, &SchemaAttr::value);
       break;
     case Kind::kSchemaStmt:
-      children.of(node, &SchemaStmt::decorators, &SchemaStmt::args, &SchemaStmt::parent, &SchemaStmt::for_host, &SchemaStmt::mixins, &SchemaStmt::index_signature, &SchemaStmt::body, &SchemaStmt::checks);
+      children.of(node, &SchemaStmt::decorators, &SchemaStmt::args, &SchemaStmt::parent, &SchemaStmt::for_host,
+                  &SchemaStmt::mixins, &SchemaStmt::index_signature, &SchemaStmt::body, &SchemaStmt::checks);
       break;
     case Kind::kRuleStmt:
-      children.of(node, &RuleStmt::decorators, &RuleStmt::args, &RuleStmt::parents, &RuleStmt::for_host, &RuleStmt::checks);
+      children.of(node, &RuleStmt::decorators, &RuleStmt::args, &RuleStmt::parents, &RuleStmt::for_host,
+                  &RuleStmt::checks);
       break;
     default:
       break;
@@ -93,7 +95,8 @@ void visit_expression(const Node& node, const Children& children) {
       children.of(node, &CallExpr::func, &CallExpr::args, &CallExpr::keywords);
       break;
     case Kind::kSubscriptExpr:
-      children.of(node, &SubscriptExpr::value, &SubscriptExpr::index, &SubscriptExpr::lower, &SubscriptExpr::upper, &SubscriptExpr::step);
+      children.of(node, &SubscriptExpr::value, &SubscriptExpr::index, &SubscriptExpr::lower, &SubscriptExpr::upper,
+                  &SubscriptExpr::step);
       break;
     case Kind::kParenExpr:
       children.of(node, &ParenExpr::expr);
@@ -160,7 +163,8 @@ void visit_part_or_type(const Node& node, const Children& children) {
       children.of(node, &CheckExpr::test, &CheckExpr::if_cond, &CheckExpr::msg);
       break;
     case Kind::kSchemaIndexSignature:
-      children.of(node, &SchemaIndexSignature::key_type, &SchemaIndexSignature::value_type, &SchemaIndexSignature::value);
+      children.of(node, &SchemaIndexSignature::key_type, &SchemaIndexSignature::value_type,
+                  &SchemaIndexSignature::value);
       break;
     case Kind::kNamedType:
       children.of(node, &NamedType::name);
