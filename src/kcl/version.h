@@ -30,6 +30,25 @@ struct Switches {
   // Evaluation.
 
   // Standard library and output.
+  /// `reduce`, `json.merge`, `net.is_IPv6`, `datetime.is_rfc3339` and `is_iso8601`, the `ticks` of `datetime.now`,
+  /// and the `raw` helper of templates.
+  bool library_of_0_12_5 = version >= Version::k0_12_5;
+  /// The `duration` module and `file.readbase64`.
+  bool library_of_0_13 = version >= Version::k0_13;
+  /// `int("ff", 16)` reads the text in that base, and not as a decimal quantity first.
+  bool int_reads_any_base = version >= Version::k0_12_5;
+  /// JSON has `1e+21` for `1e21`.
+  bool json_exponent_sign = version >= Version::k0_12_5;
+  /// `"{:>6}".format("ab")` is padded.
+  bool formats_strings = version >= Version::k0_13;
+  /// A result that is a list of anything but dicts prints as a list, not as a document for each item.
+  bool prints_top_level_lists = version >= Version::k0_12_5;
+  /// The text of `manifests.yaml_stream` is printed as it is, and not read and printed again.
+  bool prints_manifests_verbatim = version >= Version::k0_12_5;
+  /// A result that is one scalar has no newline of its own.
+  bool trims_scalar_result = version >= Version::k0_12_5;
+  /// YAML that ends in a block scalar keeps the newline that belongs to the scalar.
+  bool keeps_final_block_newline = version >= Version::k0_13;
 
   // Formatter.
 };

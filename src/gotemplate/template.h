@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/source.h"
+#include "doc/value.h"
+#include "gotemplate/function.h"
+
+namespace crosscheck::gotemplate {
+
+/// How deep blocks and parentheses may nest in a template's text.
+inline constexpr int kMaxNesting = 100;
+/// How deep blocks, parentheses and calls of named templates may nest while it runs.
+inline constexpr int kMaxExecutionDepth = 1000;
+/// How many actions, calls and loop turns one run may take. Making a long text or list counts as several.
+inline constexpr std::size_t kMaxSteps = 10'000'000;
+
+/// What reading an absent map key gives: Go's `missingkey` option.
+enum class MissingKey : std::uint8_t { kNoValue, kZero, kError };
+
+/// Reads `missingkey=default|invalid|zero|error`. Throws `Error` for anything else.
+MissingKey parse_option(std::string_view option);
+
+struct Options {
+  /// What `template` and `include` call the text itself.
+  std::string name = "template";
+  std::string left_delimiter = "{{";
+  std::string right_delimiter = "}}";
+  MissingKey missing_key = MissingKey::kNoValue;
+  /// Null for Go's own functions only. See also sprig/sprig.h.
+  std::shared_ptr<const Functions> functions;
+};
+
+/// Thrown for a function that exists upstream but that we cannot run: the template is unchecked, not wrong.
+class UnsupportedError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A stretch of output. It ends where the next begins.
+struct Piece {
+  std::uint32_t offset = 0;
+  /// The text or action that wrote it.
+  Origin origin;
+  /// Copied from the template, so its offsets map one to one.
+  bool literal = false;
+  /// Where the input has the value that an action printed unchanged, if it did.
+  Origin value_origin;
+};
+
+struct Output {
+  std::string text;
+  std::vector<Piece> pieces;
+
+  /// The place in the template that wrote the byte at `offset`.
+  Origin origin_at(std::size_t offset) const;
+  /// Null when there is no output.
+  const Piece* piece_at(std::size_t offset) const;
+};
+
+/// Go's text/template. Immutable: any number of threads may run one at once.
+class Template {
+ public:
+  /// Origins name `file`, whose text is `text`. Throws `Error` for bad syntax or an unknown function.
+  static Template parse(std::string_view text, FileId file = 0, Options options = {});
+
+  /// Integers in `data` are Go's int64. Throws `Error` at the action that failed.
+  Output execute(const doc::Value& data) const;
+
+  struct Parts;
+
+ private:
+  explicit Template(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
+  std::shared_ptr<const Parts> parts_;
+};
+
+}  // namespace crosscheck::gotemplate
