@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.h"
+#include "doc/value.h"
+#include "report/finding.h"
+#include "schema/violation.h"
+
+namespace crosscheck::schema {
+
+struct CatalogOptions {
+  /// `1.31`, `v1.31.2`; empty for the newest that we know.
+  std::string kubernetes_version = {};
+  /// Files and folders of CRDs and XRDs, and kubeconform locations (folders, URLs and templates).
+  std::vector<std::string> locations = {};
+  /// Where `schema pull` writes and downloads are kept, normally `default_schema_cache()`. Empty for no cache.
+  std::filesystem::path cache = {};
+  bool offline = false;
+};
+
+std::filesystem::path default_schema_cache();
+
+struct CheckOptions {
+  /// The object as a pipeline rendered it: it may have an owner with no uid, and a namespace though it is
+  /// cluster-scoped. Crossplane gives a name to one that has only `generateName`.
+  bool composed = false;
+  /// The object as the cluster has it now. Makes the check that of an update, so `oldSelf` rules run.
+  const doc::Value* old = nullptr;
+  /// Check `status` too. The API server drops it from a create when it is a subresource.
+  bool check_status = false;
+};
+
+enum class Outcome : std::uint8_t {
+  kValid,
+  kInvalid,
+  kNoSchema,
+  /// Nothing is known to be wrong, but a rule or the schema could not be evaluated; the findings say which.
+  kUnchecked,
+};
+
+struct Verdict {
+  Outcome outcome = Outcome::kValid;
+  /// None for `kNoSchema`: see `missing_schema_finding`.
+  report::Findings findings;
+  /// What the findings were made from, in the same order.
+  Violations violations;
+};
+
+/// A `schema/missing-schema` finding for `object`, with the command that would fix it.
+report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity);
+
+/// The schemas of a run. Of several for one kind, the first in this order wins: those given to `add` and `add_path`
+/// (the earliest), the CRDs in `locations`, built-in kinds, the pull cache, kubeconform locations.
+/// Add everything first; then any number of threads may check.
+class Catalog {
+ public:
+  /// Reads nothing yet. `sources` must outlive the catalogue. Throws `Error` for a malformed version.
+  explicit Catalog(Sources& sources, CatalogOptions options = {});
+  ~Catalog();
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+
+  /// Adds an XRD or a CRD; false for anything else. Throws `Error` if it has no group, kind or versions.
+  bool add(const doc::Value& definition);
+
+  /// Adds the XRDs and CRDs of a file, or of a folder at any depth, parsing each only when its kind is first checked.
+  /// Throws `Error` if the path cannot be read.
+  void add_path(const std::filesystem::path& path);
+
+  /// The same for a text that is already loaded. Returns the other documents, parsed, if `want_others`.
+  std::vector<doc::Value> add_text(FileId file, bool want_others = false);
+
+  /// Checks `object` as the API server checks a create with strict field validation.
+  Verdict check(const doc::Value& object, const CheckOptions& options = {}) const;
+
+  /// Whether objects of this kind have a namespace; nothing if we do not know.
+  std::optional<bool> is_namespaced(std::string_view api_version, std::string_view kind) const;
+
+  /// A line for the report when the built-in schemas are those of another Kubernetes version; else empty.
+  std::string version_remark() const;
+
+ private:
+  class Index;
+  std::unique_ptr<Index> index_;
+};
+
+}  // namespace crosscheck::schema

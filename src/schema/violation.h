@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.h"
+#include "doc/path.h"
+#include "doc/value.h"
+#include "report/finding.h"
+
+namespace crosscheck::schema {
+
+/// Why a value is refused. Each has a rule id.
+enum class Fault : std::uint8_t {
+  kUnknownField,
+  kType,
+  kRequired,
+  kEnum,
+  kFormat,
+  kPattern,
+  kRange,
+  /// Too long, or too many items or fields. Apart from `kRange` because it stops the API server before CEL.
+  kTooLarge,
+  kDuplicate,
+  /// `anyOf`, `oneOf`, `not` and the like.
+  kCombination,
+  kMetadata,
+  kScope,
+  kQuantity,
+  /// A rule of a built-in kind that its schema does not state.
+  kInvalid,
+  kCel,
+  kUnservedVersion,
+  kRemovedApi,
+  /// Not a fault: something that we could not check.
+  kUnchecked,
+};
+
+/// `schema/unknown-field`.
+std::string_view rule_id(Fault fault);
+
+struct Violation {
+  Fault fault = Fault::kInvalid;
+  doc::Path path;
+  /// The offending value, or for a missing field the map that lacks it.
+  doc::Value value;
+  /// What is wrong, without the path: "must be an integer, not a string".
+  std::string message;
+  std::string fix;
+  /// The same as the API server words it after the path: "Required value".
+  std::string server_detail;
+  /// Where the schema states the rule.
+  Origin rule_origin;
+};
+
+using Violations = std::vector<Violation>;
+
+/// An error at the offending field of `object`; a warning for `kUnchecked`.
+report::Finding to_finding(const Violation& violation, const doc::Value& object);
+
+/// `spec.ports[0].name: Required value`, as the API server prints a field error.
+std::string to_server_message(const Violation& violation);
+
+}  // namespace crosscheck::schema

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "doc/path.h"
+#include "doc/value.h"
+
+namespace crosscheck::schema {
+
+class Definition;
+
+enum class Scope : std::uint8_t {
+  kNamespaced,
+  kCluster,
+  /// Crossplane v1's kind of XR: it may have a claim, and Crossplane's fields lie directly under `spec`.
+  kLegacyCluster,
+};
+
+/// The first step of a path that a schema does not have.
+struct MissingField {
+  std::size_t segment = 0;
+  /// The field that was probably meant, or empty.
+  std::string suggestion;
+};
+
+/// A CompositeResourceDefinition. Immutable, cheap to copy, and safe to share between threads.
+class Xrd {
+ public:
+  static bool is_xrd(const doc::Value& object);
+
+  /// Throws `Error` if it has no group, kind or versions. Schemas are compiled on first use.
+  explicit Xrd(doc::Value document);
+
+  const doc::Value& document() const { return document_; }
+  const std::string& group() const;
+  const std::string& kind() const;
+  /// Empty if it offers no claim.
+  const std::string& claim_kind() const;
+  Scope scope() const { return scope_; }
+  std::vector<std::string> versions() const;
+  /// The version that compositions refer to.
+  std::string referenceable_version() const;
+  /// Names of compositions, or empty.
+  const std::string& default_composition() const;
+  const std::string& enforced_composition() const;
+
+  /// Whether `object` has the group and kind of this XRD's XR or claim, at any version.
+  bool defines(const doc::Value& object) const;
+
+  /// The OpenAPI schema of the CRD that Crossplane makes for the XR or the claim, with Crossplane's own fields.
+  /// Null if there is no such version.
+  doc::Value openapi_schema(std::string_view version, bool claim = false) const;
+
+  /// Fills in defaults as `crossplane render --xrd` does; they keep their origin in the XRD. Nothing is pruned or
+  /// validated. Throws `Error` if the XRD lacks the apiVersion of `xr`, which may be a claim.
+  void apply_defaults(doc::Value& xr) const;
+
+  /// The same, after dropping the nulls that the API server drops: the XR as a cluster would store it.
+  void apply_server_defaults(doc::Value& xr) const;
+
+  /// Nothing if an XR of this version can have `path` (from its root, as in `spec.size`), or if there is no such
+  /// version. Everything exists under `metadata` and under free-form fields. The key `*` is any item or map value.
+  std::optional<MissingField> find_missing_field(std::string_view version, const doc::Path& path) const;
+
+  /// The kinds that it adds to a cluster: one for each version of the XR and of the claim.
+  const std::vector<std::shared_ptr<const Definition>>& definitions() const { return definitions_; }
+
+ private:
+  const Definition& definition_of(const doc::Value& xr) const;
+
+  doc::Value document_;
+  Scope scope_ = Scope::kLegacyCluster;
+  std::vector<std::shared_ptr<const Definition>> definitions_;
+};
+
+}  // namespace crosscheck::schema
