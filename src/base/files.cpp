@@ -1,0 +1,203 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <system_error>
+
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace crosscheck {
+namespace {
+
+[[noreturn]] void fail_on_file(std::string_view action, const fs::path& path, int error_number) {
+  throw Error(
+      fmt::format("cannot {} {}: {}", action, display_path(path), std::generic_category().message(error_number)));
+}
+
+// Ctrl-C waits until the temporary file has been renamed or removed.
+class InterruptsDeferred {
+ public:
+  InterruptsDeferred() {
+    sigset_t deferred;
+    sigemptyset(&deferred);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&deferred, signal);
+    pthread_sigmask(SIG_BLOCK, &deferred, &previous_);
+  }
+  ~InterruptsDeferred() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+  InterruptsDeferred(const InterruptsDeferred&) = delete;
+  InterruptsDeferred& operator=(const InterruptsDeferred&) = delete;
+
+ private:
+  sigset_t previous_{};
+};
+
+bool write_all(const Descriptor& file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = ::write(file.get(), contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(written);
+  }
+  return true;
+}
+
+void collect_files(const fs::path& folder, bool recursive, std::vector<fs::path>& files) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    std::error_code ignored;
+    if (entry->is_regular_file(ignored)) {
+      files.push_back(entry->path());
+    } else if (recursive && !entry->is_symlink(ignored) && entry->is_directory(ignored) &&
+               entry->path().filename() != ".git") {
+      collect_files(entry->path(), recursive, files);
+    }
+  }
+  if (error) fail_on_file("read", folder, error.value());
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const Descriptor file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) fail_on_file("read", path, errno);
+  const auto check_size = [&](std::size_t size) {
+    if (size > kMaxFileBytes) {
+      throw Error(fmt::format("cannot read {}: it is over the limit of {} MiB", display_path(path), kMaxFileBytes >> 20U));
+    }
+  };
+  check_size(status.st_size);
+  // One spare byte lets a regular file end without a second allocation.
+  std::string bytes(status.st_size > 0 ? status.st_size + 1 : 4096, '\0');
+  std::size_t used = 0;
+  while (true) {
+    if (used == bytes.size()) bytes.resize(std::min(2 * used, kMaxFileBytes + 1));
+    const ssize_t count = ::read(file.get(), bytes.data() + used, bytes.size() - used);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail_on_file("read", path, errno);
+    if (count > 0) used += count;
+    check_size(used);
+  }
+  bytes.resize(used);
+  return bytes;
+}
+
+void write_file_atomically(const fs::path& path, std::string_view contents) {
+  struct stat existing {};
+  const bool exists = ::stat(path.c_str(), &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode)) {  // a device or a pipe cannot be replaced
+    const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!stream || !write_all(stream, contents)) fail_on_file("write", path, errno);
+    return;
+  }
+  std::error_code error;
+  const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+  if (!error) fs::create_directories(target.parent_path(), error);
+  if (error) fail_on_file("write", path, error.value());
+
+  const InterruptsDeferred deferred;
+  const fs::path temporary = target.parent_path() / fmt::format(".crosscheck-{}.tmp", ::gettid());
+  ::unlink(temporary.c_str());
+  Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) fail_on_file("write", path, errno);
+  const bool written = (!exists || ::fchmod(file.get(), existing.st_mode & 07777U) == 0) && write_all(file, contents) &&
+                       file.close() && ::rename(temporary.c_str(), target.c_str()) == 0;
+  if (!written) {
+    const int cause = errno;
+    ::unlink(temporary.c_str());
+    fail_on_file("write", path, cause);
+  }
+}
+
+bool is_yaml_path(const fs::path& path) {
+  const std::string extension = to_lower_ascii(path.extension().native());
+  return extension == ".yaml" || extension == ".yml";
+}
+
+std::vector<fs::path> list_files(const fs::path& folder, bool recursive) {
+  std::vector<fs::path> files;
+  collect_files(folder, recursive, files);
+  std::sort(files.begin(), files.end(), [](const fs::path& a, const fs::path& b) { return a.native() < b.native(); });
+  return files;
+}
+
+std::vector<fs::path> expand_manifest_paths(const std::vector<std::string>& arguments) {
+  std::vector<fs::path> paths;
+  for (const std::string& argument : arguments) {
+    std::error_code ignored;
+    if (argument == "-" || !fs::is_directory(argument, ignored)) {
+      paths.emplace_back(argument);
+      continue;
+    }
+    for (fs::path& file : list_files(argument, true)) {
+      if (is_yaml_path(file) || equal_ignoring_case(file.extension().native(), ".json")) {
+        paths.push_back(std::move(file));
+      }
+    }
+  }
+  return paths;
+}
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  std::error_code path_error;
+  std::error_code folder_error;
+  const fs::path inner = fs::weakly_canonical(fs::absolute(path.empty() ? "." : path), path_error);
+  const fs::path outer = fs::weakly_canonical(fs::absolute(folder.empty() ? "." : folder), folder_error);
+  if (path_error || folder_error) return false;
+  const fs::path relative = inner.lexically_relative(outer);
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+std::string display_path(const fs::path& path) {
+  const fs::path normal = path.lexically_normal();
+  if (normal.is_relative()) return normal.string();
+  std::error_code error;
+  const std::string relative = normal.lexically_relative(fs::current_path(error)).string();
+  const bool is_shorter = !relative.empty() && !relative.starts_with("../../../") && relative.size() < normal.native().size();
+  return !error && is_shorter ? relative : normal.string();
+}
+
+fs::path cache_directory() {
+  if (const std::string own = environment_variable("CROSSCHECK_CACHE_DIR"); !own.empty()) return own;
+  if (const std::string cache = environment_variable("XDG_CACHE_HOME"); !cache.empty()) {
+    return fs::path(cache) / "crosscheck";
+  }
+  const std::string home = environment_variable("HOME");
+  return home.empty() ? fs::temp_directory_path() / fmt::format("crosscheck-{}", ::getuid())
+                      : fs::path(home) / ".cache" / "crosscheck";
+}
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? std::string() : value;
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  const fs::path home = parent.empty() ? fs::temp_directory_path() : parent;
+  std::error_code ignored;
+  fs::create_directories(home, ignored);
+  std::string pattern = (home / "crosscheck-XXXXXX").string();
+  if (::mkdtemp(pattern.data()) == nullptr) fail_on_file("create a folder in", home, errno);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+fs::path TemporaryFolder::write(const fs::path& relative, std::string_view contents) const {
+  fs::path file = path_ / relative;
+  write_file_atomically(file, contents);
+  return file;
+}
+
+}  // namespace crosscheck

@@ -1,0 +1,140 @@
+#include "base/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace crosscheck {
+
+struct Sources::Text {
+  std::string name;
+  std::string text;
+  Origin host;
+
+  // Worked out only when something is reported.
+  std::once_flag lines_known;
+  std::vector<std::uint32_t> line_starts;
+  std::once_flag host_lines_known;
+  std::vector<std::int64_t> host_shifts;  ///< For each line: added to an offset here, gives the host's.
+
+  std::size_t line_index(std::uint32_t offset) {
+    std::call_once(lines_known, [this] {
+      line_starts.push_back(0);
+      for (std::size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
+        line_starts.push_back(static_cast<std::uint32_t>(at + 1));
+      }
+    });
+    return std::upper_bound(line_starts.begin(), line_starts.end(), offset) - line_starts.begin() - 1;
+  }
+
+  // A YAML string keeps its lines in order, whatever its style. So each line is looked for a little
+  // after the one before it, by its leading words, which no style has to escape.
+  void align_with(std::string_view host_text) {
+    constexpr std::size_t kLookAhead = 2048;
+    std::size_t cursor = std::min<std::size_t>(host.offset, host_text.size());
+    if (cursor < host_text.size() && (host_text[cursor] == '|' || host_text[cursor] == '>')) {
+      cursor = std::min(host_text.find('\n', cursor), host_text.size());
+    }
+    for (const std::string_view line : split(text, '\n')) {
+      const std::string_view content = trim(line);
+      const std::string_view window = host_text.substr(cursor, kLookAhead + content.size());
+      std::string_view needle = content;
+      std::size_t found = window.find(needle);
+      if (found == std::string_view::npos) {
+        needle = content.substr(0, content.find_first_of(" \t\"'\\"));
+        found = window.find(needle);
+      }
+      if (found == std::string_view::npos) {
+        needle = {};
+        found = 0;
+      }
+      const std::int64_t here = (content.empty() ? line.data() : content.data()) - text.data();
+      host_shifts.push_back(static_cast<std::int64_t>(cursor + found) - here);
+      cursor += found + needle.size();
+    }
+  }
+};
+
+Sources::Sources() = default;
+Sources::~Sources() = default;
+
+FileId Sources::load(const std::filesystem::path& path) {
+  const bool is_stdin = path == "-";
+  const std::string key = is_stdin ? "-" : fs::absolute(path.empty() ? "." : path).lexically_normal().string();
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
+  }
+  std::string text = decode_text(read_file(path));
+  std::string name = is_stdin ? "<stdin>" : display_path(path);
+  const std::lock_guard lock(mutex_);
+  const auto [place, is_new] = loaded_.try_emplace(key);
+  if (is_new) place->second = add_locked(std::move(name), std::move(text), {});
+  return place->second;
+}
+
+FileId Sources::add(std::string name, std::string text) { return add_embedded(std::move(name), std::move(text), {}); }
+
+FileId Sources::add_embedded(std::string name, std::string text, Origin host) {
+  const std::lock_guard lock(mutex_);
+  return add_locked(std::move(name), std::move(text), host);
+}
+
+FileId Sources::add_locked(std::string name, std::string text, Origin host) {
+  Text& added = *texts_.emplace_back(std::make_unique<Text>());
+  added.name = std::move(name);
+  added.text = std::move(text);
+  added.host = host;
+  return static_cast<FileId>(texts_.size());
+}
+
+Sources::Text& Sources::entry(FileId file) const {
+  const std::lock_guard lock(mutex_);
+  if (file == 0 || file > texts_.size()) throw Error(fmt::format("internal error: no source has the id {}", file));
+  return *texts_[file - 1];
+}
+
+std::string_view Sources::text(FileId file) const { return entry(file).text; }
+
+const std::string& Sources::name(FileId file) const { return entry(file).name; }
+
+Origin Sources::outermost(Origin origin) const {
+  while (origin) {
+    Text& inner = entry(origin.file);
+    if (!inner.host) break;
+    const std::string_view host_text = text(inner.host.file);
+    std::call_once(inner.host_lines_known, [&] { inner.align_with(host_text); });
+    const std::size_t line = inner.line_index(origin.offset);
+    const std::int64_t shifted = origin.offset + inner.host_shifts[line];
+    const auto last = static_cast<std::int64_t>(host_text.size());
+    origin = {inner.host.file, static_cast<std::uint32_t>(std::clamp<std::int64_t>(shifted, 0, last))};
+  }
+  return origin;
+}
+
+Location Sources::locate(Origin origin) const {
+  origin = outermost(origin);
+  if (!origin) return {};
+  Text& file = entry(origin.file);
+  const std::string_view all = file.text;
+  const auto offset = static_cast<std::uint32_t>(std::min<std::size_t>(origin.offset, all.size()));
+  const std::size_t line = file.line_index(offset);
+  const std::size_t start = file.line_starts[line];
+  std::string_view line_text = all.substr(start, all.find('\n', start) - start);
+  if (line_text.ends_with('\r')) line_text.remove_suffix(1);
+  const std::size_t column = count_code_points(all.substr(start, offset - start));
+  return {file.name, static_cast<int>(line + 1), static_cast<int>(column + 1), line_text};
+}
+
+std::string Sources::describe(Origin origin) const {
+  const Location location = locate(origin);
+  return origin ? fmt::format("{}:{}:{}", location.path, location.line, location.column) : std::string();
+}
+
+}  // namespace crosscheck
