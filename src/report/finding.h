@@ -45,6 +45,8 @@ struct Finding {
   Origin value_origin;
   /// Lines to show under the message, such as a diff.
   std::string detail;
+  /// The source line may hold a secret, so no format quotes it.
+  bool sensitive = false;
 
   bool waived = false;
   std::string waiver_reason;

@@ -1,0 +1,42 @@
+#include "cli/terminal.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "report/write.h"
+
+namespace crosscheck::cli {
+namespace {
+
+bool wants_color(int stream) {
+  return ::isatty(stream) != 0 && environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (text.empty()) return;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void print_diagnostic(std::string_view text) {
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+void print_findings(const report::Findings& findings, const Sources& sources) {
+  const report::TextStyle style{.color = wants_color(STDERR_FILENO)};
+  for (const report::Finding& finding : findings) {
+    print_diagnostic((&finding == findings.data() ? "" : "\n") + report::write_finding(finding, sources, style));
+  }
+}
+
+bool use_color() { return wants_color(STDOUT_FILENO); }
+
+}  // namespace crosscheck::cli

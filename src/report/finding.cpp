@@ -1,0 +1,46 @@
+#include "report/finding.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "doc/object.h"
+
+namespace crosscheck::report {
+
+std::string_view severity_name(Severity severity) {
+  constexpr std::string_view kNames[] = {"note", "warning", "error"};
+  return kNames[static_cast<std::size_t>(severity)];
+}
+
+ObjectRef ObjectRef::of(const doc::Value& object) {
+  const std::string& name = doc::name_of(object);
+  return {doc::api_version_of(object), doc::kind_of(object), doc::namespace_of(object),
+          name.empty() ? object["metadata"]["generateName"].str() : name};
+}
+
+std::string ObjectRef::label() const { return name.empty() ? kind : kind + '/' + name; }
+
+void point_at(Finding& finding, const doc::Value& value) {
+  finding.origin = value.place();
+  finding.value_origin = value.origin();
+}
+
+void prefer_input_line(Finding& finding, FileId input) {
+  if (finding.value_origin.file != input || finding.origin.file == input) return;
+  if (finding.origin) finding.related.push_back({finding.origin, "copied into the resource here"});
+  finding.origin = finding.value_origin;
+}
+
+Finding finding_from(const Error& error, std::string rule) {
+  return {.rules = {std::move(rule)},
+          .message = error.what(),
+          .origin = error.origin,
+          .fix = error.fix,
+          .related = error.related};
+}
+
+bool has_failure(const Findings& findings) { return std::any_of(findings.begin(), findings.end(), is_failure); }
+
+void append(Findings& findings, Findings more) { std::move(more.begin(), more.end(), std::back_inserter(findings)); }
+
+}  // namespace crosscheck::report

@@ -1,0 +1,79 @@
+#include "doc/json.h"
+#include "report/formats.h"
+
+namespace crosscheck::report {
+namespace {
+
+using doc::Value;
+
+void add_place(Value& row, Origin origin, const Sources& sources) {
+  const Location location = sources.locate(origin);
+  row.set("file", location.path);
+  row.set("line", location.line);
+  row.set("column", location.column);
+}
+
+void add_unless_empty(Value& row, std::string_view key, const std::string& text) {
+  if (!text.empty()) row.set(key, text);
+}
+
+void add_extra(Value& row, const Value& extra) {
+  for (const doc::Entry& entry : extra.entries()) row.set(entry.key, entry.value);
+}
+
+Value score_value(const std::optional<int>& score) { return score ? Value(*score) : Value(); }
+
+Value finding_row(const Finding& finding, const Sources& sources) {
+  Value row = Value::map(
+      {{"rules", Value::list_of(finding.rules)}, {"severity", severity_name(finding.severity)}, {"message", finding.message}});
+  add_place(row, finding.origin, sources);
+  row.set("waived", finding.waived);
+  add_unless_empty(row, "waiverReason", finding.waiver_reason);
+  const ObjectRef object = finding.object.value_or(ObjectRef());
+  row.set("object", Value::map({{"apiVersion", object.api_version},
+                                {"kind", object.kind},
+                                {"namespace", object.namespace_name},
+                                {"name", object.name}}));
+  row.set("path", finding.path);
+  add_unless_empty(row, "fix", finding.fix);
+  add_unless_empty(row, "detail", finding.detail);
+  for (const Related& related : finding.related) {
+    add_place(row.edit("related").push_back(Value::map({{"message", related.message}})), related.origin, sources);
+  }
+  if (!finding.examples.empty()) row.set("examples", Value::list_of(finding.examples));
+  return row;
+}
+
+Value target_row(const Target& target) {
+  Value kinds = Value::map();
+  for (const auto& [kind, count] : target.kinds) kinds.set(kind, count);
+  Value row = Value::map({{"example", target.example},
+                          {"composition", target.composition},
+                          {"status", status_name(target.status)},
+                          {"kinds", kinds},
+                          {"score", score_value(target.score)}});
+  add_extra(row, target.extra);
+  return row;
+}
+
+}  // namespace
+
+std::string write_json(const Report& report, const Sources& sources) {
+  Value root = Value::map({{"version", 1},
+                           {"ok", report.ok},
+                           {"score", score_value(report.score)},
+                           {"criteria", Value::list()},
+                           {"targets", Value::list()},
+                           {"findings", Value::list()},
+                           {"remarks", Value::list_of(report.remarks)}});
+  for (const Criterion& criterion : report.criteria) {
+    root.edit("criteria").push_back(
+        Value::map({{"id", criterion.id}, {"status", status_name(criterion.status)}, {"summary", criterion.summary}}));
+  }
+  for (const Target& target : report.targets) root.edit("targets").push_back(target_row(target));
+  for (const Finding& finding : report.findings) root.edit("findings").push_back(finding_row(finding, sources));
+  add_extra(root, report.extra);
+  return doc::to_json(root, {.indent = 2}) + '\n';
+}
+
+}  // namespace crosscheck::report

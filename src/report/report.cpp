@@ -1,0 +1,105 @@
+#include "report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace crosscheck::report {
+namespace {
+
+void add_missing(std::vector<std::string>& to, const std::vector<std::string>& more) {
+  for (const std::string& item : more) {
+    if (std::find(to.begin(), to.end(), item) == to.end()) to.push_back(item);
+  }
+}
+
+std::string subject_key(const Finding& finding, const Sources& sources) {
+  const ObjectRef object = finding.object.value_or(ObjectRef());
+  const Origin origin = sources.outermost(finding.origin);
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n", origin.file, origin.offset, finding.waived, object.api_version,
+                     object.kind, object.namespace_name, object.name, finding.path);
+}
+
+Findings without_repeats(Findings findings, const Sources& sources) {
+  Findings distinct;
+  std::unordered_map<std::string, std::size_t> seen;
+  for (Finding& finding : findings) {
+    const std::string key = subject_key(finding, sources) + join(finding.rules, ",") + '\n' + finding.message;
+    const auto [first, is_new] = seen.try_emplace(key, distinct.size());
+    if (is_new) {
+      distinct.push_back(std::move(finding));
+    } else {
+      add_missing(distinct[first->second].examples, finding.examples);
+    }
+  }
+  return distinct;
+}
+
+void absorb(Finding& kept, Finding other) {
+  if (other.severity > kept.severity) std::swap(kept, other);
+  add_missing(kept.rules, other.rules);
+  add_missing(kept.examples, other.examples);
+  kept.sensitive |= other.sensitive;
+  if (kept.fix.empty()) kept.fix = other.fix;
+  if (!has_substring(kept.waiver_reason, other.waiver_reason)) kept.waiver_reason += "; " + other.waiver_reason;
+}
+
+// A rule that reports twice on one field has two things to say, so it joins each finding only once.
+Findings merged_by_concern(Findings findings, const Sources& sources) {
+  Findings merged;
+  std::unordered_map<std::string, std::vector<std::size_t>> groups;
+  std::unordered_map<std::string, std::size_t> reports_by_rule;
+  for (Finding& finding : findings) {
+    if (!finding.concern.empty()) {
+      const std::string key = subject_key(finding, sources) + finding.concern;
+      std::vector<std::size_t>& group = groups[key];
+      if (const std::size_t nth = reports_by_rule[key + '\n' + join(finding.rules, ",")]++; nth < group.size()) {
+        absorb(merged[group[nth]], std::move(finding));
+        continue;
+      }
+      group.push_back(merged.size());
+    }
+    merged.push_back(std::move(finding));
+  }
+  return merged;
+}
+
+Findings sorted_by_place(Findings findings, const Sources& sources) {
+  std::vector<std::tuple<std::string_view, std::uint32_t, std::size_t>> order;
+  order.reserve(findings.size());
+  for (const Finding& finding : findings) {
+    const Origin origin = sources.outermost(finding.origin);
+    order.emplace_back(origin ? std::string_view(sources.name(origin.file)) : "", origin.offset, order.size());
+  }
+  std::sort(order.begin(), order.end());
+  Findings sorted;
+  sorted.reserve(findings.size());
+  for (const auto& [file, offset, index] : order) sorted.push_back(std::move(findings[index]));
+  return sorted;
+}
+
+}  // namespace
+
+std::string_view status_name(Status status) {
+  constexpr std::string_view kNames[] = {"pass", "unchecked", "fail"};
+  return kNames[static_cast<std::size_t>(status)];
+}
+
+bool passes(const Report& report, const Gate& gate) {
+  const Status tolerated = gate.allow_unchecked ? Status::kUnchecked : Status::kPass;
+  const auto is_tolerated = [tolerated](const auto& part) { return part.status <= tolerated; };
+  const auto blocks = [&gate](const Finding& finding) { return !finding.waived && finding.severity >= gate.fail_on; };
+  return std::all_of(report.criteria.begin(), report.criteria.end(), is_tolerated) &&
+         std::all_of(report.targets.begin(), report.targets.end(), is_tolerated) &&
+         std::none_of(report.findings.begin(), report.findings.end(), blocks);
+}
+
+Findings merge_findings(Findings findings, const Sources& sources) {
+  return sorted_by_place(merged_by_concern(without_repeats(std::move(findings), sources), sources), sources);
+}
+
+}  // namespace crosscheck::report

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "doc/json.h"
+#include "report/formats.h"
+
+namespace crosscheck::report {
+namespace {
+
+using doc::Value;
+
+// In a SARIF message, brackets make a link and braces a placeholder.
+Value sarif_message(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '[' || c == ']' || c == '\\') escaped += '\\';
+    if (c == '{' || c == '}') escaped += c;
+    escaped += c;
+  }
+  return Value::map({{"text", escaped}});
+}
+
+Value sarif_location(Origin origin, const Sources& sources) {
+  const Location place = sources.locate(origin);
+  const std::string uri = (place.path.starts_with('/') ? "file://" : "") + replace_all(percent_encode(place.path), "%2F", "/");
+  return Value::map(
+      {{"physicalLocation", Value::map({{"artifactLocation", Value::map({{"uri", uri}})},
+                                        {"region", Value::map({{"startLine", place.line}, {"startColumn", place.column}})}})}});
+}
+
+Value sarif_result(const Finding& finding, const Sources& sources) {
+  Value result = Value::map({{"ruleId", finding.rules.at(0)},
+                             {"level", severity_name(finding.severity)},
+                             {"message", sarif_message(full_message(finding))},
+                             {"properties", Value::map({{"rules", Value::list_of(finding.rules)}})}});
+  if (finding.origin) result.edit("locations").push_back(sarif_location(finding.origin, sources));
+  for (const Related& related : finding.related) {
+    if (!related.origin) continue;
+    Value location = sarif_location(related.origin, sources);
+    location.set("id", result["relatedLocations"].size());
+    location.set("message", sarif_message(related.message));
+    result.edit("relatedLocations").push_back(std::move(location));
+  }
+  if (finding.waived) {
+    result.edit("suppressions").push_back(Value::map({{"kind", "external"}, {"justification", finding.waiver_reason}}));
+  }
+  return result;
+}
+
+Value sarif_invocation(const Report& report) {
+  Value invocation = Value::map({{"executionSuccessful", true}});
+  for (const Criterion& criterion : report.criteria) {
+    if (criterion.status == Status::kPass) continue;
+    const std::string text = fmt::format("{}: {}: {}", criterion.id, status_name(criterion.status), criterion.summary);
+    invocation.edit("toolExecutionNotifications").push_back(Value::map({{"level", "warning"}, {"message", sarif_message(text)}}));
+  }
+  return invocation;
+}
+
+}  // namespace
+
+std::string write_sarif(const Report& report, const Sources& sources) {
+  Value results = Value::list();
+  std::set<std::string> rule_ids;
+  for (const Finding& finding : report.findings) {
+    results.push_back(sarif_result(finding, sources));
+    rule_ids.insert(finding.rules.at(0));
+  }
+  Value rules = Value::list();
+  for (const std::string& id : rule_ids) {
+    rules.push_back(Value::map({{"id", id}, {"help", sarif_message(fmt::format("Run `crosscheck explain {}`.", id))}}));
+  }
+  const Value run = Value::map({{"tool", Value::map({{"driver", Value::map({{"name", "crosscheck"}, {"rules", rules}})}})},
+                                {"invocations", Value::list({sarif_invocation(report)})},
+                                {"columnKind", "unicodeCodePoints"},
+                                {"results", results}});
+  const Value log = Value::map(
+      {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Value::list({run})}});
+  return doc::to_json(log, {.indent = 2}) + '\n';
+}
+
+}  // namespace crosscheck::report

@@ -1,0 +1,81 @@
+#include "report/write.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "report/formats.h"
+
+namespace crosscheck::report {
+
+Format parse_format(std::string_view name) {
+  const std::vector<std::string> names = {"text", "json", "sarif", "junit", "github", "markdown"};
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw Error(fmt::format("unknown format `{}`", name), {}, "the formats are " + join(names, ", "));
+  return static_cast<Format>(found - names.begin());
+}
+
+std::string write_report(const Report& report, Format format, const Sources& sources, const TextStyle& style) {
+  switch (format) {
+    case Format::kJson:
+      return write_json(report, sources);
+    case Format::kSarif:
+      return write_sarif(report, sources);
+    case Format::kJunit:
+      return write_junit(report, sources);
+    case Format::kGithub:
+      return write_github(report, sources);
+    case Format::kMarkdown:
+      return write_markdown(report, sources);
+    case Format::kText:
+      break;
+  }
+  return write_text(report, sources, style);
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  shown.reserve(text.size());
+  for (std::size_t at = 0; at < text.size();) {
+    const char32_t c = next_code_point(text, at);
+    const bool is_control = (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7F && c < 0xA0);
+    const bool reorders_text = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    if (is_control || reorders_text || c == 0xFFFE || c == 0xFFFF) {
+      shown += fmt::format("\\u{:04x}", static_cast<unsigned>(c));
+    } else {
+      append_code_point(shown, c);
+    }
+  }
+  return shown;
+}
+
+std::string full_message(const Finding& finding) {
+  std::string text = finding.object ? fmt::format("{}: {}", finding.object->label(), finding.message) : finding.message;
+  if (!finding.fix.empty()) text += "\nFix: " + finding.fix;
+  if (finding.waived) text += "\nWaived: " + finding.waiver_reason;
+  return text;
+}
+
+std::string count_findings(const Findings& findings) {
+  std::size_t errors = 0;
+  std::size_t warnings = 0;
+  std::size_t waived = 0;
+  for (const Finding& finding : findings) {
+    waived += finding.waived ? 1 : 0;
+    errors += is_failure(finding) ? 1 : 0;
+    warnings += !finding.waived && finding.severity == Severity::kWarning ? 1 : 0;
+  }
+  const std::string text = count_of(errors, "error") + ", " + count_of(warnings, "warning");
+  return waived == 0 ? text : fmt::format("{}, {} waived", text, waived);
+}
+
+std::string describe_kinds(const Target& target) {
+  std::vector<std::string> parts;
+  parts.reserve(target.kinds.size());
+  for (const auto& [kind, count] : target.kinds) parts.push_back(fmt::format("{} {}", count, kind));
+  return join(parts, ", ");
+}
+
+}  // namespace crosscheck::report
