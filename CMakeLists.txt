@@ -32,7 +32,7 @@ crosscheck_layer(cli PUBLIC crosscheck_validate crosscheck_drift PRIVATE CLI11::
 # CLI11 is slow to compile and gains nothing from optimisation.
 set_source_files_properties(src/cli/arguments.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS -O1
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>
   COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(crosscheck src/main.cpp)
