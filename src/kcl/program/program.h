@@ -55,6 +55,8 @@ struct Program {
   Version version{};
   /// The folder of the nearest kcl.mod, or of the first file.
   std::filesystem::path root;
+  /// Of the dependencies that are imported.
+  std::vector<std::filesystem::path> dependency_folders;
   /// The main package comes first.
   std::vector<Package> packages;
   /// Keeps the syntax trees alive; other programs may share them.

@@ -1,0 +1,352 @@
+#include "kcl/program/loader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <system_error>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "kcl/program/paths.h"
+#include "kcl/program/rewrite.h"
+#include "kcl/stdlib/registry.h"
+#include "kcl/syntax/walk.h"
+
+namespace crosscheck::kcl {
+namespace {
+
+/// A file that belongs to a package, whether or not it is needed.
+struct Member {
+  ProgramFile file;
+  ImportRoot root;
+  const Outline* outline = nullptr;
+  bool wanted = false;
+};
+
+struct PackageDraft {
+  std::string path;
+  bool external = false;
+  std::vector<Member> members;
+  /// For an external package, the members that declare each name.
+  std::unordered_map<std::string_view, std::vector<std::size_t>> declarers;
+};
+
+/// The external packages that a file can name.
+using ExternalImports = std::unordered_map<std::string_view, std::size_t>;
+
+class Loader {
+ public:
+  Loader(ParseCache& cache, const CompileRequest& request) : cache_(cache), request_(request) {}
+
+  LoadedProgram load() && {
+    result_.program.version = request_.version;
+    load_main();
+    while (!pending_.empty()) {
+      const auto [package, member] = pending_.front();
+      pending_.pop_front();
+      load_member(package, member);
+    }
+    assemble();
+    std::vector<std::size_t> chain;
+    depths_.assign(drafts_.size(), 0);
+    check_import_chains(0, chain);
+    return std::move(result_);
+  }
+
+ private:
+  void report(std::string_view rule, std::string message, Origin origin, std::string fix = {}) {
+    result_.findings.push_back(
+        {.rules = {std::string(rule)}, .message = std::move(message), .origin = origin, .fix = std::move(fix)});
+  }
+
+  /// Throws unless `path` is in the repository or in the dependency that it is imported from.
+  void require_readable(const fs::path& path, const ImportRoot& root) const {
+    const std::vector<fs::path>& roots = request_.readable_roots;
+    if (roots.empty() || (!root.dependency.empty() && is_within(path, root.folder))) return;
+    if (std::none_of(roots.begin(), roots.end(), [&](const fs::path& folder) { return is_within(path, folder); })) {
+      throw Error(fmt::format("{} is outside the repository, so it is not read", display_path(path)));
+    }
+  }
+
+  void parse(ProgramFile& file) {
+    if (file.id == 0) file.id = cache_.sources().load(file.path);
+    const std::shared_ptr<const ast::Module> module = cache_.parse(file.id, request_.version);
+    file.module = module.get();
+    result_.program.storage.push_back(module);
+    for (const ast::SyntaxError& error : module->errors) report(kSyntaxRule, error.message, {file.id, error.begin});
+  }
+
+  void load_main() {
+    PackageDraft& main = drafts_.emplace_back(PackageDraft{.path = std::string(kMainPackage)});
+    if (!request_.inputs.empty()) {
+      Inputs inputs = expand_inputs(request_.inputs, request_.packages.get());
+      result_.program.root = std::move(inputs.root);
+      for (InputFile& input : inputs.files) {
+        require_readable(input.path, input.root);
+        main.members.push_back({.file = {.path = std::move(input.path)}, .root = std::move(input.root)});
+      }
+    }
+    const fs::path inline_root = request_.inline_root.empty() ? fs::path() : fs::weakly_canonical(request_.inline_root);
+    if (request_.inputs.empty()) result_.program.root = inline_root;
+    for (const FileId id : request_.inline_sources) {
+      main.members.push_back({.file = {.id = id, .path = inline_root / "prog.k"}, .root = {inline_root, {}}});
+    }
+    if (main.members.empty()) throw Error("there is no KCL file to compile");
+
+    std::vector<const ast::Module*> modules;
+    for (Member& member : main.members) {
+      member.wanted = true;
+      parse(member.file);
+      modules.push_back(member.file.module);
+    }
+    if (result_.findings.empty()) {
+      if (const auto rewritten = rewrite_main_package(cache_.sources(), modules, request_.overrides)) {
+        for (std::size_t i = 0; i < modules.size(); ++i) main.members[i].file.module = &rewritten->files[i];
+        result_.program.storage.push_back(rewritten);
+      }
+    }
+
+    // The files of the main package see one another's imports.
+    ExternalImports imports;
+    for (Member& member : main.members) resolve_imports(member, imports);
+    for (const Member& member : main.members) want_what_is_used(0, member, imports);
+  }
+
+  void load_member(std::size_t package, std::size_t index) {
+    Member& member = drafts_[package].members[index];
+    try {
+      parse(member.file);
+    } catch (const Error& error) {
+      report(kImportRule, error.what(), error.origin);
+      return;
+    }
+    ExternalImports imports;
+    resolve_imports(member, imports);
+    want_what_is_used(package, member, imports);
+  }
+
+  void resolve_imports(Member& member, ExternalImports& external) {
+    for (const ast::Stmt* statement : member.file.module->body) {
+      const auto* written = statement->try_as<ast::ImportStmt>();
+      if (written == nullptr || written->path.text.empty()) continue;
+      Import& import =
+          member.file.imports.emplace_back(Import{.name = std::string(written->name), .statement = written});
+      const Origin origin = member.file.module->origin(*written);
+      try {
+        resolve(import, member, origin);
+      } catch (const Error& error) {
+        report(kImportRule, error.what(), error.origin ? error.origin : origin, error.fix);
+      }
+      if (import.kind == Import::Kind::kUser && drafts_[import.package].external)
+        external[written->name] = import.package;
+    }
+  }
+
+  void resolve(Import& import, const Member& importer, Origin origin) {
+    const std::string_view written = import.statement->path.text;
+    const ImportRoot& root = importer.root;
+    const std::optional<std::string> path = absolute_import_path(written, importer.file.path, root.folder);
+    if (!path) {
+      throw Error(fmt::format("cannot find the module `{}`: it would be above the root of this module", written),
+                  origin, "put a kcl.mod in a folder above both files, or declare the other module as a dependency");
+    }
+    import.path = *path;
+    if (path->starts_with("kcl_plugin.")) {
+      throw Error(fmt::format("the plugin `{}` is not available: plugins run only inside a host program", *path));
+    }
+    if (is_standard_module(*path, request_.version)) {
+      import.kind = Import::Kind::kStandard;
+      return;
+    }
+
+    const std::string name = path->substr(0, path->find('.'));
+    if (const std::optional<fs::path> place = find_package_path(root.folder, *path)) {
+      if (root.dependency.empty() && request_.packages && request_.packages->declares(name)) {
+        throw Error(fmt::format("`{}` is both a part of this module and a dependency", *path), origin,
+                    "rename one of them");
+      }
+      if (!root.dependency.empty()) import.path = root.dependency + "." + *path;
+      import.package = package_at(import.path, place, root);
+    } else if (const std::optional<ImportRoot> dependency = locate(name, *path, root, origin)) {
+      const std::string_view inner = std::string_view(*path).substr(std::min(name.size() + 1, path->size()));
+      import.package = package_at(import.path, find_package_path(dependency->folder, inner), *dependency);
+    } else {
+      return;
+    }
+    import.kind = Import::Kind::kUser;
+  }
+
+  /// Nothing, after reporting it, for a dependency that is declared but cannot be had.
+  std::optional<ImportRoot> locate(const std::string& name, const std::string& path, const ImportRoot& from,
+                                   Origin origin) {
+    if (const auto known = dependencies_.find(name); known != dependencies_.end()) return known->second;
+    const std::optional<LocatedPackage> located = request_.packages ? request_.packages->locate(name) : std::nullopt;
+    if (!located) throw Error(fmt::format("cannot find the module `{}`", path), origin, import_advice(path, from));
+    std::optional<ImportRoot>& root = dependencies_[name];
+    if (located->folder.empty()) {
+      report(kMissingDependencyRule, located->problem, origin, located->remedy);
+      result_.dependency_missing = true;
+    } else {
+      root = ImportRoot{fs::weakly_canonical(located->folder), name};
+      result_.program.dependency_folders.push_back(root->folder);
+    }
+    return root;
+  }
+
+  std::string import_advice(const std::string& path, const ImportRoot& root) const {
+    const std::size_t dot = path.rfind('.');
+    const std::string parent = dot == std::string::npos ? "" : path.substr(0, dot);
+    std::vector<std::string> candidates =
+        parent.empty() ? standard_module_names(request_.version) : std::vector<std::string>();
+    if (const std::optional<fs::path> folder = find_package_path(root.folder, parent)) {
+      require_readable(*folder, root);
+      std::error_code error;
+      for (const fs::directory_entry& entry : fs::directory_iterator(*folder, error)) {
+        if (entry.is_directory(error) || entry.path().extension() == ".k") candidates.push_back(entry.path().stem());
+      }
+      std::sort(candidates.begin(), candidates.end());
+    }
+    const std::string guess = did_you_mean(path.substr(dot + 1), candidates);
+    return guess.empty() ? fmt::format("add `{}` to the dependencies in kcl.mod", path.substr(0, path.find('.')))
+                         : guess;
+  }
+
+  /// The official engine takes a path that a dependency lacks for an empty package.
+  std::size_t package_at(const std::string& path, const std::optional<fs::path>& place, const ImportRoot& root) {
+    if (const auto known = indices_.find(path); known != indices_.end()) return known->second;
+    PackageDraft draft{.path = path, .external = !root.dependency.empty()};
+    for (fs::path& file : place ? files_of_package(*place, root) : std::vector<fs::path>()) {
+      const Outline* outline = draft.external ? &cache_.outline(file) : nullptr;
+      draft.members.push_back({.file = {.path = std::move(file)}, .root = root, .outline = outline});
+    }
+    const std::size_t index = drafts_.size();
+    drafts_.push_back(std::move(draft));
+    indices_.emplace(path, index);
+    if (drafts_[index].external) {
+      index_declarations(index);
+    } else {
+      want_all(index);
+    }
+    return index;
+  }
+
+  std::vector<fs::path> files_of_package(const fs::path& place, const ImportRoot& root) const {
+    require_readable(place, root);
+    if (!fs::is_directory(place)) return {place};
+    std::vector<fs::path> files = kcl_files_in(place);
+    std::erase_if(files,
+                  [](const fs::path& file) { return is_test_file(file) || file.filename().native().starts_with('_'); });
+    for (const fs::path& file : files) {
+      if (!request_.readable_roots.empty() && fs::is_symlink(file)) require_readable(file, root);
+    }
+    return files;
+  }
+
+  void index_declarations(std::size_t package) {
+    PackageDraft& draft = drafts_[package];
+    std::map<std::string_view, std::string_view> shorthands;
+    for (std::size_t i = 0; i < draft.members.size(); ++i) {
+      const Outline& outline = *draft.members[i].outline;
+      if (outline.has_effects) want(package, i);
+      for (const std::string& name : outline.names) draft.declarers[name].push_back(i);
+      for (const Outline::Shorthand& shorthand : outline.shorthands) {
+        const auto [first, is_new] = shorthands.emplace(shorthand.name, shorthand.value);
+        if (is_new) draft.declarers[shorthand.name].push_back(i);
+        if (first->second != shorthand.value) want_all(package);
+      }
+    }
+  }
+
+  void want(std::size_t package, std::size_t member) {
+    if (!std::exchange(drafts_[package].members[member].wanted, true)) pending_.emplace_back(package, member);
+  }
+
+  void want_all(std::size_t package) {
+    for (std::size_t i = 0; i < drafts_[package].members.size(); ++i) want(package, i);
+  }
+
+  bool want_declarers(std::size_t package, std::string_view name) {
+    const auto found = drafts_[package].declarers.find(name);
+    if (found == drafts_[package].declarers.end()) return false;
+    for (const std::size_t member : found->second) want(package, member);
+    return true;
+  }
+
+  void want_what_is_used(std::size_t package, const Member& member, const ExternalImports& imports) {
+    if (!drafts_[package].external && imports.empty()) return;
+    std::set<const ast::Node*> keys;
+    ast::walk(*member.file.module, [&](const ast::Node& node) {
+      if (const auto* entry = node.try_as<ast::ConfigEntry>()) keys.insert(entry->key);
+      const auto* identifier = node.try_as<ast::Identifier>();
+      if (identifier == nullptr || identifier->names.empty()) return true;
+      const std::span<const ast::Name> names = identifier->names;
+      want_declarers(package, names[0].text);
+      const auto import = imports.find(names[0].text);
+      if (import == imports.end()) return true;
+      // Without a name that the outlines know, any of the package may be meant.
+      const bool is_key = keys.contains(&node);
+      const bool is_known = names.size() > 1 && want_declarers(import->second, names[1].text);
+      if (!is_known && !is_key) want_all(import->second);
+      return true;
+    });
+  }
+
+  void assemble() {
+    for (PackageDraft& draft : drafts_) {
+      Package& package = result_.program.packages.emplace_back(Package{.path = draft.path, .external = draft.external});
+      for (Member& member : draft.members) {
+        if (member.file.module != nullptr) package.files.push_back(std::move(member.file));
+      }
+    }
+  }
+
+  /// Reports cycles and overlong chains. Returns the length of the longest chain that starts at `index`.
+  std::size_t check_import_chains(std::size_t index, std::vector<std::size_t>& chain) {
+    if (depths_[index] != 0) return depths_[index];
+    const std::vector<Package>& packages = result_.program.packages;
+    std::size_t deepest = 0;
+    chain.push_back(index);
+    for (const ProgramFile& file : packages[index].files) {
+      for (const Import& import : file.imports) {
+        if (import.kind != Import::Kind::kUser) continue;
+        const Origin origin = file.module->origin(*import.statement);
+        if (auto start = std::find(chain.begin(), chain.end(), import.package); start != chain.end()) {
+          std::string cycle;
+          for (; start != chain.end(); ++start) cycle += packages[*start].path + " -> ";
+          report(kImportRule, fmt::format("these packages import each other: {}{}", cycle, import.path), origin,
+                 "move what they share into a package of its own");
+        } else if (chain.size() + std::max<std::size_t>(depths_[import.package], 1) > kMaxImportDepth) {
+          report(kImportRule, fmt::format("imports are nested more than {} packages deep", kMaxImportDepth), origin);
+        } else {
+          deepest = std::max(deepest, check_import_chains(import.package, chain));
+        }
+      }
+    }
+    chain.pop_back();
+    return depths_[index] = deepest + 1;
+  }
+
+  ParseCache& cache_;
+  const CompileRequest& request_;
+  LoadedProgram result_;
+  std::deque<PackageDraft> drafts_;
+  std::unordered_map<std::string, std::size_t> indices_;
+  std::map<std::string, std::optional<ImportRoot>> dependencies_;
+  std::deque<std::pair<std::size_t, std::size_t>> pending_;
+  std::vector<std::size_t> depths_;
+};
+
+}  // namespace
+
+LoadedProgram load_program(ParseCache& cache, const CompileRequest& request) { return Loader(cache, request).load(); }
+
+}  // namespace crosscheck::kcl

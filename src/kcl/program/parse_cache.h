@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "base/source.h"
+#include "kcl/program/outline.h"
+#include "kcl/syntax/ast.h"
+#include "kcl/version.h"
+
+namespace crosscheck::kcl {
+
+/// Syntax trees and outlines, each made once. Safe to use from several threads.
+class ParseCache {
+ public:
+  explicit ParseCache(Sources& sources) : sources_(sources) {}
+
+  Sources& sources() const { return sources_; }
+
+  std::shared_ptr<const ast::Module> parse(FileId file, Version version);
+
+  /// Lasts as long as the cache. The file's text is not kept. Throws Error if it cannot be read.
+  const Outline& outline(const std::filesystem::path& path);
+
+ private:
+  template <typename T>
+  struct Slot {
+    std::mutex mutex;
+    std::shared_ptr<const T> value;
+  };
+
+  Sources& sources_;
+  std::mutex mutex_;
+  std::map<std::pair<FileId, Version>, Slot<ast::Module>> modules_;
+  std::map<std::string, Slot<Outline>> outlines_;
+};
+
+}  // namespace crosscheck::kcl
