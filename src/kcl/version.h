@@ -27,6 +27,16 @@ struct Switches {
   /// `lambda {a, b} -> T {...}`: parameters in braces, over several lines.
   bool braced_lambda_parameters = version >= Version::k0_12_5;
 
+  // Type checking.
+  /// `!=` is allowed between lists, and between dicts or schemas.
+  bool collections_have_not_equal = version >= Version::k0_12_5;
+  /// A call is checked against a top-level lambda that is assigned further down.
+  bool checks_calls_of_later_lambdas = version >= Version::k0_12_5;
+  /// In a mixin, an unknown name that starts with a capital is an error, not an attribute of the host.
+  bool checks_type_names_in_mixins = version >= Version::k0_12_5;
+  /// A list of more than ten instances of one schema is a `[any]`.
+  bool long_instance_lists_are_untyped = version >= Version::k0_12_5;
+
   // Evaluation.
 
   // Standard library and output.
