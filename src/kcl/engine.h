@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/source.h"
@@ -16,6 +17,10 @@
 #include "report/finding.h"
 
 namespace crosscheck::kcl {
+
+inline constexpr std::string_view kRuntimeRule = "kcl/runtime";
+inline constexpr std::string_view kReplayRule = "kcl/replayed-statement";
+inline constexpr std::string_view kDeprecatedRule = "kcl/deprecated";
 
 /// What to compile.
 struct CompileRequest {
@@ -39,7 +44,7 @@ enum class OutputFormat : std::uint8_t { kYaml, kJson, kToml, kXml };
 struct RunOptions {
   /// Of two options with one name, the later counts.
   std::vector<Option> options;
-  /// An untrusted program may also read its own module.
+  /// An untrusted program may also read its own module and its dependencies.
   Sandbox sandbox;
   /// Where the `file` module's relative paths start. By default, the root of the module.
   std::filesystem::path work_dir;
@@ -55,6 +60,8 @@ struct RunOptions {
   /// Whether to report statements whose replay changed the result.
   bool find_replays = false;
   bool record_coverage = false;
+  /// A lambda of the main package to call after the program has run. There is then no output.
+  std::string entry_point;
 };
 
 /// One way out of a condition: an `if` statement, expression, entry or item, or a comprehension's filter.
@@ -122,7 +129,6 @@ class Engine {
   CompileResult compile(const CompileRequest& request) const;
 
   Sources& sources() const { return sources_; }
-  ParseCache& parse_cache() const { return *cache_; }
 
  private:
   Sources& sources_;

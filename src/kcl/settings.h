@@ -26,6 +26,14 @@ struct Settings {
 /// Throws Error, with the place, for a missing or malformed file.
 Settings load_settings(Sources& sources, const std::vector<std::filesystem::path>& files);
 
+/// The settings of the package in `folder`: its kcl.mod's profile, under `files`, or under its kcl.yaml if there are
+/// none.
+Settings load_package_settings(Sources& sources, const std::filesystem::path& folder,
+                               const std::vector<std::filesystem::path>& files);
+
+/// Lays `over` on `settings`: its files and output replace those there, its lists follow theirs, and its switches add.
+void add_settings(Settings& settings, Settings over);
+
 /// Reads `-D NAME=VALUE`: the value is JSON if it parses as such, and otherwise text. Throws Error without `=`.
 Option parse_option(Sources& sources, std::string_view argument);
 

@@ -1,0 +1,80 @@
+#include "cli/kcl_options.h"
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "report/write.h"
+#include "workspace/config.h"
+
+namespace crosscheck::cli {
+
+void KclOptions::declare(Options& options) {
+  options.add("-D,--argument", &arguments_, "NAME=VALUE for option(); the value is JSON, or else text");
+  options.add("-Y,--setting", &settings_files_, "Settings files (default: the package's kcl.yaml)");
+  options.add("-O,--overrides", &overrides_, "Change the program: PATH=VALUE, PATH:VALUE, PATH+=VALUE or PATH-");
+  options.add("-E,--external", &externals_, "NAME=FOLDER of an external package");
+  options.add("-r,--strict_range_check", &strict_range_check_, "Check numbers against 32-bit ranges");
+  options.add("--kcl-version", &version_name_, "Give the results of KCL 0.12.3, 0.12.5 or 0.13 (the default)");
+  options.add("--offline", &offline_, "Use only local and cached packages");
+  options.add("-q,--quiet", &quiet_, "Show neither downloads nor warnings");
+  options.add("-V,--vendor", &vendor_, "Accepted as the official tool's flag; nothing is copied");
+  options.add("--no_style", &no_style_, "Accepted as the official tool's flag; set NO_COLOR for plain errors");
+}
+
+void KclOptions::configure(Sources& sources, const fs::path& folder) {
+  const workspace::Config config = workspace::load_config(sources, folder);
+  if (const std::string& name = version_name_.empty() ? config.kcl_version : version_name_; !name.empty()) {
+    const std::optional<kcl::Version> version = kcl::parse_version(name);
+    if (!version) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
+    version_ = *version;
+  }
+  kcl::ResolverOptions options{.offline = offline_};
+  for (const auto& [source, local] : config.sources) options.sources.add(source, local);
+  if (!quiet_) {
+    options.on_download = [](std::string_view source) {
+      print_diagnostic(fmt::format("downloading {}\n", report::printable(source)));
+    };
+  }
+  resolver_ = std::make_unique<kcl::PackageResolver>(std::move(options));
+}
+
+kcl::Settings KclOptions::settings(Sources& sources, const fs::path& root) const {
+  std::vector<fs::path> files;
+  for (const std::string& list : settings_files_) {
+    for (const std::string_view file : split(list, ',')) files.emplace_back(file);
+  }
+  kcl::Settings flags{.overrides = overrides_};
+  flags.run.strict_range_check = strict_range_check_;
+  for (const std::string& argument : arguments_) flags.run.options.push_back(kcl::parse_option(sources, argument));
+  for (const std::string& external : externals_) {
+    const std::size_t equals = external.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw Error(fmt::format("`{}` is not an external package", external), {}, "write -E NAME=FOLDER");
+    }
+    flags.package_maps.emplace_back(external.substr(0, equals), external.substr(equals + 1));
+  }
+
+  kcl::Settings settings = kcl::load_package_settings(sources, root, files);
+  kcl::add_settings(settings, std::move(flags));
+  settings.run.sandbox.trusted = true;
+  settings.run.work_dir = fs::current_path();
+  return settings;
+}
+
+kcl::CompileRequest KclOptions::request(const fs::path& root, const kcl::Settings& settings) const {
+  kcl::ModuleDependencies dependencies{.module = root};
+  for (const auto& [name, folder] : settings.package_maps) {
+    dependencies.external[replace_all(name, "-", "_")] = fs::absolute(folder.empty() ? "." : folder);
+  }
+  return {
+      .version = version_, .packages = resolver_->locator(std::move(dependencies)), .overrides = settings.overrides};
+}
+
+}  // namespace crosscheck::cli

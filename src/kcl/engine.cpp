@@ -1,0 +1,166 @@
+#include "kcl/engine.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <map>
+#include <utility>
+
+#include "base/error.h"
+#include "kcl/check/check.h"
+#include "kcl/output/result.h"
+#include "kcl/program/loader.h"
+#include "kcl/program/parse_cache.h"
+#include "kcl/program/program.h"
+
+namespace crosscheck::kcl {
+
+struct Module::Parts {
+  explicit Parts(Program loaded) : program(std::move(loaded)), executable(program) {}
+
+  Program program;
+  Executable executable;
+};
+
+namespace {
+
+/// A longer call stack is shown by its two ends.
+constexpr std::size_t kMostFramesShown = 12;
+
+std::vector<Related> related_places(const std::vector<RelatedPlace>& places) {
+  std::vector<Related> related;
+  related.reserve(places.size());
+  for (const RelatedPlace& place : places) related.push_back({place.origin, place.message});
+  return related;
+}
+
+report::Finding runtime_finding(const EvaluationError& error) {
+  report::Finding finding{.rules = {std::string(kRuntimeRule)},
+                          .message = error.message,
+                          .origin = error.origin,
+                          .fix = error.hint,
+                          .related = related_places(error.related)};
+  const std::size_t skipped = error.stack.size() - std::min(error.stack.size(), kMostFramesShown);
+  for (std::size_t i = 0; i < error.stack.size(); ++i) {
+    std::string message = fmt::format("in `{}`, called here", error.stack[i].name);
+    const Origin call_site = error.stack[i].call_site;
+    if (skipped > 0 && i + 1 == kMostFramesShown / 2) {
+      message += fmt::format(" ({} further calls are not shown)", skipped);
+      i += skipped;
+    }
+    if (call_site && call_site != error.origin) finding.related.push_back({call_site, std::move(message)});
+  }
+  return finding;
+}
+
+report::Findings side_findings(const Evaluation& evaluation) {
+  report::Findings findings;
+  for (const ReplayFault& fault : evaluation.replay_faults) {
+    findings.push_back({.rules = {std::string(kReplayRule)},
+                        .message = fault.message,
+                        .origin = fault.origin,
+                        .fix = fault.fix,
+                        .related = related_places(fault.related)});
+  }
+  for (const RelatedPlace& warning : evaluation.warnings) {
+    findings.push_back({.rules = {std::string(kDeprecatedRule)},
+                        .severity = report::Severity::kWarning,
+                        .message = warning.message,
+                        .origin = warning.origin});
+  }
+  return findings;
+}
+
+std::vector<Branch> coverage_of(const Executable& executable, const Evaluation& evaluation) {
+  std::map<std::pair<FileId, std::uint32_t>, BranchCount> counts;
+  for (const BranchCount& count : evaluation.branches) counts[{count.origin.file, count.origin.offset}] = count;
+  std::vector<Branch> branches;
+  for (const BranchPoint& point : executable.branch_points()) {
+    const BranchCount& count = counts[{point.origin.file, point.origin.offset}];
+    branches.push_back({point.origin, true, count.taken > 0});
+    branches.push_back({point.origin, false, count.not_taken > 0});
+  }
+  return branches;
+}
+
+std::string result_text(const Evaluation& evaluation, const ResultOptions& options, OutputFormat format) {
+  switch (format) {
+    case OutputFormat::kJson:
+      return result_json(evaluation, options);
+    case OutputFormat::kToml:
+      return result_toml(evaluation, options);
+    case OutputFormat::kXml:
+      return result_xml(evaluation, options);
+    case OutputFormat::kYaml:
+      break;
+  }
+  return result_yaml(evaluation, options);
+}
+
+EvaluateOptions evaluate_options(const Program& program, const RunOptions& options) {
+  EvaluateOptions result;
+  result.options = options.options;
+  result.settings.sandbox = options.sandbox;
+  std::vector<std::filesystem::path>& readable = result.settings.sandbox.readable;
+  if (!program.root.empty()) readable.push_back(program.root);
+  readable.insert(readable.end(), program.dependency_folders.begin(), program.dependency_folders.end());
+  result.settings.plan.sort_keys = options.sort_keys;
+  result.settings.plan.disable_none = options.disable_none;
+  result.settings.plan.show_hidden = options.show_hidden;
+  result.settings.plan.include_schema_type_path = options.include_schema_type_path;
+  result.settings.strict_range_check = options.strict_range_check;
+  result.settings.debug = options.debug;
+  result.settings.work_dir = options.work_dir.empty() ? program.root : options.work_dir;
+  result.entry_point = options.entry_point;
+  result.count_branches = options.record_coverage;
+  result.explain_replays = options.find_replays;
+  return result;
+}
+
+}  // namespace
+
+Module::Module(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Module::~Module() = default;
+
+const Program& Module::program() const { return parts_->program; }
+
+RunResult Module::run(const RunOptions& options) const {
+  const EvaluateOptions settings = evaluate_options(parts_->program, options);
+  Evaluation evaluation = evaluate(parts_->executable, settings);
+  RunResult result;
+  result.log = std::move(evaluation.log);
+  result.findings = side_findings(evaluation);
+  if (options.record_coverage) result.coverage = coverage_of(parts_->executable, evaluation);
+  if (evaluation.error) result.error = runtime_finding(*evaluation.error);
+  if (evaluation.error || !options.entry_point.empty()) return result;
+
+  const ResultOptions output{parts_->program.version, settings.settings.plan, options.path_selectors};
+  try {
+    if (options.format) {
+      result.text = result_text(evaluation, output, *options.format);
+    } else {
+      result.documents = result_documents(evaluation, output);
+    }
+  } catch (const Error& error) {
+    result.error = report::finding_from(error, std::string(kRuntimeRule));
+  }
+  return result;
+}
+
+Engine::Engine(Sources& sources) : sources_(sources), cache_(std::make_unique<ParseCache>(sources)) {}
+
+Engine::~Engine() = default;
+
+CompileResult Engine::compile(const CompileRequest& request) const {
+  LoadedProgram loaded = load_program(*cache_, request);
+  CompileResult result{.findings = std::move(loaded.findings), .dependency_missing = loaded.dependency_missing};
+  if (result.findings.empty()) result.findings = check_program(loaded.program);
+  if (result.findings.empty()) {
+    result.module = std::make_shared<Module>(std::make_unique<Module::Parts>(std::move(loaded.program)));
+  }
+  return result;
+}
+
+}  // namespace crosscheck::kcl
