@@ -19,7 +19,14 @@ inline constexpr std::size_t kMaxResponseBytes = std::size_t{256} << 20;
 /// No answer could be had. An answer with a bad status is not this.
 class NetworkError : public Error {
  public:
-  enum class Kind : std::uint8_t { kOffline, kUnreachable, kTimeout, kTls, kBroken, kRefused };
+  enum class Kind : std::uint8_t {
+    kOffline,
+    kUnreachable,
+    kTimeout,
+    kTls,      ///< A certificate was not trusted, or could not be used.
+    kBroken,   ///< The connection ended early, or the peer speaks another protocol.
+    kRefused,  ///< We declined to go on: an unsafe redirect, a limit, a cancellation.
+  };
 
   NetworkError(Kind kind, const std::string& message) : Error(message), kind_(kind) {}
   Kind kind() const { return kind_; }

@@ -32,10 +32,6 @@ struct Url {
   bool is_loopback() const;
 };
 
-/// Escapes everything but letters, digits and `-._~`, so that the text is one path segment or query value.
-std::string percent_encode(std::string_view text);
-std::string percent_decode(std::string_view text);
-
 /// Appends `?name=value` or `&name=value`, escaped. An empty value appends nothing.
 void add_query(std::string& url, std::string_view name, std::string_view value);
 /// The decoded value of the first parameter called `name`, or an empty string.

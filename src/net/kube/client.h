@@ -131,6 +131,9 @@ class Client {
  private:
   class Session;
 
+  /// The JSON of a successful answer.
+  doc::Value exchange(HttpRequest request) const;
+
   Connection connection_;
   ClientOptions options_;
   std::unique_ptr<Session> session_;

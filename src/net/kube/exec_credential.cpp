@@ -1,0 +1,57 @@
+#include "net/kube/exec_credential.h"
+
+#include <fmt/core.h>
+
+#include <ctime>
+
+#include "base/error.h"
+#include "base/subprocess.h"
+#include "base/text.h"
+#include "doc/json.h"
+
+namespace crosscheck::net::kube {
+namespace {
+
+/// Long enough for a login in a browser.
+constexpr std::chrono::minutes kPluginTimeout(5);
+
+std::optional<std::chrono::sys_seconds> parse_rfc3339(const std::string& text) {
+  std::tm fields{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &fields);
+  if (rest == nullptr) return std::nullopt;
+  while (*rest == '.' || (*rest >= '0' && *rest <= '9')) ++rest;
+  if (strptime(rest, "%z", &fields) == nullptr) return std::nullopt;
+  const long offset = fields.tm_gmtoff;
+  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&fields) - offset));
+}
+
+}  // namespace
+
+ExecCredential run_exec_plugin(const ExecPlugin& plugin) {
+  const std::string& program = plugin.command.front();
+  if (!has_substring(program, "/") && !find_program(program)) {
+    throw Error(fmt::format("the credential plugin `{}` is not on PATH", program), {}, plugin.install_hint);
+  }
+  doc::Value spec = doc::Value::map({{"interactive", false}});
+  if (!plugin.cluster_info.is_null()) spec.set("cluster", plugin.cluster_info);
+  Invocation invocation{.arguments = plugin.command, .environment = plugin.environment, .timeout = kPluginTimeout};
+  invocation.environment.emplace_back(
+      "KUBERNETES_EXEC_INFO",
+      doc::to_json(doc::Value::map({{"apiVersion", plugin.api_version}, {"kind", "ExecCredential"}, {"spec", spec}})));
+  const ProcessResult result = run_process(invocation);
+  if (result.status != 0) {
+    throw Error(fmt::format("the credential plugin `{}` exited with {}: {}", program, result.status, trim(result.err)));
+  }
+  const doc::Value answer = doc::try_parse_json(result.out).value_or(doc::Value());
+  const doc::Value& status = answer["status"];
+  ExecCredential credential{status["token"].str(), status["clientCertificateData"].str(), status["clientKeyData"].str(),
+                            parse_rfc3339(status["expirationTimestamp"].str())};
+  if (answer["apiVersion"].str() != plugin.api_version ||
+      (credential.token.empty() && (credential.client_certificate.empty() || credential.client_key.empty()))) {
+    throw Error(fmt::format("the credential plugin `{}` printed no {} ExecCredential with a token or a certificate",
+                            program, plugin.api_version));
+  }
+  return credential;
+}
+
+}  // namespace crosscheck::net::kube

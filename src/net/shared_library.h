@@ -1,0 +1,36 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+
+#include "base/error.h"
+
+namespace crosscheck::net {
+
+/// A library that is too slow to load at start-up. It stays loaded until the process ends.
+class SharedLibrary {
+ public:
+  /// Throws Error, naming the Debian `package` to install.
+  SharedLibrary(const char* file, const char* package) : file_(file), handle_(dlopen(file, RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) {
+      throw Error("cannot load " + file_, {}, std::string("install it; Debian and Ubuntu call the package ") + package);
+    }
+  }
+
+  template <typename Function>
+  Function* find(const char* name) const {
+    void* const address = dlsym(handle_, name);
+    if (address == nullptr) throw Error(file_ + " is too old: it has no " + name);
+    return reinterpret_cast<Function*>(address);
+  }
+
+ private:
+  std::string file_;
+  void* handle_;
+};
+
+}  // namespace crosscheck::net
+
+/// Declares a member that points to the function `name` of the member `library`.
+#define CROSSCHECK_IMPORT(name) decltype(::name)* const name = library.find<decltype(::name)>(#name)
