@@ -68,7 +68,8 @@ struct OciOptions {
 };
 
 /// Where Docker and Podman keep credentials, by DOCKER_CONFIG, REGISTRY_AUTH_FILE, XDG_RUNTIME_DIR and HOME.
-std::vector<std::filesystem::path> docker_config_files();
+/// `environment` reads those variables; by default, from this process.
+std::vector<std::filesystem::path> docker_config_files(const std::function<std::string(const char*)>& environment = {});
 
 /// What `files` hold for `registry`, asking the credential helper that they name if need be.
 std::optional<RegistryCredential> find_registry_credential(const std::vector<std::filesystem::path>& files,

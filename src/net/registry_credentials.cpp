@@ -53,10 +53,10 @@ std::optional<RegistryCredential> stored_credential(const doc::Value& entry) {
 
 }  // namespace
 
-std::vector<fs::path> docker_config_files() {
+std::vector<fs::path> docker_config_files(const std::function<std::string(const char*)>& environment) {
   std::vector<fs::path> files;
   const auto add = [&](const char* variable, const char* suffix) {
-    const std::string value = environment_variable(variable);
+    const std::string value = environment ? environment(variable) : environment_variable(variable);
     if (!value.empty()) files.emplace_back(value + suffix);
     return !value.empty();
   };

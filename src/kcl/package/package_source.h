@@ -32,6 +32,11 @@ struct PackageSource {
   /// Never holds a password.
   std::string text() const;
 
+  /// `text()` without the version or the subpath.
+  std::string address() const;
+  /// The last part of the address, without `.git`.
+  std::string short_name() const;
+
   bool operator==(const PackageSource&) const = default;
 };
 
@@ -41,5 +46,8 @@ std::optional<PackageSource> parse_function_source(std::string_view source);
 /// Reads an argument of `kcl run`: `oci://`, `git://` or `ssh://`, with `?tag=`, `?branch=`, `?commit=` or `?mod=`.
 /// Returns nothing for a local path.
 std::optional<PackageSource> parse_package_url(std::string_view argument);
+
+/// Orders versions as SemVer does, allowing a `v` and any number of parts. Text that is no version comes first.
+bool version_less(std::string_view a, std::string_view b);
 
 }  // namespace crosscheck::kcl

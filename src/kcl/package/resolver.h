@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kcl/package/fetch_settings.h"
 #include "kcl/package/mod_file.h"
 #include "kcl/package/package_source.h"
 #include "kcl/package/source_map.h"
@@ -30,18 +31,10 @@ struct ResolverOptions {
   std::filesystem::path repository;
   /// Told of each download as it starts, from any thread.
   std::function<void(std::string_view source)> on_download;
+  /// Told when a branch or the newest version could not be looked up, so that an earlier download is used.
+  std::function<void(std::string_view message)> on_warning;
   /// Reads an environment variable (empty if unset). By default, this process's.
   std::function<std::string(const char* name)> environment;
-};
-
-/// What a composition step adds to the way its packages are fetched.
-struct FetchSettings {
-  /// function-kcl's `credentials`. They go to the registry that `url` names and to no other.
-  std::string credentials_url;
-  std::string username;
-  std::string password;
-  /// The annotation `krm.kcl.dev/allow-insecure-source`. Only the credentials above are ever sent in the clear.
-  bool allow_plain_http = false;
 };
 
 /// Whose dependencies to find. Later fields win over earlier ones.
@@ -53,6 +46,8 @@ struct ModuleDependencies {
   std::filesystem::path extra_base;
   /// `-E name=path`.
   std::map<std::string, std::filesystem::path> external;
+  /// `-V`: take packages from the module's `vendor` folder where it has them.
+  bool vendor = false;
   FetchSettings settings;
 };
 

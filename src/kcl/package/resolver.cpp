@@ -1,0 +1,365 @@
+#include "kcl/package/resolver.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+#include <set>
+#include <utility>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "kcl/package/download.h"
+#include "kcl/package/official_tool.h"
+#include "net/url.h"
+
+namespace crosscheck::kcl {
+namespace {
+
+/// A source, and what is known of the place that declares it.
+struct PackageRequest {
+  std::string name;
+  PackageSource source;
+  fs::path base;
+  /// The download that declares it, which its paths may not leave. Empty for the user's own files.
+  fs::path boundary;
+  /// From the lock file.
+  std::string sum;
+};
+
+struct ObtainedPackage {
+  LocatedPackage located;
+  fs::path boundary;
+};
+
+bool has_mod_file(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::is_regular_file(folder / "kcl.mod", ignored);
+}
+
+std::string import_name(std::string_view name) { return replace_all(name, "-", "_"); }
+
+bool is_local_git(const PackageSource& source) {
+  return source.kind == PackageSource::Kind::kGit &&
+         (source.location.starts_with("file://") || !has_substring(source.location, ":"));
+}
+
+/// Whether the same source may mean other content tomorrow.
+bool may_move(const PackageSource& source) {
+  return source.reference().empty() || !source.branch.empty() || source.tag == "latest";
+}
+
+void require_existing(const fs::path& path) {
+  if (fs::exists(path)) return;
+  fs::path partial;
+  for (const fs::path& part : path) {
+    partial /= part;
+    if (!fs::is_symlink(partial) || fs::exists(partial)) continue;
+    const std::string target = fs::read_symlink(partial).string();
+    throw Error(fmt::format("{} is a link to {}, which does not exist", display_path(partial), target), {},
+                has_substring(target, ".up/") ? "generate it with `up project build`" : "create what the link points to");
+  }
+  throw Error(display_path(path) + " does not exist");
+}
+
+/// The folder under `root` whose kcl.mod has the wanted name, and the wanted or else the highest version.
+fs::path select_package(const fs::path& root, const PackageSource& source) {
+  if (source.package.empty()) return root;
+  // The official tool is strict about the version here, but only in its recent releases.
+  if (has_mod_file(root) && read_mod_file(root).name == source.package) return root;
+  fs::path best;
+  std::string best_version;
+  for (const fs::path& file : list_files(root, true)) {
+    if (file.filename() != "kcl.mod") continue;
+    ModFile mod;
+    try {
+      mod = read_mod_file(file.parent_path());
+    } catch (const Error&) {
+      continue;  // another package's fault
+    }
+    if (mod.name != source.package || (!source.version.empty() && mod.version != source.version)) continue;
+    if (best.empty() || version_less(best_version, mod.version)) {
+      best = file.parent_path();
+      best_version = mod.version;
+    }
+  }
+  if (!best.empty()) return best;
+  if (has_mod_file(root) && source.kind != PackageSource::Kind::kGit) return root;
+  throw Error(fmt::format("it holds no package `{}{}{}`", source.package, source.version.empty() ? "" : " ", source.version));
+}
+
+LocatedPackage unavailable_package(const PackageRequest& request, std::string_view cause, const std::string& fix) {
+  const std::string source = request.source.text();
+  const std::string mapping = fmt::format("map it to a local folder in crosscheck.yaml: `sources: {{\"{}\": FOLDER}}`",
+                                          request.name.empty() ? source : request.name);
+  return {.problem = request.name.empty()
+                         ? fmt::format("cannot get {}: {}", source, cause)
+                         : fmt::format("cannot get the dependency `{}` ({}): {}", request.name, source, cause),
+          .remedy = fix.empty() ? mapping : fix + ", or " + mapping};
+}
+
+}  // namespace
+
+class PackageResolver::State {
+ public:
+  explicit State(ResolverOptions options) : options_(std::move(options)), http_({.offline = options_.offline}) {}
+
+  ObtainedPackage obtain(PackageRequest request, const FetchSettings& settings) {
+    try {
+      if (request.source.kind == PackageSource::Kind::kOci) request.source = official().expand(request.source);
+      std::optional<fs::path> local = options_.sources.find(request.source, request.name);
+      if (!local && request.source.kind == PackageSource::Kind::kPath) return from_path(request);
+      if (!local && options_.find_local) local = options_.find_local(request.source);
+      if (!local) return from_remote(request, settings);
+      require_usable(*local);
+      // A stand-in need not have the version that was asked for.
+      request.source.version.clear();
+      return {{.folder = has_mod_file(*local) ? *local : select_package(*local, request.source)}};
+    } catch (const fs::filesystem_error& error) {
+      return {unavailable_package(request, error.path1().string() + ": " + error.code().message(), "")};
+    } catch (const Error& error) {
+      return {unavailable_package(request, error.what(), error.fix)};
+    }
+  }
+
+ private:
+  /// One download, shared by all who ask for it.
+  struct Download {
+    std::mutex mutex;
+    std::optional<CachedPackage> package;
+    std::optional<Error> failure;
+  };
+
+  const OfficialTool& official() {
+    const std::lock_guard lock(mutex_);
+    if (!official_) official_.emplace(options_.environment ? options_.environment : environment_variable);
+    return *official_;
+  }
+
+  PackageCache cache() const {
+    const fs::path chosen = options_.environment ? options_.environment("CROSSCHECK_CACHE_DIR") : "";
+    return PackageCache(fs::absolute(chosen.empty() ? cache_directory() : chosen) / "kcl");
+  }
+
+  /// A package may read its own files, so a repository must not get to call just any folder a package.
+  void require_usable(const fs::path& path) const {
+    require_existing(path);
+    if (!options_.repository.empty() && !is_within(path, options_.repository) && !has_mod_file(path)) {
+      throw Error(display_path(path) + " is outside the repository and has no kcl.mod");
+    }
+  }
+
+  ObtainedPackage from_path(const PackageRequest& request) const {
+    fs::path path = fs::absolute(request.base / request.source.location).lexically_normal();
+    if (!path.has_filename()) path = path.parent_path();
+    if (request.boundary.empty()) {
+      require_usable(path);
+    } else if (!is_within(path, request.boundary)) {
+      throw Error("a downloaded package may not depend on a path outside itself");
+    }
+    require_existing(path);
+    if (fs::is_directory(path)) return {{.folder = select_package(path, request.source)}, request.boundary};
+    if (!is_archive_name(path.string())) return {{.folder = path}, request.boundary};
+    const fs::path unpacked = unpack_package(read_file(path), cache());
+    return {{.folder = select_package(unpacked, request.source)}, unpacked};
+  }
+
+  ObtainedPackage from_remote(const PackageRequest& request, const FetchSettings& settings) {
+    PackageSource source = request.source;
+    if (is_local_git(source) && !source.location.starts_with("file://")) {
+      source.location = fs::absolute(request.base / source.location).lexically_normal();
+    }
+    std::optional<fs::path> root = official().find_cached(source);
+    if (!root) {
+      const CachedPackage package = download_once(source, settings);
+      root = package.folder;
+      if (!request.sum.empty() && source.kind == PackageSource::Kind::kOci && request.sum != package.sum &&
+          !official().skips_sum(request.name) && request.sum != package_sum(*root)) {
+        throw Error("its checksum is not the one in kcl.mod.lock, so the tag has been published again", {},
+                    "if you trust the new content, delete the entry's `sum`");
+      }
+    }
+    const fs::path inside = source.subpath.empty() ? *root : (*root / source.subpath).lexically_normal();
+    if (!is_within(inside, *root) || !fs::exists(inside)) throw Error(fmt::format("it has no `{}`", source.subpath));
+    return {{.folder = select_package(inside, source)}, *root};
+  }
+
+  CachedPackage download_once(const PackageSource& source, const FetchSettings& settings) {
+    // What came in the clear must not be served to those who asked for TLS.
+    const std::string key = fmt::format("{}\n{}\n{}", source.location, source.reference(), settings.allow_plain_http);
+    std::unique_lock table_lock(mutex_);
+    Download& download = downloads_[fmt::format("{}\n{}", key, identity_of(settings))];
+    table_lock.unlock();
+    const std::lock_guard lock(download.mutex);
+    try {
+      if (!download.package && !download.failure) download.package = cached_or_downloaded(key, source, settings);
+    } catch (const Error& error) {
+      download.failure = error;
+    }
+    if (download.failure) throw Error(*download.failure);
+    return *download.package;
+  }
+
+  CachedPackage cached_or_downloaded(const std::string& key, const PackageSource& source, const FetchSettings& settings) {
+    const PackageCache packages = cache();
+    const std::optional<CachedPackage> earlier = packages.find(key);
+    const bool forbidden = options_.offline && !is_local_git(source);
+    if (earlier && (forbidden || !may_move(source))) return *earlier;
+    if (forbidden) throw Error("it is not cached, and --offline forbids fetching it", {}, "run once without --offline");
+    if (options_.on_download) options_.on_download(source.text());
+    CachedPackage package;
+    try {
+      package = download(source, settings, packages);
+    } catch (const Error& error) {
+      if (!earlier) throw;
+      if (options_.on_warning) {
+        options_.on_warning(fmt::format("using an earlier download of {}: {}", source.text(), error.what()));
+      }
+      return *earlier;
+    }
+    packages.remember(key, package);
+    return package;
+  }
+
+  CachedPackage download(const PackageSource& source, const FetchSettings& settings, const PackageCache& packages) {
+    if (source.kind == PackageSource::Kind::kOci) return pull_oci_package(source, registry_client(settings), packages);
+    if (source.kind == PackageSource::Kind::kGit) return clone_git_package(source, packages);
+    return download_http_package(source, http_, packages);
+  }
+
+  static std::string identity_of(const FetchSettings& settings) {
+    return fmt::format("{}\n{}\n{}\n{}", settings.credentials_url, settings.username, settings.password,
+                       settings.allow_plain_http);
+  }
+
+  net::OciClient& registry_client(const FetchSettings& settings) {
+    net::OciOptions options{.plain_http = official().plain_http() || settings.allow_plain_http};
+    // The repository must not be able to make the user's own logins travel in the clear.
+    if (!settings.allow_plain_http || official().plain_http()) {
+      options.credential_files = official().credential_files();
+      for (fs::path& file : net::docker_config_files(options_.environment)) {
+        options.credential_files.push_back(std::move(file));
+      }
+    }
+    const std::string& url = settings.credentials_url;
+    if (const auto owner = net::Url::parse(has_substring(url, "://") ? url : "https://" + url)) {
+      options.credentials[owner->authority()] = {.user = settings.username, .password = settings.password};
+    }
+    const std::lock_guard lock(mutex_);
+    return registry_clients_.try_emplace(identity_of(settings), std::move(options)).first->second;
+  }
+
+  ResolverOptions options_;
+  net::HttpClient http_;
+  std::mutex mutex_;
+  std::optional<OfficialTool> official_;
+  std::map<std::string, Download> downloads_;
+  std::map<std::string, net::OciClient> registry_clients_;
+};
+
+/// Walks the dependencies as the official tool does: depth first, by name, into one namespace in which the last
+/// package of a name wins.
+class PackageResolver::Locator : public PackageLocator {
+ public:
+  Locator(State& state, ModuleDependencies wanted) : state_(state), wanted_(std::move(wanted)) {}
+
+  std::optional<LocatedPackage> locate(std::string_view name) override {
+    for (const auto& [external, folder] : wanted_.external) {
+      if (import_name(external) != name) continue;
+      std::error_code ignored;
+      if (fs::is_directory(folder, ignored)) return LocatedPackage{.folder = fs::absolute(folder)};
+      return LocatedPackage{.problem = fmt::format("the package `{}` is not at {}", external, folder.string()),
+                            .remedy = "correct the path after -E"};
+    }
+    const std::lock_guard lock(mutex_);
+    if (!walked_) walk_everything();
+    if (const auto found = packages_.find(name); found != packages_.end()) return found->second;
+    // A package that could not be had hides its own dependencies, but the lock file knows them.
+    for (const LockedDependency& locked : locked_) {
+      if (!incomplete_ || import_name(locked.dependency.name) != name) continue;
+      return state_.obtain(request_for(locked.dependency, wanted_.module, {}), wanted_.settings).located;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  void walk_everything() {
+    if (!wanted_.module.empty() && has_mod_file(wanted_.module)) {
+      locked_ = read_lock_file(wanted_.module);
+      walk_top(read_mod_file(wanted_.module).dependencies, wanted_.module);
+    }
+    walk_top(wanted_.extra, wanted_.extra_base);
+    walked_ = true;
+  }
+
+  void walk_top(const std::vector<Dependency>& dependencies, const fs::path& base) {
+    reached_.clear();
+    entered_.clear();
+    for (const Dependency& dependency : dependencies) {
+      // The official tool has by now overwritten this declaration with the one that it met on the way.
+      if (!reached_.contains(dependency.name)) walk(request_for(dependency, base, {}));
+    }
+  }
+
+  void walk(const PackageRequest& request) {
+    const ObtainedPackage obtained = state_.obtain(request, wanted_.settings);
+    const fs::path& folder = obtained.located.folder;
+    reached_.insert(request.name);
+    packages_[import_name(request.name)] = obtained.located;
+    incomplete_ = incomplete_ || folder.empty();
+    if (folder.empty() || !has_mod_file(folder) || !entered_.insert(fs::canonical(folder)).second) return;
+    if (entered_.size() > kMaxDependencies) {
+      throw Error(fmt::format("the module depends on more than {} packages", kMaxDependencies));
+    }
+    std::vector<Dependency> dependencies;
+    try {
+      dependencies = read_mod_file(folder).dependencies;
+    } catch (const Error& error) {
+      packages_[import_name(request.name)] = unavailable_package(request, error.what(), "");
+    }
+    for (const Dependency& dependency : dependencies) walk(request_for(dependency, folder, obtained.boundary));
+  }
+
+  PackageRequest request_for(const Dependency& dependency, const fs::path& base, const fs::path& boundary) const {
+    PackageRequest request{dependency.name, dependency.source, base, boundary};
+    PackageSource& source = request.source;
+    for (const LockedDependency& locked : locked_) {
+      const PackageSource& pin = locked.dependency.source;
+      if (locked.dependency.name != dependency.name || pin.kind != source.kind) continue;
+      const bool by_name_alone = source.kind == PackageSource::Kind::kOci && !source.location.starts_with("oci://");
+      if (!by_name_alone && pin.location != source.location) continue;
+      if (source.reference().empty()) {
+        source.tag = pin.tag;
+        source.commit = pin.commit;
+      }
+      if (source.reference() == pin.reference()) request.sum = locked.sum;
+    }
+    const fs::path vendored = wanted_.module / "vendor" / (dependency.name + "_" + source.reference());
+    if (wanted_.vendor && has_mod_file(vendored)) return {dependency.name, {.location = fs::absolute(vendored)}};
+    return request;
+  }
+
+  State& state_;
+  ModuleDependencies wanted_;
+  std::mutex mutex_;
+  bool walked_ = false;
+  bool incomplete_ = false;
+  std::vector<LockedDependency> locked_;
+  std::set<std::string> reached_;
+  std::set<fs::path> entered_;
+  std::map<std::string, LocatedPackage, std::less<>> packages_;
+};
+
+PackageResolver::PackageResolver(ResolverOptions options) : state_(std::make_unique<State>(std::move(options))) {}
+
+PackageResolver::~PackageResolver() = default;
+
+LocatedPackage PackageResolver::fetch(const PackageSource& source, const fs::path& base, const FetchSettings& settings) {
+  return state_->obtain({.source = source, .base = base}, settings).located;
+}
+
+std::shared_ptr<PackageLocator> PackageResolver::locator(ModuleDependencies dependencies) {
+  return std::make_shared<Locator>(*state_, std::move(dependencies));
+}
+
+}  // namespace crosscheck::kcl
