@@ -41,6 +41,8 @@ class Cluster {
 
   const std::string& name() const { return name_; }
   std::string server() const;
+  /// Where its etcd serves cleartext gRPC.
+  std::string etcd_address() const { return "127.0.0.1:" + std::to_string(etcd_port_); }
   /// The server's certificate (for 127.0.0.1 and api.test) and its key. It is its own authority, and also
   /// logs in as an administrator.
   fs::path certificate_file() const { return folder_.path() / "tls.crt"; }

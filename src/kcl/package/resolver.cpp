@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 #include <set>
 #include <utility>
@@ -263,6 +264,15 @@ class PackageResolver::Locator : public PackageLocator {
  public:
   Locator(State& state, ModuleDependencies wanted) : state_(state), wanted_(std::move(wanted)) {}
 
+  bool declares(std::string_view name) override {
+    const auto named = [&](const Dependency& dependency) { return import_name(dependency.name) == name; };
+    const std::lock_guard lock(mutex_);
+    return std::any_of(wanted_.external.begin(), wanted_.external.end(),
+                       [&](const auto& external) { return import_name(external.first) == name; }) ||
+           std::any_of(wanted_.extra.begin(), wanted_.extra.end(), named) ||
+           std::any_of(declared().begin(), declared().end(), named);
+  }
+
   std::optional<LocatedPackage> locate(std::string_view name) override {
     for (const auto& [external, folder] : wanted_.external) {
       if (import_name(external) != name) continue;
@@ -283,11 +293,18 @@ class PackageResolver::Locator : public PackageLocator {
   }
 
  private:
-  void walk_everything() {
-    if (!wanted_.module.empty() && has_mod_file(wanted_.module)) {
-      locked_ = read_lock_file(wanted_.module);
-      walk_top(read_mod_file(wanted_.module).dependencies, wanted_.module);
+  /// By the module's own kcl.mod.
+  const std::vector<Dependency>& declared() {
+    if (!declared_) {
+      const bool present = !wanted_.module.empty() && has_mod_file(wanted_.module);
+      declared_ = present ? read_mod_file(wanted_.module).dependencies : std::vector<Dependency>();
     }
+    return *declared_;
+  }
+
+  void walk_everything() {
+    if (!declared().empty()) locked_ = read_lock_file(wanted_.module);
+    walk_top(declared(), wanted_.module);
     walk_top(wanted_.extra, wanted_.extra_base);
     walked_ = true;
   }
@@ -344,6 +361,7 @@ class PackageResolver::Locator : public PackageLocator {
   std::mutex mutex_;
   bool walked_ = false;
   bool incomplete_ = false;
+  std::optional<std::vector<Dependency>> declared_;
   std::vector<LockedDependency> locked_;
   std::set<std::string> reached_;
   std::set<fs::path> entered_;
