@@ -7,16 +7,12 @@
 #include "doc/expect.h"
 #include "doc/json.h"
 #include "doc/load.h"
+#include "workspace/layout.h"
 
 namespace crosscheck::workspace {
 namespace {
 
 constexpr int kConfigVersion = 1;
-
-fs::path normal_folder(const fs::path& path) {
-  const fs::path normal = fs::absolute(path.empty() ? "." : path).lexically_normal();
-  return normal.has_filename() ? normal : normal.parent_path();
-}
 
 fs::path find_config_file(fs::path folder) {
   std::error_code ignored;
@@ -56,7 +52,7 @@ void read_settings(const doc::Value& root, const Sources& sources, Config& confi
   config.waivers = report::parse_waivers(root["waivers"], config.root);
   config.exclude = doc::optional_strings(root, "exclude");
   for (const doc::Entry& entry : doc::expect_kind(root["sources"], "`sources`", doc::Kind::kMap).entries()) {
-    config.sources[entry.key] = normal_folder(config.root / doc::required_string(root["sources"], "`sources`", entry.key));
+    config.sources[entry.key] = normal_path(config.root / doc::required_string(root["sources"], "`sources`", entry.key));
   }
   for (const std::string& location : doc::optional_strings(root, "schemas")) {
     const bool is_remote = has_substring(location, "://") || location == "default";
@@ -79,10 +75,10 @@ void read_settings(const doc::Value& root, const Sources& sources, Config& confi
 Config load_config(Sources& sources, const std::filesystem::path& start, const std::filesystem::path& explicit_file) {
   std::error_code ignored;
   Config config;
-  config.root = fs::is_regular_file(start, ignored) ? normal_folder(start.parent_path()) : normal_folder(start);
+  config.root = fs::is_regular_file(start, ignored) ? normal_path(start.parent_path()) : normal_path(start);
   const fs::path file = explicit_file.empty() ? find_config_file(config.root) : explicit_file;
   if (file.empty()) return config;
-  config.root = normal_folder(file.parent_path());
+  config.root = normal_path(file.parent_path());
   config.file = sources.load(file);
   const doc::Value root = doc::load_document(sources, file);
   if (!root.is_null()) read_settings(root, sources, config);

@@ -1,0 +1,134 @@
+#include "workspace/layout.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "kcl/package/mod_file.h"
+
+namespace crosscheck::workspace {
+namespace {
+
+class RepositoryWalker {
+ public:
+  RepositoryWalker(const fs::path& root, const Config& config) : root_(root), config_(config) {}
+
+  Listing walk() && {
+    visit_folder(root_);
+    for (auto* paths : {&listing_.manifests, &listing_.kcl_files, &listing_.module_folders}) {
+      std::sort(paths->begin(), paths->end(), [](const fs::path& a, const fs::path& b) { return a.native() < b.native(); });
+    }
+    return std::move(listing_);
+  }
+
+ private:
+  bool is_excluded(const fs::path& path) const {
+    if (config_.exclude.empty()) return false;
+    const std::string relative = path.lexically_relative(config_.root).string();
+    return std::any_of(config_.exclude.begin(), config_.exclude.end(), [&](const std::string& glob) {
+      return matches_path_glob((fs::path(glob) / "**").lexically_normal().native(), relative);
+    });
+  }
+
+  void visit_file(const fs::path& file, const std::string& name) {
+    if (name == "kcl.mod") {
+      listing_.module_folders.push_back(file.parent_path());
+    } else if (name.ends_with(".k")) {
+      listing_.kcl_files.push_back(file);
+    } else if (is_yaml_path(file) || equal_ignoring_case(file.extension().native(), ".json")) {
+      listing_.manifests.push_back(file);
+    }
+  }
+
+  void visit_folder(const fs::path& folder) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      const std::string name = entry->path().filename().string();
+      if (name.starts_with('.') || name == "node_modules" || is_excluded(entry->path())) continue;
+      std::error_code ignored;
+      const bool is_link = entry->is_symlink(ignored);
+      if (entry->is_regular_file(ignored)) {
+        if (!is_link || is_within(entry->path(), root_)) visit_file(entry->path(), name);
+      } else if (!is_link && entry->is_directory(ignored)) {
+        visit_folder(entry->path());
+      }
+    }
+    if (error) listing_.unreadable_folders.push_back(folder);
+  }
+
+  const fs::path& root_;
+  const Config& config_;
+  Listing listing_;
+};
+
+Origin version_line_of(const fs::path& mod_file, Sources& sources) {
+  const FileId file = sources.load(mod_file);
+  const std::string_view text = sources.text(file);
+  for (const std::string_view line : split_lines(text)) {
+    if (trim(line.substr(0, line.find('='))) == "version") return {file, static_cast<std::uint32_t>(line.data() - text.data())};
+  }
+  return {file, 0};
+}
+
+}  // namespace
+
+std::filesystem::path normal_path(const std::filesystem::path& path) {
+  const fs::path normal = fs::absolute(path.empty() ? "." : path).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+bool is_under(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  const std::string& inner = path.native();
+  const std::string& outer = folder.native();
+  return inner.starts_with(outer) && (inner.size() == outer.size() || inner[outer.size()] == '/' || outer == "/");
+}
+
+std::optional<std::filesystem::path> git_top(const std::filesystem::path& path) {
+  std::error_code ignored;
+  for (fs::path folder = normal_path(path);; folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git", ignored)) return folder;
+    if (folder == folder.parent_path()) return std::nullopt;
+  }
+}
+
+std::filesystem::path repository_root(const Config& config, const std::filesystem::path& path) {
+  const fs::path place = normal_path(path);
+  if (config.file != 0 && is_under(place, config.root)) return config.root;
+  if (std::optional<fs::path> top = git_top(place)) return *std::move(top);
+  fs::path here = normal_path(".");
+  if (is_under(place, here) && here != "/") return here;
+  std::error_code ignored;
+  return fs::is_directory(place, ignored) ? place : place.parent_path();
+}
+
+std::pair<int, int> distance(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const std::string& a = from.native();
+  const std::string& b = to.native();
+  const auto [rest_of_a, rest_of_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
+  // In one file is nearer still than in one folder.
+  const int same_file = a == b ? 1 : 0;
+  return {static_cast<int>(std::count(rest_of_a, a.end(), '/')) - same_file, static_cast<int>(std::count(rest_of_b, b.end(), '/'))};
+}
+
+Listing list_repository(const std::filesystem::path& root, const Config& config) {
+  return RepositoryWalker(root, config).walk();
+}
+
+std::vector<compose::LocalModule> read_modules(const std::vector<std::filesystem::path>& folders, Sources& sources) {
+  std::vector<compose::LocalModule> modules;
+  for (const fs::path& folder : folders) {
+    compose::LocalModule module{.folder = folder, .name = folder.filename().string()};
+    try {
+      const kcl::ModFile mod = kcl::read_mod_file(folder);
+      if (!mod.name.empty()) module.name = mod.name;
+      module.version = mod.version;
+      module.version_origin = version_line_of(folder / "kcl.mod", sources);
+    } catch (const Error&) {
+      // Whatever compiles the module reports this.
+    }
+    modules.push_back(std::move(module));
+  }
+  return modules;
+}
+
+}  // namespace crosscheck::workspace
