@@ -66,20 +66,22 @@ void add_manifest(Value value, Documents& documents) {
 
 }  // namespace
 
+Documents read_manifests(const YamlChunk& chunk, FileId file) {
+  Documents documents;
+  try {
+    for (Value& value : parse_json_or_yaml(chunk, file)) add_manifest(std::move(value), documents);
+  } catch (const Error& error) {
+    documents.errors.push_back(error);
+  }
+  return documents;
+}
+
 Documents read_manifests(const Sources& sources, FileId file) {
   constexpr std::size_t kWorthThreads = std::size_t{256} * 1024;
   const std::string_view text = sources.text(file);
   std::vector<Documents> parts = parallel_map(
       split_yaml_stream(text),
-      [file](const YamlChunk& chunk) {
-        Documents part;
-        try {
-          for (Value& value : parse_json_or_yaml(chunk, file)) add_manifest(std::move(value), part);
-        } catch (const Error& error) {
-          part.errors.push_back(error);
-        }
-        return part;
-      },
+      [file](const YamlChunk& chunk) { return read_manifests(chunk, file); },
       text.size() < kWorthThreads ? 1 : 0);
   Documents documents;
   for (Documents& part : parts) {

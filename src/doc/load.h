@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/source.h"
 #include "doc/value.h"
+#include "doc/yaml.h"
 
 namespace crosscheck::doc {
 
@@ -18,6 +19,9 @@ struct Documents {
 /// The non-empty documents of a YAML or JSON text (several JSON values in a row too), with Kubernetes
 /// `List`s replaced by their items. A broken document does not hide the others.
 Documents read_manifests(const Sources& sources, FileId file);
+
+/// The same for one stretch of that file.
+Documents read_manifests(const YamlChunk& chunk, FileId file);
 
 /// As `read_manifests`, for a file or `-`, but throws the first error.
 std::vector<Value> load_manifests(Sources& sources, const std::filesystem::path& path);

@@ -1,0 +1,232 @@
+#include "workspace/binding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doc/json.h"
+#include "doc/object.h"
+#include "workspace/layout.h"
+
+namespace crosscheck::workspace {
+namespace {
+
+using DocumentList = std::vector<const Document*>;
+
+template <typename Predicate>
+DocumentList documents_where(const std::vector<Document>& documents, Predicate is_wanted) {
+  DocumentList wanted;
+  for (const Document& document : documents) {
+    if (is_wanted(document)) wanted.push_back(&document);
+  }
+  return wanted;
+}
+
+// All that are equally near, in their order.
+DocumentList nearest_to(const fs::path& from, DocumentList candidates) {
+  if (candidates.size() < 2) return candidates;
+  std::pair<int, int> least = distance(from, candidates[0]->path);
+  for (const Document* candidate : candidates) least = std::min(least, distance(from, candidate->path));
+  std::erase_if(candidates, [&](const Document* candidate) { return distance(from, candidate->path) != least; });
+  return candidates;
+}
+
+std::map<std::string, DocumentList> by_identity(const DocumentList& documents) {
+  std::map<std::string, DocumentList> groups;
+  for (const Document* document : documents) {
+    const doc::Value& object = document->value;
+    groups[fmt::format("{}/{}/{}", doc::kind_of(object), doc::namespace_of(object), doc::name_of(object))].push_back(document);
+  }
+  return groups;
+}
+
+const doc::Value& crossplane_field(const doc::Value& xr, std::string_view name) {
+  const doc::Value& spec = xr["spec"];
+  return spec["crossplane"].has(name) ? spec["crossplane"][name] : spec[name];
+}
+
+bool has_labels(const doc::Value& object, const doc::Value& wanted) {
+  return std::all_of(wanted.entries().begin(), wanted.entries().end(),
+                     [&](const doc::Entry& label) { return doc::labels_of(object)[label.key] == label.value; });
+}
+
+report::Finding no_composition(const Document& xr, report::Severity severity, std::string message, Origin origin, std::string fix) {
+  return {.rules = {"render/no-composition"},
+          .severity = severity,
+          .message = std::move(message),
+          .origin = origin,
+          .fix = std::move(fix),
+          .object = report::ObjectRef::of(xr.value)};
+}
+
+fs::path package_of(const Workspace& workspace, const fs::path& path) {
+  fs::path deepest;
+  for (const fs::path& package : workspace.packages) {
+    if (is_under(path, package) && package.native().size() > deepest.native().size()) deepest = package;
+  }
+  return deepest;
+}
+
+std::vector<doc::Value> functions_for(const Workspace& workspace, const Document& xr, const Document& composition) {
+  std::vector<doc::Value> functions;
+  bool all_found = true;
+  for (const doc::Value& step : composition.value["spec"]["pipeline"].items()) {
+    const std::string& name = step["functionRef"]["name"].str();
+    const auto is_named = [&](const Document& function) { return doc::name_of(function.value) == name; };
+    DocumentList named = documents_where(workspace.functions, is_named);
+    if (named.empty()) named = documents_where(workspace.implied_functions, is_named);
+    all_found &= !named.empty();
+    const bool is_listed = std::any_of(functions.begin(), functions.end(), [&](const doc::Value& known) { return doc::name_of(known) == name; });
+    if (!named.empty() && !is_listed) functions.push_back(nearest_to(xr.path, nearest_to(composition.path, named))[0]->value);
+  }
+  if (all_found) return functions;
+  // A name that is not declared is an error only where this package declares Functions at all.
+  const fs::path package = package_of(workspace, composition.path);
+  const DocumentList declared = documents_where(workspace.functions, [&](const Document& function) {
+    const fs::path owner = package_of(workspace, function.path);
+    return owner.empty() || owner == package;
+  });
+  if (declared.empty()) return {};
+  for (const auto& [identity, copies] : by_identity(declared)) {
+    const std::string& name = doc::name_of(copies[0]->value);
+    if (std::none_of(functions.begin(), functions.end(), [&](const doc::Value& known) { return doc::name_of(known) == name; })) {
+      functions.push_back(copies[0]->value);
+    }
+  }
+  return functions;
+}
+
+bool mentions(const doc::Value& value, std::string_view text) {
+  return has_substring(value.str(), text) ||
+         std::any_of(value.items().begin(), value.items().end(), [&](const doc::Value& item) { return mentions(item, text); }) ||
+         std::any_of(value.entries().begin(), value.entries().end(), [&](const doc::Entry& entry) { return mentions(entry.value, text); });
+}
+
+const Document* choose_environment_config(const Workspace& workspace, const Document& xr, DocumentList copies) {
+  const std::vector<fs::path>& chosen = workspace.config.environment_configs;
+  for (const Document* copy : copies) {
+    if (std::find(chosen.begin(), chosen.end(), copy->path) != chosen.end()) return copy;
+  }
+  // One that waits for Flux's variables cannot stand in for a cluster's.
+  const auto has_variables = [](const Document* copy) { return mentions(copy->value, "${"); };
+  if (!std::all_of(copies.begin(), copies.end(), has_variables)) std::erase_if(copies, has_variables);
+  return nearest_to(xr.path, std::move(copies))[0];
+}
+
+void add_required_resources(const Workspace& workspace, const Document& xr, const Document& composition,
+                            compose::RenderInput& input, report::Findings& notes) {
+  const auto is_visible = [&, package = package_of(workspace, composition.path)](const Document& document) {
+    const fs::path owner = package_of(workspace, document.path);
+    const std::vector<fs::path>& chosen = workspace.config.environment_configs;
+    return owner.empty() || is_under(xr.path, owner) || owner == package ||
+           std::find(chosen.begin(), chosen.end(), document.path) != chosen.end();
+  };
+  for (const auto& [identity, copies] : by_identity(documents_where(workspace.environment_configs, is_visible))) {
+    const Document* chosen = choose_environment_config(workspace, xr, copies);
+    input.required_resources.push_back(chosen->value);
+    if (copies.size() == 1) continue;
+    report::Finding note{.rules = {"discovery/environment-config"},
+                         .severity = report::Severity::kNote,
+                         .message = fmt::format("of {} EnvironmentConfigs named `{}`, renders use the one in {}", copies.size(),
+                                                doc::name_of(chosen->value), display_path(chosen->path)),
+                         .origin = chosen->value.place()};
+    for (const Document* other : copies) {
+      if (other != chosen) note.related.push_back({other->value.place(), "not this one"});
+    }
+    notes.push_back(std::move(note));
+  }
+  // Those in or under the example's own folder.
+  const auto is_beside = [folder = xr.path.parent_path()](const Document& document) { return is_under(document.path, folder); };
+  for (const auto& [identity, copies] : by_identity(documents_where(workspace.required_resources, is_beside))) {
+    input.required_resources.push_back(nearest_to(xr.path, copies)[0]->value);
+  }
+}
+
+}  // namespace
+
+const XrdDocument* xrd_for(const Workspace& workspace, const doc::Value& typed, const std::filesystem::path& near) {
+  const XrdDocument* nearest = nullptr;
+  for (const XrdDocument& candidate : workspace.xrds) {
+    if (!candidate.xrd.defines(typed)) continue;
+    if (nearest == nullptr || distance(near, candidate.path) < distance(near, nearest->path)) nearest = &candidate;
+  }
+  return nearest;
+}
+
+CompositionChoice choose_compositions(const Workspace& workspace, const Document& xr) {
+  const XrdDocument* definition = xrd_for(workspace, xr.value, xr.path);
+  const std::string& kind = definition != nullptr ? definition->xrd.kind() : doc::kind_of(xr.value);
+  const std::string_view group = doc::group_of(doc::api_version_of(xr.value));
+  DocumentList candidates = documents_where(workspace.compositions, [&](const Document& composition) {
+    return doc::is_kind(composition.value["spec"]["compositeTypeRef"], group, kind);
+  });
+  if (candidates.empty()) {
+    return {{}, no_composition(xr, report::Severity::kWarning, fmt::format("no composition here is for {}, so this is not rendered", kind),
+                               xr.value["kind"].place(), {})};
+  }
+  std::vector<std::string> names;
+  for (const Document* candidate : candidates) names.push_back(doc::name_of(candidate->value));
+
+  const doc::Value& reference = crossplane_field(xr.value, "compositionRef")["name"];
+  const doc::Value& selector = crossplane_field(xr.value, "compositionSelector")["matchLabels"];
+  std::string name = definition != nullptr ? definition->xrd.enforced_composition() : "";
+  if (name.empty()) name = reference.str();
+  if (name.empty() && selector.empty() && definition != nullptr) name = definition->xrd.default_composition();
+  std::erase_if(candidates, [&](const Document* candidate) {
+    return name.empty() ? !has_labels(candidate->value, selector) : doc::name_of(candidate->value) != name;
+  });
+  if (!candidates.empty()) return {nearest_to(xr.path, std::move(candidates))};
+
+  const std::string suggestion = did_you_mean(name, names);
+  const std::string fix = suggestion.empty() ? fmt::format("the compositions for {} are {}", kind, join(names, ", ")) : suggestion;
+  if (name.empty()) {
+    return {{}, no_composition(xr, report::Severity::kError, fmt::format("no composition for {} has the labels {}", kind, doc::to_json(selector)),
+                               selector.place(), fix)};
+  }
+  const Origin origin = name == reference.str() ? reference.place() : definition->xrd.document()["spec"].place();
+  return {{}, no_composition(xr, report::Severity::kError, fmt::format("no composition for {} is named `{}`", kind, name), origin, fix)};
+}
+
+compose::RenderInput render_input_for(const Workspace& workspace, const Document& xr, const Document& composition,
+                                      report::Findings& notes) {
+  compose::RenderInput input{.xr = xr.value, .composition = composition.value, .functions = functions_for(workspace, xr, composition)};
+  if (const XrdDocument* definition = xrd_for(workspace, xr.value, composition.path)) input.xrd = definition->xrd.document();
+  add_required_resources(workspace, xr, composition, input, notes);
+  return input;
+}
+
+kcl::Version kcl_version_near(const Workspace& workspace, const std::filesystem::path& path) {
+  const auto is_kcl = [](const Document& function) {
+    return compose::builtin_for_package(function.value["spec"]["package"].str()) == compose::Builtin::kKcl;
+  };
+  DocumentList declared = documents_where(workspace.functions, is_kcl);
+  if (declared.empty()) declared = documents_where(workspace.implied_functions, is_kcl);
+  if (declared.empty()) return kcl::kLatestVersion;
+  return compose::kcl_version_of(compose::pinned_release(nearest_to(path / "kcl.mod", declared)[0]->value["spec"]["package"].str()));
+}
+
+compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source, const std::filesystem::path& preferred) {
+  std::vector<compose::LocalModule> near = workspace.modules;
+  std::erase_if(near, [&](const compose::LocalModule& module) { return !is_under(module.folder, preferred); });
+  compose::LocalSource local = compose::match_local_module(source, near, workspace.config.sources);
+  return local.module ? local : compose::match_local_module(source, workspace.modules, workspace.config.sources);
+}
+
+std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition, const std::filesystem::path& preferred) {
+  std::vector<KclStep> steps;
+  for (const doc::Value& step : composition.value["spec"]["pipeline"].items()) {
+    const doc::Value& source = step["input"]["spec"]["source"];
+    if (compose::builtin_for_input(step["input"]) != compose::Builtin::kKcl || source.str().empty()) continue;
+    if (compose::is_inline_kcl_source(source.str())) {
+      steps.push_back({.inline_code = &source});
+    } else if (const compose::LocalSource local = local_source_for(workspace, source.str(), preferred); local.module) {
+      steps.push_back({.module = local.module->folder});
+    }
+  }
+  return steps;
+}
+
+}  // namespace crosscheck::workspace

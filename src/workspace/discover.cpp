@@ -1,0 +1,250 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "doc/load.h"
+#include "doc/object.h"
+#include "workspace/examples.h"
+#include "workspace/layout.h"
+#include "workspace/outline.h"
+#include "workspace/workspace.h"
+
+namespace crosscheck::workspace {
+namespace {
+
+constexpr std::string_view kCrossplaneGroup = "apiextensions.crossplane.io";
+constexpr std::string_view kPackageGroup = "pkg.crossplane.io";
+constexpr std::string_view kFluxGroup = "kustomize.toolkit.fluxcd.io";
+
+bool is_package_group(std::string_view group) {
+  return group == "meta.pkg.crossplane.io" || group == "meta.dev.upbound.io" || group == "dev.crossplane.io";
+}
+
+// Whether the first pass must parse it, before the groups of the XRs are known.
+bool defines_something(const Outline& outline) {
+  const std::string_view group = doc::group_of(outline.api_version);
+  if (outline.kind == "CustomResourceDefinition") return false;
+  return outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kPackageGroup) || is_package_group(group) ||
+         group == kFluxGroup || lists_partial_objects(outline.api_version, outline.kind, outline.chunk.text) ||
+         holds_required_resources(outline.path);
+}
+
+// The package manager names a dependency after its repository: `crossplane-contrib-function-kcl`.
+doc::Value implied_function(const doc::Value& dependency) {
+  const std::string& named = dependency["kind"].str() == "Function" ? dependency["package"].str() : dependency["function"].str();
+  if (named.empty()) return {};
+  const std::size_t slash = named.find('/');
+  const bool has_host = slash != std::string::npos && has_substring(named.substr(0, slash), ".");
+  const std::string& version = dependency["version"].str();
+  const bool is_pinned = version.starts_with('v') && version.find_first_of(" ,*x") == std::string::npos;
+  doc::Value package = is_pinned ? named + ':' + version : named;
+  package.set_origin(dependency.place());
+  return doc::Value::map({{"apiVersion", "pkg.crossplane.io/v1"},
+                          {"kind", "Function"},
+                          {"metadata", doc::Value::map({{"name", replace_all(named.substr(has_host ? slash + 1 : 0), "/", "-")}})},
+                          {"spec", doc::Value::map({{"package", package}})}});
+}
+
+class Discovery {
+ public:
+  Discovery(const fs::path& root, Config config, Sources& sources) : sources_(sources) {
+    found_.root = root;
+    found_.config = std::move(config);
+  }
+
+  Workspace run() && {
+    Listing listing = list_repository(found_.root, found_.config);
+    for (const fs::path& folder : listing.unreadable_folders) {
+      omit(Omission::Kind::kUnchecked, folder, Error("cannot read the folder " + display_path(folder)), "discovery/unreadable");
+    }
+    found_.modules = read_modules(listing.module_folders, sources_);
+    found_.kcl_files = std::move(listing.kcl_files);
+    outline_all(listing.manifests);
+
+    parse_where(defines_something);
+    for_each_object([this](const Document& document) { file_definition(document); });
+    gather_xr_kinds();
+    parse_where([this](const Outline& outline) { return may_be_an_xr(outline); });
+    for_each_object([this](const Document& document) { file_instance(document); });
+    report_unparsed();
+    return std::move(found_);
+  }
+
+ private:
+  struct Entry {
+    Outline outline;
+    std::optional<doc::Documents> parsed;
+  };
+
+  void omit(Omission::Kind kind, const fs::path& path, const Error& error, const char* rule) {
+    report::Finding finding = report::finding_from(error, rule);
+    if (kind == Omission::Kind::kUnchecked) finding.severity = report::Severity::kWarning;
+    if (kind == Omission::Kind::kNotAnExample) finding.severity = report::Severity::kNote;
+    found_.omissions.push_back({kind, path, std::move(finding)});
+  }
+
+  void outline_all(const std::vector<fs::path>& files) {
+    struct Outlined {
+      std::vector<Outline> outlines;
+      std::optional<Error> error;
+    };
+    const std::vector<Outlined> results = parallel_map(files, [this](const fs::path& file) {
+      try {
+        return Outlined{outline_file(file, sources_)};
+      } catch (const Error& error) {
+        return Outlined{{}, error};
+      }
+    });
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      if (results[i].error) omit(Omission::Kind::kUnchecked, files[i], *results[i].error, "discovery/unreadable");
+      for (const Outline& outline : results[i].outlines) {
+        entries_.push_back({outline});
+        const bool is_crd = outline.kind == "CustomResourceDefinition" ||
+                            (outline.kind.empty() && has_substring(outline.chunk.text, "\"CustomResourceDefinition\""));
+        if (is_crd && (found_.crd_files.empty() || found_.crd_files.back() != outline.file)) found_.crd_files.push_back(outline.file);
+      }
+    }
+  }
+
+  void parse_where(const std::function<bool(const Outline&)>& is_wanted) {
+    parallel_for(entries_.size(), [&](std::size_t i) {
+      Entry& entry = entries_[i];
+      if (!entry.parsed && is_wanted(entry.outline)) entry.parsed = doc::read_manifests(entry.outline.chunk, entry.outline.file);
+    });
+  }
+
+  void for_each_object(const std::function<void(const Document&)>& visit) const {
+    for (const Entry& entry : entries_) {
+      if (!entry.parsed) continue;
+      for (const doc::Value& value : entry.parsed->values) visit({value, entry.outline.path});
+    }
+  }
+
+  void file_definition(const Document& document) {
+    const doc::Value& object = document.value;
+    if (doc::is_kind(object, kCrossplaneGroup, "Composition")) {
+      if (object.has("spec")) found_.compositions.push_back(document);
+    } else if (schema::Xrd::is_xrd(object)) {
+      file_xrd(document);
+    } else if (doc::is_kind(object, kCrossplaneGroup, "EnvironmentConfig")) {
+      found_.environment_configs.push_back(document);
+    } else if (doc::is_kind(object, kPackageGroup, "Function")) {
+      if (object["spec"].has("package")) found_.functions.push_back(document);
+    } else if (doc::is_kind(object, kFluxGroup, "Kustomization")) {
+      found_.kustomizations.push_back(document);
+    } else if (is_package_group(doc::group_of(doc::api_version_of(object)))) {
+      found_.packages.push_back(document.path.parent_path());
+      for (const doc::Value& dependency : object["spec"]["dependsOn"].items()) {
+        if (doc::Value function = implied_function(dependency); !function.is_null()) {
+          found_.implied_functions.push_back({std::move(function), document.path});
+        }
+      }
+    } else {
+      partial_files_.merge(partial_object_files(document));
+    }
+  }
+
+  void file_xrd(const Document& document) {
+    if (!document.value.has("spec")) return;  // an assertion about one
+    try {
+      found_.xrds.push_back({schema::Xrd(document.value), document.path});
+    } catch (const Error& error) {
+      omit(Omission::Kind::kBroken, document.path, error, "discovery/invalid-file");
+    }
+  }
+
+  void gather_xr_kinds() {
+    for (const XrdDocument& document : found_.xrds) {
+      std::vector<std::string>& kinds = xr_kinds_[document.xrd.group()];
+      kinds.push_back(document.xrd.kind());
+      if (!document.xrd.claim_kind().empty()) kinds.push_back(document.xrd.claim_kind());
+    }
+    for (const Document& composition : found_.compositions) {
+      const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
+      const std::string group(doc::group_of(doc::api_version_of(type)));
+      if (!group.empty()) xr_kinds_[group].push_back(doc::kind_of(type));
+    }
+  }
+
+  bool may_be_an_xr(const Outline& outline) const {
+    if (!outline.api_version.empty() && !outline.kind.empty() && !outline.kind.ends_with("List")) {
+      return xr_kinds_.contains(doc::group_of(outline.api_version));
+    }
+    return std::any_of(xr_kinds_.begin(), xr_kinds_.end(), [&](const auto& group) { return outline.may_be_in_group(group.first); });
+  }
+
+  void file_instance(const Document& document) {
+    const doc::Value& object = document.value;
+    const fs::path relative = document.path.lexically_relative(found_.root);
+    if (holds_required_resources(relative)) {
+      const bool is_object = !doc::kind_of(object).empty() && doc::group_of(doc::api_version_of(object)) != kCrossplaneGroup;
+      if (is_object) found_.required_resources.push_back(document);
+      return;
+    }
+    const auto group = xr_kinds_.find(doc::group_of(doc::api_version_of(object)));
+    if (group == xr_kinds_.end()) return;
+    const std::string_view reason = partial_files_.contains(document.path) ? "a test or a kustomization uses it as a patch or an assertion"
+                                                                           : why_not_an_example(object, relative);
+    const std::string& kind = doc::kind_of(object);
+    if (std::find(group->second.begin(), group->second.end(), kind) == group->second.end()) {
+      if (reason.empty()) report_unknown_kind(document, group->second);
+    } else if (reason.empty()) {
+      found_.examples.push_back(document);
+    } else {
+      omit(Omission::Kind::kNotAnExample, document.path,
+           Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()), "discovery/not-an-example");
+    }
+  }
+
+  // Another package may define more kinds in the group, so only a near miss is surely a fault.
+  void report_unknown_kind(const Document& document, const std::vector<std::string>& kinds) {
+    const doc::Value& kind = document.value["kind"];
+    const std::optional<std::string> meant = closest_match(kind.str(), kinds);
+    const bool is_typo = meant && !meant->starts_with(kind.str()) && !kind.str().starts_with(*meant) && *meant != 'X' + kind.str();
+    const Error error(fmt::format("no XRD here defines the kind `{}` in {}, so this is not checked", kind.str(),
+                                  doc::group_of(doc::api_version_of(document.value))),
+                      kind.place(), did_you_mean(kind.str(), kinds));
+    omit(is_typo ? Omission::Kind::kBroken : Omission::Kind::kUnchecked, document.path, error, "discovery/unknown-kind");
+  }
+
+  // A file that does not parse matters only if its type says that it is ours.
+  void report_unparsed() {
+    for (const Entry& entry : entries_) {
+      if (!entry.parsed || entry.parsed->errors.empty()) continue;
+      const Outline& outline = entry.outline;
+      const Error& error = entry.parsed->errors.front();
+      const std::string_view group = doc::group_of(outline.api_version);
+      const bool is_definition = group == kCrossplaneGroup || group == kPackageGroup || group == kFluxGroup;
+      const bool is_template = is_templated(outline.chunk.text, sources_.locate(error.origin).line_text);
+      const bool is_untyped_manifest = group.empty() && !is_template && (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup));
+      if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest) continue;
+      if (!is_template) {
+        omit(Omission::Kind::kBroken, outline.path, error, "discovery/invalid-file");
+        continue;
+      }
+      const Error template_error(fmt::format("this {} is a template, so it is not checked", outline.kind), outline.start(),
+                                 "render it first (`helm template`), or list it under `exclude` in crosscheck.yaml");
+      omit(is_definition ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample, outline.path, template_error, "discovery/template");
+    }
+  }
+
+  Sources& sources_;
+  Workspace found_;
+  std::vector<Entry> entries_;
+  std::map<std::string, std::vector<std::string>, std::less<>> xr_kinds_;  ///< By group; claims too.
+  std::set<fs::path> partial_files_;
+};
+
+}  // namespace
+
+Workspace discover(const std::filesystem::path& root, Config config, Sources& sources) {
+  return Discovery(normal_path(root), std::move(config), sources).run();
+}
+
+}  // namespace crosscheck::workspace

@@ -1,0 +1,169 @@
+#include "workspace/scope.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doc/object.h"
+#include "workspace/layout.h"
+
+namespace crosscheck::workspace {
+namespace {
+
+// A module beside a composition with inline code is where that code is written.
+bool uses_module(const std::vector<KclStep>& steps, const Document& composition, const fs::path& module) {
+  return std::any_of(steps.begin(), steps.end(), [&](const KclStep& step) {
+    const fs::path folder = composition.path.parent_path();
+    return step.module == module || (step.inline_code != nullptr && (module == folder || module.parent_path() == folder));
+  });
+}
+
+class Narrower {
+ public:
+  Narrower(const Workspace& workspace, const Request& request) : workspace_(workspace), request_(request) {
+    scope_.path = request.path;
+  }
+
+  Scope run() && {
+    for (const compose::LocalModule& module : workspace_.modules) {
+      if (is_asked_for(module)) asked_modules_.insert(module.folder);
+    }
+    for (const Document& composition : workspace_.compositions) {
+      if (is_asked_for(composition, kcl_steps_of(workspace_, composition, request_.path))) compositions_.insert(&composition);
+    }
+    choose_targets();
+    scope_.compositions.assign(compositions_.begin(), compositions_.end());
+    choose_kcl();
+    for (const Omission& omission : workspace_.omissions) {
+      // A broken file may be the very one that a name stands for.
+      if (is_in_path(omission.path) && (request_.name.empty() || omission.kind == Omission::Kind::kBroken)) {
+        scope_.omissions.push_back(&omission);
+      }
+    }
+    for (const Document& kustomization : workspace_.kustomizations) {
+      if (request_.name.empty() && is_in_path(kustomization.path)) scope_.kustomizations.push_back(&kustomization);
+    }
+    if (!request_.name.empty() && scope_.targets.empty() && compositions_.empty() && scope_.modules.empty()) fail_on_name();
+    return std::move(scope_);
+  }
+
+ private:
+  bool is_in_path(const fs::path& path) const { return is_under(path, request_.path); }
+
+  // Remembers the names that were offered, for a suggestion.
+  bool is_named(const std::vector<std::string>& names) {
+    if (request_.name.empty()) return true;
+    offered_names_.insert(offered_names_.end(), names.begin(), names.end());
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return equal_ignoring_case(name, request_.name); });
+  }
+
+  bool is_asked_for(const compose::LocalModule& module) {
+    const bool holds_path = request_.path.extension() == ".k" && is_under(request_.path, module.folder);
+    return (is_in_path(module.folder) || holds_path) && is_named({module.name, module.folder.filename().string()});
+  }
+
+  bool is_asked_for(const Document& composition, const std::vector<KclStep>& steps) {
+    const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
+    const XrdDocument* definition = xrd_for(workspace_, type, composition.path);
+    const bool is_here = is_in_path(composition.path) || (definition != nullptr && definition->path == request_.path);
+    return (is_here && is_named({doc::name_of(composition.value), doc::kind_of(type)})) ||
+           std::any_of(asked_modules_.begin(), asked_modules_.end(), [&](const fs::path& module) { return uses_module(steps, composition, module); });
+  }
+
+  // A composition is tried with its examples under the path or, if it has none there, with all that it has.
+  void choose_targets() {
+    std::vector<Target> all;
+    std::set<const Document*> has_example_here;
+    for (const Document& example : workspace_.examples) {
+      CompositionChoice choice = choose_compositions(workspace_, example);
+      if (choice.compositions.empty()) all.push_back({&example, nullptr, std::move(choice.problem)});
+      for (const Document* composition : choice.compositions) {
+        all.push_back({&example, composition});
+        if (is_in_path(example.path)) has_example_here.insert(composition);
+      }
+    }
+    const std::set<const Document*> asked = compositions_;
+    for (Target& target : all) {
+      const Document& example = *target.example;
+      const bool is_here = is_in_path(example.path);
+      const bool is_asked = is_here && is_named({example.path.stem().string(), doc::kind_of(example.value)});
+      if (!is_asked && !(asked.contains(target.composition) && (is_here || !has_example_here.contains(target.composition)))) continue;
+      if (target.composition != nullptr) compositions_.insert(target.composition);
+      scope_.targets.push_back(std::move(target));
+    }
+  }
+
+  void choose_kcl() {
+    std::set<fs::path> modules = asked_modules_;
+    for (const Document* composition : compositions_) {
+      const std::vector<KclStep> steps = kcl_steps_of(workspace_, *composition, request_.path);
+      for (const compose::LocalModule& module : workspace_.modules) {
+        if (uses_module(steps, *composition, module.folder)) modules.insert(module.folder);
+      }
+    }
+    for (const fs::path& file : workspace_.kcl_files) {
+      fs::path folder = file.parent_path();
+      while (!modules.contains(folder) && folder != folder.parent_path()) folder = folder.parent_path();
+      if (modules.contains(folder) || (request_.name.empty() && is_in_path(file))) scope_.kcl_files.push_back(file);
+    }
+    scope_.modules.assign(modules.begin(), modules.end());
+  }
+
+  [[noreturn]] void fail_on_name() const {
+    const std::string suggestion = did_you_mean(request_.name, offered_names_);
+    throw Error(fmt::format("no path, module, composition, kind or example is named `{}`", request_.name), {},
+                suggestion.empty() ? "run `crosscheck validate` to see what there is" : suggestion);
+  }
+
+  const Workspace& workspace_;
+  const Request& request_;
+  Scope scope_;
+  std::set<fs::path> asked_modules_;
+  std::set<const Document*> compositions_;  ///< They point into one vector, so this is its order.
+  std::vector<std::string> offered_names_;
+};
+
+}  // namespace
+
+bool Scope::empty() const {
+  const auto matters = [](const Omission* omission) { return omission->kind != Omission::Kind::kNotAnExample; };
+  return targets.empty() && compositions.empty() && kcl_files.empty() && kustomizations.empty() &&
+         std::none_of(omissions.begin(), omissions.end(), matters);
+}
+
+Request Request::parse(const std::string& argument) {
+  std::error_code ignored;
+  if (argument.empty() || argument == "all") return {normal_path(".")};
+  if (fs::exists(argument, ignored)) return {normal_path(argument)};
+  if (has_substring(argument, "/")) throw Error(fmt::format("{} does not exist", argument));
+  return {normal_path("."), argument};
+}
+
+Workspace open_workspace(const Request& request, const std::filesystem::path& config_file, Sources& sources) {
+  const Config config = load_config(sources, request.path, config_file);
+  const fs::path root = repository_root(config, request.path);
+  if (config.file != 0 || git_top(root) || request.path == normal_path(".")) return discover(root, config, sources);
+
+  // Nothing marks the top of this repository, so it is the nearest folder that has what a render needs.
+  constexpr int kMostLevelsUp = 2;
+  std::error_code ignored;
+  const bool is_folder = fs::is_directory(request.path, ignored);
+  fs::path folder = is_folder ? request.path : request.path.parent_path();
+  const int levels = is_folder && !fs::exists(folder / "kcl.mod", ignored) ? 0 : kMostLevelsUp;
+  Workspace first = discover(folder, config, sources);
+  const auto can_render = [](const Workspace& found) { return !found.compositions.empty() && !found.examples.empty(); };
+  if (can_render(first)) return first;
+  if (root == normal_path(".")) return discover(root, config, sources);
+  for (int level = 0; level < levels && folder.parent_path() != fs::temp_directory_path() && folder.parent_path() != "/"; ++level) {
+    folder = folder.parent_path();
+    if (Workspace wider = discover(folder, config, sources); can_render(wider)) return wider;
+  }
+  return first;
+}
+
+Scope narrow(const Workspace& workspace, const Request& request) { return Narrower(workspace, request).run(); }
+
+}  // namespace crosscheck::workspace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compose/local_modules.h"
+#include "doc/value.h"
+#include "report/finding.h"
+#include "schema/xrd.h"
+#include "workspace/config.h"
+
+namespace crosscheck::workspace {
+
+/// An object and the file that holds it.
+struct Document {
+  doc::Value value;
+  std::filesystem::path path;
+};
+
+struct XrdDocument {
+  schema::Xrd xrd;
+  std::filesystem::path path;
+};
+
+/// Something that discovery could not use, or chose not to.
+struct Omission {
+  enum class Kind {
+    kBroken,        ///< A fault of the repository.
+    kUnchecked,     ///< It matters, but cannot be read as it stands.
+    kNotAnExample,  ///< It has an XR's type, but is a golden, an assertion, a patch or a template.
+  };
+  Kind kind;
+  std::filesystem::path path;
+  report::Finding finding;
+};
+
+/// What a repository holds, each list in the order of its files. Paths are absolute.
+struct Workspace {
+  Config config;
+  std::filesystem::path root;
+
+  std::vector<Document> compositions;
+  std::vector<XrdDocument> xrds;
+  std::vector<Document> functions;
+  /// The Functions that Crossplane would install for the `dependsOn` of a package's metadata.
+  std::vector<Document> implied_functions;
+  std::vector<Document> environment_configs;
+  /// Objects kept for functions to ask for, in files or folders named `extra-resources` or `required-resources`.
+  std::vector<Document> required_resources;
+  /// XRs and claims.
+  std::vector<Document> examples;
+  /// Flux Kustomizations.
+  std::vector<Document> kustomizations;
+
+  /// The folders with a `crossplane.yaml` or `upbound.yaml`.
+  std::vector<std::filesystem::path> packages;
+  std::vector<FileId> crd_files;
+  std::vector<compose::LocalModule> modules;
+  std::vector<std::filesystem::path> kcl_files;
+  std::vector<Omission> omissions;
+};
+
+/// Reads the repository at `root`, going by each document's group and kind. A file that is broken becomes
+/// an omission and hides nothing else.
+Workspace discover(const std::filesystem::path& root, Config config, Sources& sources);
+
+}  // namespace crosscheck::workspace
