@@ -36,6 +36,8 @@ struct Switches {
   bool checks_type_names_in_mixins = version >= Version::k0_12_5;
   /// A list of more than ten instances of one schema is a `[any]`.
   bool long_instance_lists_are_untyped = version >= Version::k0_12_5;
+  /// `{name}` is short for `{name = name}`, except under an `if`.
+  bool shorthand_entries = version >= Version::k0_13;
 
   // Evaluation.
 
@@ -61,6 +63,12 @@ struct Switches {
   bool keeps_final_block_newline = version >= Version::k0_13;
 
   // Formatter.
+  /// A comment after code stays on its line in most places, instead of moving above it.
+  bool format_keeps_trailing_comments = version >= Version::k0_13;
+  /// The indentation comes from `.editorconfig`.
+  bool format_reads_editorconfig = version >= Version::k0_12_5;
+  /// The file ends with exactly one line end, even after a block that brings its own blank line.
+  bool format_trims_final_lines = version >= Version::k0_12_5;
 };
 
 constexpr Switches switches(Version version) { return Switches{.version = version}; }

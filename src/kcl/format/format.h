@@ -9,6 +9,9 @@
 
 namespace crosscheck::kcl {
 
+/// Formatting is repeated until it changes nothing, at most this often.
+inline constexpr int kMaxFormatPasses = 16;
+
 struct IndentStyle {
   int width = 4;      ///< Spaces for each level.
   bool tabs = false;  ///< One tab for each level instead.
@@ -19,9 +22,9 @@ struct IndentStyle {
 /// What the `.editorconfig` files at and above `file` ask for. Unreadable ones ask for nothing.
 IndentStyle indent_style_for(const std::filesystem::path& file);
 
-/// `text` as the official formatter of `version` writes it, except where that would change the
-/// program. Throws `Error` for a syntax error (further ones are `related`), and when the result would
-/// not mean the same or would lose a comment. Versions that read no `.editorconfig` ignore `style`.
+/// `text` as the official formatter of `version` writes it once its output has settled, except where
+/// that would change the program. Throws `Error` for a syntax error (further ones are `related`), and when the result
+/// would not mean the same or would lose a comment. Versions that read no `.editorconfig` ignore `style`.
 std::string format_source(FileId file, std::string_view text, Version version, IndentStyle style = {});
 
 /// Whether the formatter of at least one version leaves `text` as it is. This is what "formatted"

@@ -191,6 +191,7 @@ struct CompClause : NodeOf<Kind::kCompClause, Node> {
 };
 
 /// `key = value`. Without a key, `value` is a `ConfigIfEntryExpr` or the operand of `**`.
+/// The shorthand `{name}` is `name = name`, with key and value at the same offset.
 struct ConfigEntry : NodeOf<Kind::kConfigEntry, Node> {
   const Expr* key = nullptr;  // Optional.
   const Expr* value = nullptr;

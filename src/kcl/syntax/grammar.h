@@ -147,7 +147,7 @@ class Parser {
   const ast::Expr* parse_if_item();
   ast::List<ast::Expr> parse_if_item_block(bool& indented);
   const ast::Expr* parse_config();
-  const ast::ConfigEntry* parse_entry();
+  const ast::ConfigEntry* parse_entry(bool allow_shorthand);
   const ast::ConfigEntry* parse_branch_entry();
   const ast::Expr* parse_if_entry();
   ast::List<ast::ConfigEntry> parse_if_entry_block(bool& indented);

@@ -99,7 +99,7 @@ const ast::Expr* Parser::parse_config() {
   const bool multiline = skip_newlines();
   std::vector<const ast::ConfigEntry*> entries;
   for (skip_indentation(); !at(kCloseBrace) && !at(kEof) && !at(kNewline) && !at(kFor); skip_indentation()) {
-    recovering([&] { entries.push_back(parse_entry()); });
+    recovering([&] { entries.push_back(parse_entry(switches_.shorthand_entries)); });
     eat(kComma);
     if (multiline) skip_newlines();
   }
@@ -122,8 +122,8 @@ const ast::Expr* Parser::parse_config() {
   return finish(comprehension);
 }
 
-// entry: '**' expr | if_entry | expr (':' | '=' | '+=') expr
-const ast::ConfigEntry* Parser::parse_entry() {
+// entry: '**' expr | if_entry | expr (':' | '=' | '+=') expr | name
+const ast::ConfigEntry* Parser::parse_entry(bool allow_shorthand) {
   auto* entry = start<ast::ConfigEntry>();
   if (at(kIf)) {
     entry->value = parse_if_entry();
@@ -131,6 +131,14 @@ const ast::ConfigEntry* Parser::parse_entry() {
   }
   if (!eat(kStarStar)) {
     entry->key = parse_expr();
+    const auto* name = allow_shorthand ? entry->key->try_as<ast::Identifier>() : nullptr;
+    if (name != nullptr && name->names.size() == 1 && !at(kAssign) && !at(kPlusAssign) && !at(kColon)) {
+      auto* value = start<ast::Identifier>(name->begin);
+      value->names = name->names;
+      entry->value = finish(value);
+      entry->op = ast::EntryOp::kOverride;
+      return finish(entry);
+    }
     if (eat(kAssign)) {
       entry->op = ast::EntryOp::kOverride;
     } else if (eat(kPlusAssign)) {
@@ -145,7 +153,7 @@ const ast::ConfigEntry* Parser::parse_entry() {
 
 // Under an `if`, `**` takes only a primary expression, and entries without a key override.
 const ast::ConfigEntry* Parser::parse_branch_entry() {
-  if (!at(kIf) && !at(kStarStar)) return parse_entry();
+  if (!at(kIf) && !at(kStarStar)) return parse_entry(false);
   auto* entry = start<ast::ConfigEntry>();
   entry->op = ast::EntryOp::kOverride;
   entry->value = eat(kStarStar) ? parse_primary() : parse_if_entry();
