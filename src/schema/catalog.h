@@ -33,7 +33,7 @@ struct CheckOptions {
   bool composed = false;
   /// The object as the cluster has it now. Makes the check that of an update, so `oldSelf` rules run.
   const doc::Value* old = nullptr;
-  /// Check `status` too. The API server drops it from a create when it is a subresource.
+  /// Check the `status` of an XR too. The API server drops it from a create, but Crossplane writes it later.
   bool check_status = false;
 };
 
@@ -57,11 +57,11 @@ struct Verdict {
 report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity);
 
 /// The schemas of a run. Of several for one kind, the first in this order wins: those given to `add` and `add_path`
-/// (the earliest), the CRDs in `locations`, built-in kinds, the pull cache, kubeconform locations.
+/// (the earliest), built-in kinds, the CRDs in `locations`, the pull cache, kubeconform locations.
 /// Add everything first; then any number of threads may check.
 class Catalog {
  public:
-  /// Reads nothing yet. `sources` must outlive the catalogue. Throws `Error` for a malformed version.
+  /// Reads nothing yet. `sources` must outlive the catalogue. Throws `Error` for a malformed version or location.
   explicit Catalog(Sources& sources, CatalogOptions options = {});
   ~Catalog();
   Catalog(const Catalog&) = delete;

@@ -41,6 +41,9 @@ enum class Fault : std::uint8_t {
 /// `schema/unknown-field`.
 std::string_view rule_id(Fault fault);
 
+/// Whether the API server refuses an object for it. The others are warnings.
+bool is_refusal(Fault fault);
+
 struct Violation {
   Fault fault = Fault::kInvalid;
   doc::Path path;
@@ -57,7 +60,7 @@ struct Violation {
 
 using Violations = std::vector<Violation>;
 
-/// An error at the offending field of `object`; a warning for `kUnchecked`.
+/// A finding at the offending field of `object`.
 report::Finding to_finding(const Violation& violation, const doc::Value& object);
 
 /// `spec.ports[0].name: Required value`, as the API server prints a field error.

@@ -1,0 +1,165 @@
+#include "schema/catalog.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doc/object.h"
+#include "schema/admission.h"
+#include "schema/engine/collector.h"
+#include "schema/sources/cache.h"
+#include "schema/sources/kubeconform.h"
+#include "schema/sources/shelf.h"
+
+namespace crosscheck::schema {
+namespace {
+
+/// A kind's schema, or why objects of that kind cannot be checked against one; neither if it is unknown.
+struct Resolution {
+  std::shared_ptr<const Definition> definition;
+  std::optional<Violation> obstacle;
+};
+
+Resolution choose_version(const Definitions& definitions, std::string_view api_version) {
+  std::vector<std::string> served;
+  for (const auto& definition : definitions) {
+    if (!definition->served) continue;
+    if (definition->version == doc::version_of(api_version)) return {definition, {}};
+    served.push_back(fmt::format("`{}/{}`", definition->group, definition->version));
+  }
+  if (definitions.empty()) return {};
+  return {nullptr, Violation{.fault = Fault::kUnservedVersion, .path = {"apiVersion"}, .value = api_version,
+                             .message = fmt::format("is {}, at which {} is not served", api_version, definitions[0]->kind),
+                             .fix = served.empty() ? "" : "use " + join(served, " or "), .rule_origin = definitions[0]->origin}};
+}
+
+bool is_local_path(const std::string& location) {
+  return location != "default" && !has_substring(location, "://") && !has_substring(location, "{{");
+}
+
+Verdict verdict_of(Violations violations, const doc::Value& object) {
+  Verdict verdict;
+  for (const Violation& violation : violations) {
+    verdict.findings.push_back(to_finding(violation, object));
+    if (is_refusal(violation.fault)) verdict.outcome = Outcome::kInvalid;
+    if (violation.fault == Fault::kUnchecked && verdict.outcome == Outcome::kValid) verdict.outcome = Outcome::kUnchecked;
+  }
+  verdict.violations = std::move(violations);
+  return verdict;
+}
+
+}  // namespace
+
+class Catalog::Index {
+ public:
+  Index(Sources& sources, CatalogOptions options)
+      : added(sources), builtins(options.kubernetes_version), sources_(sources), options_(std::move(options)),
+        kubeconform_(sources, options_, builtins.minor()) {
+    for (const std::string& location : options_.locations) {
+      std::error_code ignored;
+      if (is_local_path(location) && !fs::exists(location, ignored)) throw Error(fmt::format("the schema location {} does not exist", location));
+    }
+  }
+
+  const Resolution& resolve(std::string_view api_version, std::string_view kind) const {
+    std::unique_lock lock(mutex_);
+    const Lazy<Resolution>& entry = resolutions_[{std::string(api_version), std::string(kind)}];
+    lock.unlock();
+    return entry.get([&] {
+      try {
+        return search(api_version, kind);
+      } catch (const Error& error) {
+        return Resolution{nullptr, Violation{.fault = Fault::kUnchecked,
+                                             .message = fmt::format("was not checked, because its schema could not be read: {}", error.what()),
+                                             .fix = error.fix, .rule_origin = error.origin}};
+      }
+    });
+  }
+
+  Shelf added;
+  BuiltinKinds builtins;
+
+ private:
+  Resolution search(std::string_view api_version, std::string_view kind) const {
+    const std::string_view group = doc::group_of(api_version);
+    // A source that has the kind at other versions only may be out of date, so the later ones are still asked.
+    Resolution best;
+    const auto settles = [&](Resolution candidate) {
+      if (candidate.definition || !best.obstacle) best = std::move(candidate);
+      return best.definition != nullptr;
+    };
+    if (settles(choose_version(added.find(group, kind), api_version)) || settles({builtins.find(api_version, kind), {}})) return best;
+    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle) return {nullptr, absence};
+    if (settles(choose_version(located().find(group, kind), api_version)) ||
+        settles(choose_version(load_definitions(options_.cache, group, kind), api_version))) {
+      return best;
+    }
+    settles({kubeconform_.find(api_version, kind), {}});
+    return best;
+  }
+
+  const Shelf& located() const {
+    return located_.get([&] {
+      Shelf shelf(sources_);
+      for (const std::string& location : options_.locations) {
+        if (is_local_path(location)) shelf.add_path(location);
+      }
+      return shelf;
+    });
+  }
+
+  Sources& sources_;
+  CatalogOptions options_;
+  KubeconformLocations kubeconform_;
+  Lazy<Shelf> located_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<std::string, std::string>, Lazy<Resolution>> resolutions_;
+};
+
+fs::path default_schema_cache() { return cache_directory() / "schemas"; }
+
+report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity) {
+  report::Finding finding;
+  finding.rules = {"schema/missing-schema"};
+  finding.severity = severity;
+  finding.message = fmt::format("no schema for {} of {}, so it was not checked", doc::kind_of(object), doc::api_version_of(object));
+  finding.fix = "run `crosscheck schema pull --cluster` or `crosscheck schema pull PACKAGE`, or give its CRD with `--schema-location`";
+  finding.object = report::ObjectRef::of(object);
+  report::point_at(finding, object["kind"]);
+  return finding;
+}
+
+Catalog::Catalog(Sources& sources, CatalogOptions options) : index_(std::make_unique<Index>(sources, std::move(options))) {}
+
+Catalog::~Catalog() = default;
+
+bool Catalog::add(const doc::Value& definition) { return index_->added.add(definition); }
+
+void Catalog::add_path(const fs::path& path) { index_->added.add_path(path); }
+
+std::vector<doc::Value> Catalog::add_text(FileId file, bool want_others) { return index_->added.add_text(file, want_others); }
+
+Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) const {
+  Collector identity;
+  for (const std::string_view field : {"apiVersion", "kind"}) {
+    if (object[field].str().empty()) identity.missing(Trail(), object, field);
+  }
+  if (!identity.violations.empty()) return verdict_of(std::move(identity.violations), object);
+  const Resolution& resolution = index_->resolve(doc::api_version_of(object), doc::kind_of(object));
+  if (resolution.definition) return verdict_of(admit(object, *resolution.definition, index_->builtins, options), object);
+  return resolution.obstacle ? verdict_of({*resolution.obstacle}, object) : Verdict{.outcome = Outcome::kNoSchema};
+}
+
+std::optional<bool> Catalog::is_namespaced(std::string_view api_version, std::string_view kind) const {
+  const Resolution& resolution = index_->resolve(api_version, kind);
+  return resolution.definition ? resolution.definition->namespaced : std::nullopt;
+}
+
+std::string Catalog::version_remark() const { return index_->builtins.remark(); }
+
+}  // namespace crosscheck::schema

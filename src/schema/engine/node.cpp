@@ -1,0 +1,36 @@
+#include "schema/engine/node.h"
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace crosscheck::schema {
+
+bool Pattern::search(std::string_view subject) const {
+  const RE2& pattern = *compiled_.get([&] { return std::make_shared<const RE2>(text(), RE2::Quiet); });
+  if (!pattern.ok()) throw Error(fmt::format("the pattern `{}` is not RE2 syntax: {}", text(), pattern.error()), source_.place());
+  return RE2::PartialMatch({subject.data(), subject.size()}, pattern);
+}
+
+const Node* Node::property(std::string_view name) const {
+  const auto found = std::lower_bound(properties.begin(), properties.end(), name,
+                                      [](const Property& property, std::string_view key) { return property.name < key; });
+  return found != properties.end() && found->name == name ? found->node : nullptr;
+}
+
+const Node* Node::child(std::string_view name) const {
+  const Node* named = property(name);
+  return named != nullptr ? named : additional;
+}
+
+std::vector<std::string> Node::property_names() const {
+  std::vector<std::string> names;
+  names.reserve(properties.size());
+  for (const Property& property : properties) names.push_back(property.name);
+  return names;
+}
+
+}  // namespace crosscheck::schema

@@ -1,0 +1,68 @@
+#include "schema/sources/cache.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "cel/formats/ascii.h"
+#include "doc/json.h"
+#include "doc/object.h"
+
+namespace crosscheck::schema {
+namespace {
+
+fs::path definition_file(const fs::path& cache, std::string_view group, std::string_view kind) {
+  return cache / "definitions" / group / fmt::format("{}.json", kind);
+}
+
+/// Descriptions are most of a provider's CRD.
+void drop_descriptions(doc::Value& schema) {
+  if (!schema.is_map()) return;
+  schema.erase("description");
+  for (const char* keyword : {"items", "additionalProperties"}) {
+    if (doc::Value* child = schema.find_mutable(keyword)) drop_descriptions(*child);
+  }
+  doc::Value* properties = schema.find_mutable("properties");
+  for (size_t i = 0; properties != nullptr && i < properties->entries().size(); ++i) drop_descriptions(properties->mutable_value_at(i));
+}
+
+}  // namespace
+
+bool is_plain_name(std::string_view text) {
+  return text.size() < 250 && !text.starts_with('.') && cel::consists_of(text, [](char c) { return cel::is_alphanumeric(c) || c == '.' || c == '-'; });
+}
+
+bool save_definition(const fs::path& cache, const doc::Value& definition) {
+  const Definitions definitions = definitions_in(definition);
+  if (definitions.empty()) return false;
+  doc::Value spec = definition["spec"];
+  spec.erase("conversion");
+  for (doc::Value& version : spec.edit("versions").mutable_items()) {
+    if (version["schema"].has("openAPIV3Schema")) drop_descriptions(version.edit("schema").edit("openAPIV3Schema"));
+  }
+  const std::string text = doc::to_json(doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}}));
+  const std::string& group = definitions[0]->group;
+  for (const std::string& kind : std::set{definitions.front()->kind, definitions.back()->kind}) {
+    if (!is_plain_name(group) || !is_plain_name(kind)) {
+      throw Error(fmt::format("the definition {} has a malformed group or kind", doc::name_of(definition)));
+    }
+    write_file_atomically(definition_file(cache, group, kind), text);
+  }
+  return true;
+}
+
+Definitions load_definitions(const fs::path& cache, std::string_view group, std::string_view kind) {
+  if (cache.empty() || !is_plain_name(group) || !is_plain_name(kind)) return {};
+  const fs::path file = definition_file(cache, group, kind);
+  std::error_code ignored;
+  if (!fs::exists(file, ignored)) return {};
+  const std::optional<doc::Value> definition = doc::try_parse_json(read_file(file));
+  if (!definition) throw Error(fmt::format("{} is damaged; run `crosscheck schema pull` again", file.string()));
+  Definitions definitions = definitions_in(*definition);
+  std::erase_if(definitions, [&](const auto& version) { return version->kind != kind; });
+  return definitions;
+}
+
+}  // namespace crosscheck::schema

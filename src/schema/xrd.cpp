@@ -1,0 +1,134 @@
+#include "schema/xrd.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "doc/object.h"
+#include "schema/crossplane_fields.h"
+#include "schema/definition.h"
+#include "schema/engine/normalize.h"
+
+namespace crosscheck::schema {
+namespace {
+
+Scope read_scope(const doc::Value& xrd) {
+  const doc::Value& scope = xrd["spec"]["scope"];
+  if (scope.is_null()) return doc::version_of(doc::api_version_of(xrd)).starts_with("v1") ? Scope::kLegacyCluster : Scope::kNamespaced;
+  if (scope.str() == "Namespaced") return Scope::kNamespaced;
+  if (scope.str() == "Cluster") return Scope::kCluster;
+  if (scope.str() == "LegacyCluster") return Scope::kLegacyCluster;
+  throw Error("an XRD's `spec.scope` must be Namespaced, Cluster or LegacyCluster", scope.place());
+}
+
+const Definition* find_definition(const Definitions& definitions, std::string_view kind, std::string_view version) {
+  const auto found = std::find_if(definitions.begin(), definitions.end(),
+                                  [&](const auto& definition) { return definition->kind == kind && definition->version == version; });
+  return found == definitions.end() ? nullptr : found->get();
+}
+
+/// A misspelling of `name`, or failing that the longest field of which it is a longer or shorter form.
+std::string likely_field(const std::string& name, const std::vector<std::string>& fields) {
+  if (std::optional<std::string> close = closest_match(name, fields)) return *close;
+  std::string best;
+  for (const std::string& field : fields) {
+    if ((name.starts_with(field) || field.starts_with(name)) && field.size() > best.size()) best = field;
+  }
+  return best;
+}
+
+}  // namespace
+
+bool Xrd::is_xrd(const doc::Value& object) { return doc::is_kind(object, "apiextensions.crossplane.io", "CompositeResourceDefinition"); }
+
+Xrd::Xrd(doc::Value document) : document_(std::move(document)), scope_(read_scope(document_)) {
+  require_kind_and_versions(document_);
+  for (const bool claim : {false, true}) {
+    if (claim && claim_kind().empty()) break;
+    for (const doc::Value& version : document_["spec"]["versions"].items()) {
+      auto definition = std::make_shared<Definition>();
+      definition->group = group();
+      definition->version = version["name"].str();
+      definition->kind = claim ? claim_kind() : kind();
+      definition->namespaced = claim || scope_ == Scope::kNamespaced;
+      definition->served = version["served"].as_bool(true);
+      definition->composite = true;
+      definition->subresources = version["subresources"];
+      definition->subresources.set("status", doc::Value::map());
+      definition->origin = version.place();
+      definition->schema = derive_crd_schema(document_, version, scope_, claim);
+      definitions_.push_back(std::move(definition));
+    }
+  }
+}
+
+const std::string& Xrd::group() const { return document_["spec"]["group"].str(); }
+const std::string& Xrd::kind() const { return document_["spec"]["names"]["kind"].str(); }
+const std::string& Xrd::claim_kind() const { return document_["spec"]["claimNames"]["kind"].str(); }
+const std::string& Xrd::default_composition() const { return document_["spec"]["defaultCompositionRef"]["name"].str(); }
+const std::string& Xrd::enforced_composition() const { return document_["spec"]["enforcedCompositionRef"]["name"].str(); }
+
+std::vector<std::string> Xrd::versions() const {
+  std::vector<std::string> names;
+  for (const doc::Value& version : document_["spec"]["versions"].items()) names.push_back(version["name"].str());
+  return names;
+}
+
+std::string Xrd::referenceable_version() const {
+  const doc::Value& versions = document_["spec"]["versions"];
+  for (const doc::Value& version : versions.items()) {
+    if (version["referenceable"].as_bool()) return version["name"].str();
+  }
+  return versions.at(0)["name"].str();
+}
+
+bool Xrd::defines(const doc::Value& object) const {
+  return doc::is_kind(object, group(), kind()) || (!claim_kind().empty() && doc::is_kind(object, group(), claim_kind()));
+}
+
+doc::Value Xrd::openapi_schema(std::string_view version, bool claim) const {
+  const Definition* definition = find_definition(definitions_, claim ? claim_kind() : kind(), version);
+  return definition != nullptr ? definition->schema : doc::Value();
+}
+
+const Definition& Xrd::definition_of(const doc::Value& xr) const {
+  const std::string& api_version = doc::api_version_of(xr);
+  const bool claim = !claim_kind().empty() && doc::kind_of(xr) == claim_kind();
+  const Definition* definition = find_definition(definitions_, claim ? claim_kind() : kind(), doc::version_of(api_version));
+  if (definition == nullptr || doc::group_of(api_version) != group()) {
+    throw Error(fmt::format("the XRD does not define the API version \"{}\"", api_version), xr["apiVersion"].place(),
+                fmt::format("it has {} of {}", join(versions(), ", "), group()));
+  }
+  return *definition;
+}
+
+void Xrd::apply_defaults(doc::Value& xr) const { normalize(xr, definition_of(xr).root(), {}); }
+
+void Xrd::apply_server_defaults(doc::Value& xr) const { normalize(xr, definition_of(xr).root(), {.drop_nulls = true}); }
+
+std::optional<MissingField> Xrd::find_missing_field(std::string_view version, const doc::Path& path) const {
+  const Definition* definition = find_definition(definitions_, kind(), version);
+  if (definition == nullptr || (!path.empty() && path[0].key == "metadata")) return std::nullopt;
+  const Node* node = &definition->root();
+  bool preserved = false;
+  for (size_t i = 0; i < path.size(); ++i) {
+    const std::string& key = path[i].key;
+    const bool item = path[i].index || key == "*";
+    preserved = preserved || node->preserve_unknown;
+    if (node->embedded_resource && (key == "apiVersion" || key == "kind" || key == "metadata")) return std::nullopt;
+    const Node* next = item && node->items != nullptr ? node->items : node->child(key);
+    if (next == nullptr) {
+      if (item || preserved || node->types == 0) return std::nullopt;
+      return MissingField{i, likely_field(key, node->property_names())};
+    }
+    // Only a list passes the freedom on to what it holds.
+    preserved = preserved && next == node->items;
+    node = next;
+  }
+  return std::nullopt;
+}
+
+}  // namespace crosscheck::schema
