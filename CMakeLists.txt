@@ -17,7 +17,7 @@ crosscheck_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE dep::crypto dep::
 crosscheck_layer(doc PUBLIC crosscheck_base PRIVATE dep::yaml simdjson::simdjson)
 crosscheck_layer(report PUBLIC crosscheck_doc)
 crosscheck_layer(net PUBLIC crosscheck_report PRIVATE dep::nghttp2 dep::zlib ${CMAKE_DL_LIBS})
-crosscheck_layer(kcl PUBLIC crosscheck_net PRIVATE dep::re2 dep::utf8proc dep::yaml dep::toml)
+crosscheck_layer(kcl PUBLIC crosscheck_net PRIVATE dep::re2 dep::pcre2 dep::utf8proc dep::yaml dep::toml)
 crosscheck_layer(cel PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
 crosscheck_layer(gotemplate PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
 crosscheck_layer(schema PUBLIC crosscheck_cel crosscheck_net PRIVATE dep::re2 dep::zlib)

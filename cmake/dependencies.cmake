@@ -14,6 +14,7 @@ endfunction()
 
 crosscheck_find_library(crypto crypto)
 crosscheck_find_library(nghttp2 nghttp2)
+crosscheck_find_library(pcre2 pcre2-8)
 crosscheck_find_library(re2 re2)
 crosscheck_find_library(toml tomlplusplus)
 crosscheck_find_library(utf8proc utf8proc)

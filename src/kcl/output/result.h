@@ -22,11 +22,11 @@ struct ResultOptions {
 /// The documents that a reader of `result_yaml` gets, with origins.
 std::vector<doc::Value> result_documents(const Evaluation& evaluation, const ResultOptions& options);
 
-/// The official engine's `yaml_result` and `json_result`, byte for byte. `kcl run` prints a newline after them.
+/// The official engine's `yaml_result`, byte for byte. `kcl run` prints a newline after it.
 std::string result_yaml(const Evaluation& evaluation, const ResultOptions& options);
-std::string result_json(const Evaluation& evaluation, const ResultOptions& options);
 
-/// `--format toml` and `--format xml`, also without a final newline.
+/// The other formats as the official command lays them out, also without a final newline.
+std::string result_json(const Evaluation& evaluation, const ResultOptions& options);
 std::string result_toml(const Evaluation& evaluation, const ResultOptions& options);
 std::string result_xml(const Evaluation& evaluation, const ResultOptions& options);
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+
+#include "doc/value.h"
+#include "kcl/eval/value.h"
+
+namespace crosscheck::kcl {
+
+/// The most memory that the text or document made from one value may take. A value can hold one list many times
+/// over, so its own size is no bound.
+inline constexpr std::size_t kMaxOutputBytes = std::size_t{256} << 20U;
+
+/// Throws LimitError when `bytes` is past kMaxOutputBytes.
+void check_output_size(std::size_t bytes);
+
+/// What is left out of a value, or added to it, when it becomes data.
+struct DataFilter {
+  bool sort_keys = false;
+  /// Drops keys that start with `_`.
+  bool drop_private = false;
+  bool drop_none = false;
+  /// Nested schema instances gain `_type`.
+  bool add_schema_types = false;
+  /// Floats are as YAML output has them: see `reread_float`.
+  bool reread_floats = false;
+};
+
+/// The value as data, with origins. Undefined and functions are left out; infinities and NaN are null.
+doc::Value plan(Value value, const DataFilter& filter);
+
+}  // namespace crosscheck::kcl

@@ -1,0 +1,180 @@
+#include "kcl/output/result.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "kcl/eval/runtime_error.h"
+#include "kcl/output/plan.h"
+#include "kcl/output/writers.h"
+
+namespace crosscheck::kcl {
+namespace {
+
+constexpr int kCommandJsonIndent = 4;
+
+Value select_path(Value value, const std::string& path) {
+  for (const std::string_view key : split(path, '.')) {
+    const Entry* entry = value.is_config() ? value.as_dict().find(key) : nullptr;
+    const std::int64_t index = parse_int(key).value_or(-1);
+    if (entry != nullptr) {
+      value = entry->value;
+    } else if (value.is_list() && index >= 0 && static_cast<std::size_t>(index) < value.as_list().size()) {
+      value = value.as_list()[static_cast<std::size_t>(index)];
+    } else {
+      throw Error(fmt::format("the path selector `{}` finds nothing at `{}`", path, key));
+    }
+  }
+  return value;
+}
+
+/// Cuts a result into the documents that the engine prints.
+class Splitter {
+ public:
+  Splitter(const Evaluation& evaluation, const ResultOptions& options, bool reread_floats)
+      : evaluation_(evaluation), options_(options), bare_{.reread_floats = reread_floats}, filter_(bare_) {
+    if (evaluation.manifests_yaml) {
+      filter_ = bare_ = {};  // `yaml_stream` has filtered them
+      return;
+    }
+    filter_.sort_keys = bare_.sort_keys = options.plan.sort_keys;
+    filter_.drop_private = !options.plan.show_hidden;
+    filter_.drop_none = options.plan.disable_none;
+    filter_.add_schema_types = options.plan.include_schema_type_path;
+  }
+
+  /// Whether the text that `yaml_stream` made is the output.
+  bool is_verbatim() const {
+    return evaluation_.manifests_yaml && (options_.path_selectors.empty() || evaluation_.manifests.size() != 1 ||
+                                          switches(options_.version).prints_manifests_verbatim);
+  }
+
+  Value selected() {
+    const Value whole = evaluation_.manifests_yaml ? evaluation_.manifests.front() : evaluation_.result;
+    const std::vector<std::string>& paths = options_.path_selectors;
+    if (!whole.is_config() || paths.empty()) return whole;
+    if (paths.size() == 1) return select_path(whole, paths.front());
+    List* parts = List::make(heap_);
+    for (const std::string& path : paths) parts->push(heap_, select_path(whole, path));
+    return Value::list(parts);
+  }
+
+  std::vector<doc::Value> documents() {
+    std::vector<doc::Value> documents;
+    if (!is_verbatim()) {
+      add(documents, selected(), 0);
+      return documents;
+    }
+    for (const Value& manifest : evaluation_.manifests) documents.push_back(plan(manifest, {}));
+    return documents;
+  }
+
+ private:
+  void add(std::vector<doc::Value>& documents, const Value& value, int depth) {
+    check_value_depth(depth);
+    check_output_size(++visited_ * sizeof(doc::Entry));
+    if (!value.is_list()) {
+      if (depth == 0 || (!value.is_undefined() && !value.is_function())) documents.push_back(plan(value, filter_));
+      return;
+    }
+    const List& slots = value.as_list();
+    if (!switches(options_.version).prints_top_level_lists ||
+        std::all_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.value.is_config(); })) {
+      for (const Slot& slot : slots) add(documents, slot.value, depth + 1);
+      return;
+    }
+    // Only the dicts of a mixed list are filtered.
+    doc::Value& list = documents.emplace_back(doc::Value::list());
+    for (const Slot& slot : slots) {
+      if (slot.value.is_undefined() || slot.value.is_function()) continue;
+      list.push_back(plan(slot.value, slot.value.is_config() ? filter_ : bare_));
+    }
+  }
+
+  const Evaluation& evaluation_;
+  const ResultOptions& options_;
+  DataFilter bare_;
+  DataFilter filter_;
+  Heap heap_;
+  std::size_t visited_ = 0;
+};
+
+/// The engine's own test, which looks only at the text: the nearest line that is indented less than the last one
+/// starts an entry's block scalar.
+bool ends_in_block_entry(std::string_view yaml) {
+  std::vector<std::string_view> lines = split_lines(yaml);
+  std::erase_if(lines, [](std::string_view line) { return trim(line).empty(); });
+  const std::size_t indent = lines.back().find_first_not_of(' ');
+  const auto header = std::find_if(lines.rbegin(), lines.rend(),
+                                   [&](std::string_view line) { return line.find_first_not_of(' ') < indent; });
+  return header != lines.rend() && (header->ends_with(": |") || header->ends_with(": |-") || header->ends_with(": |+"));
+}
+
+/// A limit reached here has no evaluation left to report it.
+template <typename Work>
+auto reporting_limits(Work work) {
+  try {
+    return work();
+  } catch (const LimitError& error) {
+    throw Error(error.what());
+  }
+}
+
+std::string joined_documents(const std::vector<doc::Value>& documents, std::string_view separator,
+                             std::string (*write)(const doc::Value&)) {
+  std::string text;
+  for (const doc::Value& document : documents) {
+    if (&document != documents.data()) text += separator;
+    text += reporting_limits([&] { return write(document); });
+  }
+  return text;
+}
+
+}  // namespace
+
+std::vector<doc::Value> result_documents(const Evaluation& evaluation, const ResultOptions& options) {
+  return reporting_limits([&] { return Splitter(evaluation, options, true).documents(); });
+}
+
+std::string result_yaml(const Evaluation& evaluation, const ResultOptions& options) {
+  return reporting_limits([&] {
+    Splitter splitter(evaluation, options, true);
+    if (splitter.is_verbatim()) return *evaluation.manifests_yaml;
+    const Switches rules = switches(options.version);
+    const bool untrimmed = !rules.trims_scalar_result && !splitter.selected().is_collection();
+    std::vector<std::string> texts;
+    for (const doc::Value& document : splitter.documents()) {
+      std::string& text = texts.emplace_back(write_yaml(document));
+      if (!untrimmed && !(rules.keeps_final_block_newline && ends_in_block_entry(text))) text.pop_back();
+    }
+    return join(texts, "\n---\n");
+  });
+}
+
+std::string result_json(const Evaluation& evaluation, const ResultOptions& options) {
+  return reporting_limits([&] {
+    std::vector<std::string> texts;
+    for (const doc::Value& document : Splitter(evaluation, options, false).documents()) {
+      texts.push_back(write_json(document, options.version, kCommandJsonIndent));
+    }
+    return join(texts, ",\n");
+  });
+}
+
+std::string result_toml(const Evaluation& evaluation, const ResultOptions& options) {
+  std::string text =
+      joined_documents(result_documents(evaluation, options), "\n# --- Document separator ---\n\n", write_toml);
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+std::string result_xml(const Evaluation& evaluation, const ResultOptions& options) {
+  const std::vector<doc::Value> documents = result_documents(evaluation, options);
+  const std::string roots = joined_documents(documents, "\n  ", write_xml);
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +
+         (documents.size() == 1 ? roots : "<results>\n  " + roots + "\n</results>");
+}
+
+}  // namespace crosscheck::kcl

@@ -1,0 +1,65 @@
+#include "kcl/stdlib/support/sandbox.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "kcl/eval/runtime_error.h"
+
+namespace crosscheck::kcl::stdlib {
+namespace {
+
+fs::path from_work_dir(const Call& call, std::string_view name) {
+  if (name.find('\0') != std::string_view::npos) fail("a file's name cannot hold a NUL character");
+  const fs::path& base = call.runtime.settings().work_dir;
+  return name.empty() ? fs::path() : (base.empty() ? "." : base) / name;
+}
+
+}  // namespace
+
+fs::path readable_path(const Call& call, std::string_view name) {
+  fs::path path = from_work_dir(call, name);
+  const auto& sandbox = call.runtime.settings().sandbox;
+  const auto holds = [&](const fs::path& folder) { return is_within(path, folder); };
+  if (!sandbox.trusted && !name.empty() && std::none_of(sandbox.readable.begin(), sandbox.readable.end(), holds)) {
+    fail(fmt::format("'{}' is outside the repository and its dependencies; only `kcl run` may read there", name));
+  }
+  return path;
+}
+
+fs::path writable_path(const Call& call, std::string_view name) {
+  if (!call.runtime.settings().sandbox.trusted) fail(fmt::format("only `kcl run` may change files such as '{}'", name));
+  return from_work_dir(call, name);
+}
+
+std::string read_program_file(const Call& call, std::string_view name) {
+  const fs::path path = readable_path(call, name);
+  std::error_code error;
+  // Only regular files have a size, so an untrusted program cannot wait on a pipe.
+  const std::uintmax_t size = fs::file_size(path, error);
+  if (error && !(call.runtime.settings().sandbox.trusted && error == std::errc::not_supported)) {
+    fail(fmt::format("failed to access the file '{}': {} (os error {})", name, error.message(), error.value()));
+  }
+  if (!error) call.heap.require(size);
+  try {
+    std::string contents = read_file(path);
+    call.runtime.spend(contents.size() / 64);
+    return contents;
+  } catch (const Error& failure) {
+    fail(failure.what());
+  }
+}
+
+void write_program_file(const Call& call, std::string_view name, std::string_view contents, bool append) {
+  std::FILE* file = std::fopen(writable_path(call, name).c_str(), append ? "ab" : "wb");
+  const bool written = file != nullptr && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
+  if (file == nullptr || std::fclose(file) != 0 || !written) {
+    fail(fmt::format("failed to write to '{}': {}", name, std::generic_category().message(errno)));
+  }
+}
+
+}  // namespace crosscheck::kcl::stdlib
