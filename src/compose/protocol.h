@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -13,6 +14,9 @@
 
 /// Crossplane's RunFunction messages. Built-in and remote functions both take and give these.
 namespace crosscheck::compose {
+
+/// The rule of a fatal result that has no more exact one.
+inline constexpr std::string_view kFatalRule = "render/fatal";
 
 enum class Ready : std::uint8_t { kUnspecified, kTrue, kFalse };
 
@@ -28,7 +32,8 @@ struct Resource {
 };
 
 struct State {
-  Resource composite;
+  /// Its object is null until a function sets the desired XR.
+  Resource composite{.object = {}};
   std::map<std::string, Resource> resources;
 };
 
@@ -104,6 +109,8 @@ struct Response {
 
   /// A reply that changes nothing.
   static Response to(const Request& request);
+  /// A fatal result that says `message`, and the findings that explain it.
+  static Response failure(std::string message, report::Findings findings);
   /// The first fatal result, if any.
   const Result* fatal() const;
 };

@@ -50,7 +50,8 @@ struct RenderInput {
   doc::Value context;
   Release crossplane = kLatestCrossplane;
   /// Keeps the habits of `crossplane render` that would hide faults from a check: a paused or deleting XR is not
-  /// composed, `mode: Pipeline` must be written out, and absent credentials are a failure rather than unchecked.
+  /// composed, `mode: Pipeline` must be written out, nulls that a cluster drops stay in the XR, and absent credentials
+  /// are a failure rather than unchecked.
   bool imitate_cli = false;
   /// Whether to report `kcl/replayed-statement`.
   bool find_replays = true;
@@ -72,6 +73,10 @@ struct StepReport {
   std::optional<Builtin> builtin;  ///< Nothing for a remote or unknown function.
   std::optional<kcl::Version> kcl_version;
   std::filesystem::path kcl_module;  ///< The folder that ran; empty for inline code.
+  /// The code that ran, for whoever analyses it: a compiled KCL program, or the texts of Go templates.
+  std::shared_ptr<const kcl::Module> kcl_program;
+  std::vector<FileId> templates;
+  doc::Value input;
   /// If not empty, why the step was not run, and how to make it run.
   std::string unchecked;
   std::string remedy;
@@ -123,6 +128,8 @@ struct RendererOptions {
   /// Runs each built-in step through the real function too.
   bool verify = false;
   bool offline = false;
+  /// Whether a Function's Development annotation may name another machine. A repository under review may not.
+  bool any_development_host = false;
   /// For one call of a remote function.
   std::chrono::milliseconds timeout = std::chrono::minutes(1);
 };

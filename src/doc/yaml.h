@@ -48,6 +48,9 @@ struct YamlStyle {
   bool fold_long_lines = true;  ///< At 80 columns.
 };
 
+/// The order in which `to_yaml` sorts keys.
+bool yaml_key_less(std::string_view a, std::string_view b);
+
 /// One document as Kubernetes' tools print it: two-space indent, dashes level with their key, and a
 /// final newline. Whole floats print as integers, since those tools pass values through JSON.
 std::string to_yaml(const Value& value, const YamlStyle& style = {});

@@ -206,6 +206,8 @@ class YamlWriter {
 
 }  // namespace
 
+bool yaml_key_less(std::string_view a, std::string_view b) { return key_precedes(a, b); }
+
 std::string to_yaml(const Value& value, const YamlStyle& style) {
   std::string text;
   YamlWriter(text, style).write_document(value);

@@ -1,0 +1,167 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/duration.h"
+#include "base/files.h"
+#include "cli/commands.h"
+#include "cli/render_inputs.h"
+#include "cli/terminal.h"
+#include "compose/print.h"
+#include "compose/render.h"
+#include "doc/yaml.h"
+#include "report/write.h"
+#include "workspace/layout.h"
+
+namespace crosscheck::cli {
+namespace {
+
+class RenderCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    inputs_.declare(options);
+    options.add("-r,--include-function-results", &print_.function_results, "Print what the functions said, as Results");
+    options.add("-c,--include-context", &print_.context, "Print the final context");
+    options.add("-x,--include-full-xr", &print_.full_xr, "Print the XR with its spec and metadata");
+    options.add("--include-connection-details", &print_.connection_details,
+                "Print the XR's connection details, unmasked");
+    options.add("--crossplane-version", &crossplane_version_,
+                "Print what this Crossplane would, such as v2.2 (default: the latest)");
+    options.add("--kcl-version", &kcl_version_, "0.12.3, 0.12.5 or 0.13 (default: that of the pinned function-kcl)");
+    options.add("--function", &function_flags_, "NAME=HOST:PORT or NAME=exec:PROGRAM: run this function over gRPC");
+    options.add("--verify", &verify_, "Run each built-in step through the real function too, and report differences");
+    options.add("--timeout", &timeout_, "How long to wait for a remote function (default: 1m)");
+    options.add("--offline", &offline_, "Use no network");
+    options.add("--config", &config_file_, "The crosscheck.yaml to use (default: the nearest above the composition)");
+    options.add("--verbose", &verbose_, "Say what ran each step");
+    options.add("--crossplane-image", &image_, "Only its tag is used, as --crossplane-version");
+    for (const char* flag : {"--crossplane-binary", "--crossplane-docker-network", "-f,--project-file", "--cache-dir",
+                             "--max-concurrency"}) {
+      options.add(flag, &ignored_, "Accepted for `crossplane render`'s sake, and ignored");
+    }
+  }
+
+  int run(Sources& sources) override {
+    compose::RenderInput input = inputs_.load(sources);
+    const fs::path composition = workspace::normal_path(inputs_.composition_path());
+    const workspace::Config config = workspace::load_config(sources, composition.parent_path(), config_file_);
+    input.crossplane = crossplane_release(config);
+    input.imitate_cli = true;
+
+    const kcl::Engine engine(sources);
+    const compose::Renderer renderer(engine, renderer_options(config, composition, sources));
+    compose::RenderResult result = renderer.render(input);
+    report::apply_waivers(config.waivers, result.findings, sources);
+    if (verbose_) describe_steps(result);
+    return finish(result, input.crossplane, sources);
+  }
+
+ private:
+  compose::Release crossplane_release(const workspace::Config& config) const {
+    if (!crossplane_version_.empty()) return compose::parse_crossplane_version(crossplane_version_);
+    return compose::pinned_release(image_).value_or(compose::parse_crossplane_version(config.crossplane_version));
+  }
+
+  compose::RendererOptions renderer_options(const workspace::Config& config, const fs::path& composition,
+                                            Sources& sources) {
+    compose::RendererOptions options{.root = workspace::repository_root(config, composition),
+                                     .dependency_folders = config.sources,
+                                     .function_flags = function_flags_,
+                                     .verify = verify_,
+                                     .offline = offline_,
+                                     .any_development_host = true};
+    // The repository is walked only if a step's code is not inline. One render calls this from one thread.
+    options.local_source = [this, &config, &sources, root = options.root](std::string_view source) {
+      if (!modules_)
+        modules_ = workspace::read_modules(workspace::list_repository(root, config).module_folders, sources);
+      return compose::match_local_module(source, *modules_, config.sources);
+    };
+    if (const std::string& version = kcl_version_.empty() ? config.kcl_version : kcl_version_; !version.empty()) {
+      options.kcl_version = kcl::parse_version(version);
+      if (!options.kcl_version)
+        throw Error(fmt::format("unknown KCL version `{}`", version), {}, "use 0.12.3, 0.12.5 or 0.13");
+    }
+    const auto timeout = parse_duration(timeout_);
+    if (!timeout || timeout->count() <= 0)
+      throw Error(fmt::format("--timeout takes a duration such as 30s, not `{}`", timeout_));
+    options.timeout = std::chrono::ceil<std::chrono::milliseconds>(*timeout);
+    return options;
+  }
+
+  static void describe_steps(const compose::RenderResult& result) {
+    for (const compose::StepReport& step : result.steps) {
+      std::string how = step.builtin ? fmt::format("built-in {}", compose::builtin_name(*step.builtin)) : step.function;
+      if (step.kcl_version) how += fmt::format(", KCL {}", kcl::to_string(*step.kcl_version));
+      print_diagnostic(report::printable(fmt::format("step {}: {}\n", step.name, how)));
+    }
+  }
+
+  static report::Findings unchecked_steps(const compose::RenderResult& result) {
+    report::Findings findings;
+    for (const compose::StepReport& step : result.steps) {
+      if (step.unchecked.empty()) continue;
+      findings.push_back({.rules = {"render/unchecked"},
+                          .message = fmt::format("step `{}` is unchecked: {}", step.name, step.unchecked),
+                          .origin = step.origin,
+                          .fix = step.remedy});
+    }
+    return findings;
+  }
+
+  /// `crossplane render` succeeds despite these, so scripts that we drop into expect us to. `validate` fails on them.
+  static void soften(report::Findings& findings) {
+    for (report::Finding& finding : findings) {
+      const std::string& rule = finding.rules.front();
+      const bool fails =
+          rule == compose::kDuplicateKeyRule || rule == compose::kDuplicateObjectRule || rule == compose::kVerifyRule;
+      if (!fails && finding.severity == report::Severity::kError) finding.severity = report::Severity::kWarning;
+    }
+  }
+
+  int finish(compose::RenderResult& result, compose::Release crossplane, const Sources& sources) const {
+    if (result.status == compose::RenderStatus::kFailed) {
+      print_diagnostic(report::printable(
+          fmt::format("crosscheck: error: cannot render composite resource: {}\n\n", result.failure)));
+      print_findings(result.findings, sources);
+      return kExitFindings;
+    }
+    soften(result.findings);
+    std::erase_if(result.findings, [](const report::Finding& finding) { return finding.waived; });
+    if (result.status == compose::RenderStatus::kUnchecked) {
+      report::append(result.findings, unchecked_steps(result));
+      print_findings(result.findings, sources);
+      return kExitTrouble;
+    }
+    print(doc::to_yaml_stream(compose::printed_documents(result, crossplane, print_)));
+    print_findings(result.findings, sources);
+    if (report::has_failure(result.findings)) return kExitFindings;
+    if (!verify_) return kExitClean;
+    const auto verified =
+        std::count_if(result.steps.begin(), result.steps.end(), [](const auto& step) { return step.verified; });
+    if (verified == 0)
+      throw Error("--verify compared nothing", {}, "give the real functions with --function NAME=HOST:PORT");
+    print_diagnostic(fmt::format("Verified {} of {} steps against the real functions: no difference.\n", verified,
+                                 result.steps.size()));
+    return kExitClean;
+  }
+
+  RenderInputs inputs_;
+  compose::PrintOptions print_;
+  std::string crossplane_version_;
+  std::string image_;
+  std::string kcl_version_;
+  std::string timeout_ = "1m";
+  std::string config_file_;
+  std::string ignored_;
+  std::vector<std::string> function_flags_;
+  bool verify_ = false;
+  bool offline_ = false;
+  bool verbose_ = false;
+  std::optional<std::vector<compose::LocalModule>> modules_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_render_command() { return std::make_unique<RenderCommand>(); }
+
+}  // namespace crosscheck::cli

@@ -1,0 +1,112 @@
+#include "compose/functions/common.h"
+
+#include <fmt/core.h>
+
+#include "base/encoding.h"
+#include "base/files.h"
+#include "compose/objects/go_values.h"
+#include "compose/objects/metadata.h"
+#include "doc/object.h"
+
+namespace crosscheck::compose {
+
+bool take_ready_annotation(Resource& resource, std::string_view annotation) {
+  const doc::Value* value = find_annotation(resource.object, annotation);
+  if (value == nullptr) return false;
+  const std::string& text = value->str();
+  if (text != "True" && text != "False" && text != "Unspecified") {
+    throw Error(
+        fmt::format("invalid function input: invalid {} annotation value {}: must be True, False, or Unspecified",
+                    go_quote(annotation), go_quote(text)),
+        value->place());
+  }
+  resource.ready = text == "True" ? Ready::kTrue : text == "False" ? Ready::kFalse : Ready::kUnspecified;
+  resource.ready_origin = value->place();
+  remove_annotation(resource.object, annotation);
+  return true;
+}
+
+void merge_status(doc::Value& desired_xr, const doc::Value& object) {
+  const doc::Value& incoming = object["status"];
+  if (!incoming.is_map() && !incoming.is_null()) throw Error("the XR's `status` must be a map", incoming.place());
+  doc::Value& status = desired_xr.edit("status");
+  if (!status.is_map()) status = placed_at(doc::Value::map(), incoming.place());
+  merge_like_mergo(status, incoming);
+}
+
+void add_connection_details(SecretData& details, const doc::Value& object) {
+  const doc::Value& data = object["data"];
+  for (const doc::Entry& entry : data.entries()) {
+    if (!entry.value.is_string()) return;
+  }
+  for (const auto& [key, value] : data.entries()) {
+    // The functions ignore bad base64, and keep the groups before it.
+    std::string_view text = value.str();
+    std::optional<std::string> bytes = base64_decode(text);
+    if (!bytes) {
+      constexpr std::string_view kAlphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+      text = text.substr(0, text.find_first_not_of(kAlphabet));
+      bytes = base64_decode(text.substr(0, text.size() / 4 * 4));
+    }
+    details[key] = bytes.value_or("");
+  }
+}
+
+Condition read_condition(const doc::Value& fields, const doc::Value& target) {
+  const std::string& type = fields["type"].str();
+  if (is_system_condition(type)) {
+    throw Error(fmt::format("cannot set ClaimCondition type: {} is a reserved Crossplane Condition", type),
+                fields["type"].place());
+  }
+  for (const char* field : {"type", "status", "reason", "message"}) {
+    if (fields[field].is_string() || fields[field].is_null()) continue;
+    throw Error(fmt::format("a condition's `{}` must be a string", field), fields[field].place(), "quote it");
+  }
+  const std::string& status = fields["status"].str();
+  return {.type = type,
+          .status = status == "True" || status == "False" ? status : "Unknown",
+          .reason = fields["reason"].str(),
+          .message = fields["message"].str(),
+          .for_claim = target.str() == "CompositeAndClaim"};
+}
+
+ResourceSelector read_selector(const doc::Value& requirement, std::string_view name_field,
+                               std::string_view namespace_field) {
+  if (!requirement.is_map()) throw Error("a requirement must be a map", requirement.place());
+  ResourceSelector selector{.api_version = requirement["apiVersion"].str(), .kind = requirement["kind"].str()};
+  if (!requirement[namespace_field].str().empty()) selector.namespace_name = requirement[namespace_field].str();
+  if (!requirement[name_field].str().empty()) {
+    selector.name = requirement[name_field].str();
+    return selector;
+  }
+  if (const doc::Entry* entry = first_non_string(requirement["matchLabels"])) {
+    throw Error(fmt::format("label `{}` must be a string", entry->key), entry->value.place(), "quote it");
+  }
+  selector.labels.emplace();
+  for (const auto& [key, value] : requirement["matchLabels"].entries()) (*selector.labels)[key] = value.str();
+  return selector;
+}
+
+const doc::Value& meta_content(const doc::Value& object, std::string_view field) {
+  const bool is_list = field == "conditions" || field == "events";
+  const doc::Value* content = object.find(field);
+  if (content == nullptr || !(content->is_null() || (is_list ? content->is_list() : content->is_map()))) {
+    throw Error(fmt::format("{} needs a {} in `{}`", doc::kind_of(object), is_list ? "list" : "map", field),
+                (content == nullptr ? object : *content).place());
+  }
+  return *content;
+}
+
+std::optional<fs::path> find_in_repository(std::string_view path, const fs::path& composition_folder,
+                                           const fs::path& root) {
+  const fs::path written(path);
+  const fs::path relative = written.relative_path();
+  for (const fs::path& candidate :
+       {composition_folder / written, composition_folder / relative, root / relative, written}) {
+    std::error_code ignored;
+    if (fs::exists(candidate, ignored) && is_within(candidate, root)) return fs::absolute(candidate).lexically_normal();
+  }
+  return std::nullopt;
+}
+
+}  // namespace crosscheck::compose

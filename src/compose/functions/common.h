@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "compose/protocol.h"
+#include "compose/render.h"
+
+/// What function-kcl and function-go-templating do alike with the objects that their code gives.
+namespace crosscheck::compose {
+
+/// Reads and removes a readiness annotation. Throws `Error` unless it is `True`, `False` or `Unspecified`.
+/// Returns whether there was one.
+bool take_ready_annotation(Resource& resource, std::string_view annotation);
+
+/// Merges the `status` of an object that stands for the XR into the desired XR.
+void merge_status(doc::Value& desired_xr, const doc::Value& object);
+
+/// Adds the base64 `data` of a CompositeConnectionDetails object.
+void add_connection_details(SecretData& details, const doc::Value& object);
+
+/// `type`, `status`, `reason` and `message` from `fields`. Throws `Error` for a type that Crossplane reserves.
+Condition read_condition(const doc::Value& fields, const doc::Value& target);
+
+/// A requirement whose name and namespace are in the given fields. A name beats labels.
+ResourceSelector read_selector(const doc::Value& requirement, std::string_view name_field,
+                               std::string_view namespace_field);
+
+/// The field of a meta object that holds its content. Throws `Error` if it is absent.
+const doc::Value& meta_content(const doc::Value& object, std::string_view field);
+
+/// Where a path on a function's own file system is in the repository: as it is written, from the composition's
+/// folder, or from the root. Nothing if it is in none of these, or leads out of the repository.
+std::optional<std::filesystem::path> find_in_repository(std::string_view path,
+                                                        const std::filesystem::path& composition_folder,
+                                                        const std::filesystem::path& root);
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,115 @@
+#include "compose/functions/go_templating/helpers.h"
+
+#include "base/encoding.h"
+#include "base/error.h"
+#include "compose/functions/go_templating/to_yaml.h"
+#include "compose/objects/metadata.h"
+#include "doc/object.h"
+#include "doc/yaml.h"
+#include "gotemplate/sprig/sprig.h"
+
+namespace crosscheck::compose {
+namespace {
+
+using gotemplate::Call;
+using TemplateValue = gotemplate::Value;
+
+TemplateValue nested(TemplateValue value, std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) value = value.get(key);
+  return value;
+}
+
+// The helpers hand out copies, so `set` on one does not change the request.
+TemplateValue map_copy(const TemplateValue& value) {
+  return value.is_map() ? TemplateValue(value.to_document()) : TemplateValue::nil_map();
+}
+
+TemplateValue list_copy(const TemplateValue& value) {
+  return value.is_list() ? TemplateValue(value.to_document()) : TemplateValue::nil_list();
+}
+
+TemplateValue get_resource_condition(Call& call) {
+  TemplateValue status = nested(call[1], {"resource", "status"});
+  if (status.is_missing()) status = call[1].get("status");
+  const doc::Value holder = doc::Value::map({{"status", status.to_document()}});
+  const doc::Value& found = doc::condition_of(holder, call.str(0));
+  const std::string state = found.is_map() ? found["status"].str() : "Unknown";
+  doc::Value encoded = doc::Value::map({{"type", call.str(0)},
+                                        {"status", state},
+                                        {"lastTransitionTime", found["lastTransitionTime"]},
+                                        {"reason", found["reason"].str()}});
+  for (const char* optional : {"message", "observedGeneration"}) {
+    if (!found[optional].str().empty() || found[optional].as_int() != 0) encoded.set(optional, found[optional]);
+  }
+  return TemplateValue::record("v2.Condition",
+                               {{"Type", call.str(0)},
+                                {"Status", state},
+                                {"LastTransitionTime", found["lastTransitionTime"].str()},
+                                {"Reason", found["reason"].str()},
+                                {"Message", found["message"].str()},
+                                {"ObservedGeneration", TemplateValue::int64(found["observedGeneration"].as_int())}},
+                               std::move(encoded));
+}
+
+TemplateValue get_extra_resources(Call& call) {
+  const TemplateValue required = nested(call[0], {"requiredResources", call.str(1), "items"});
+  return list_copy(required.is_list() ? required : nested(call[0], {"extraResources", call.str(1), "items"}));
+}
+
+TemplateValue get_credential_data(Call& call) {
+  const TemplateValue data = nested(call[0], {"credentials", call.str(1), "credentialData", "data"});
+  if (!data.is_map()) return TemplateValue::nil_map();
+  gotemplate::Map decoded;
+  for (const auto& [key, value] : data.entries())
+    decoded[key] = TemplateValue::bytes(base64_decode(value.str()).value_or(""));
+  return TemplateValue::map(std::move(decoded));
+}
+
+TemplateValue from_yaml(Call& call) {
+  const auto documents = doc::parse_yaml(call.str(0), 0, {.yaml_1_1 = false, .keep_empty_documents = true});
+  return documents.empty() ? TemplateValue::nil() : TemplateValue(documents.front(), gotemplate::IntType::kInt);
+}
+
+TemplateValue random_choice(Call& call) {
+  if (call.args.empty()) throw Error("there is nothing to choose from");
+  return call[call.execution.random() % call.args.size()];
+}
+
+gotemplate::Functions make_helpers() {
+  gotemplate::Functions all = gotemplate::sprig_functions();
+  all["toYaml"] = {"a", [](Call& call) -> TemplateValue { return to_go_yaml(call[0]); }};
+  all["fromYaml"] = {"s", from_yaml};
+  all["include"] = {"sa", [](Call& call) -> TemplateValue { return call.execution.include(call.str(0), call[1]); }};
+  all["randomChoice"] = {"s*", random_choice};
+  all["setResourceNameAnnotation"] = {"s", [](Call& call) -> TemplateValue {
+                                        return "gotemplating.fn.crossplane.io/composition-resource-name: " +
+                                               call.str(0);
+                                      }};
+  all["getResourceCondition"] = {"sm", get_resource_condition};
+  all["getCompositeResource"] = {"m", [](Call& call) {
+                                   return map_copy(nested(call[0], {"observed", "composite", "resource"}));
+                                 }};
+  all["getComposedResource"] = {"ms", [](Call& call) {
+                                  return map_copy(nested(call[0], {"observed", "resources", call.str(1), "resource"}));
+                                }};
+  all["getComposedConnectionDetails"] = {
+      "ms", [](Call& call) {
+        return map_copy(nested(call[0], {"observed", "resources", call.str(1), "connectionDetails"}));
+      }};
+  all["getExtraResources"] = {"ms", get_extra_resources};
+  all["getExtraResourcesFromContext"] = {
+      "ms", [](Call& call) {
+        return list_copy(nested(call[0], {"context", kExtraResourcesKey, call.str(1), "items"}));
+      }};
+  all["getCredentialData"] = {"ms", get_credential_data};
+  return all;
+}
+
+}  // namespace
+
+std::shared_ptr<const gotemplate::Functions> template_helpers() {
+  static const auto kHelpers = std::make_shared<const gotemplate::Functions>(make_helpers());
+  return kHelpers;
+}
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,216 @@
+#include "compose/functions/go_templating/templates.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "compose/functions/common.h"
+#include "compose/functions/go_templating/helpers.h"
+#include "compose/objects/findings.h"
+#include "compose/objects/metadata.h"
+#include "doc/json.h"
+#include "doc/yaml.h"
+
+namespace crosscheck::compose {
+namespace {
+
+using doc::Value;
+
+/// Stands for the joined text, and for its output, until places in them are mapped to real files.
+constexpr FileId kJoinedFile = std::numeric_limits<FileId>::max();
+constexpr FileId kOutputFile = kJoinedFile - 1;
+
+/// Cuts text at each line that starts with `---`, as Kubernetes does before it parses.
+std::vector<doc::YamlChunk> split_manifests(std::string_view text) {
+  std::vector<doc::YamlChunk> chunks;
+  std::size_t start = 0;
+  for (std::size_t line = 0; line < text.size();) {
+    const std::size_t end = std::min(text.find('\n', line), text.size() - 1) + 1;
+    if (text.substr(line).starts_with("---")) {
+      const std::string_view rest = trim(text.substr(line + 3, end - line - 3));
+      if (!rest.empty() && !rest.starts_with('#')) {
+        throw Error("text follows `---` on the same line", {kOutputFile, static_cast<std::uint32_t>(line)},
+                    "a `{{-` or `-}}` next to it may have trimmed the line break");
+      }
+      chunks.push_back({text.substr(start, line - start), static_cast<std::uint32_t>(start)});
+      start = end;
+    }
+    line = end;
+  }
+  chunks.push_back({text.substr(start), static_cast<std::uint32_t>(start)});
+  return chunks;
+}
+
+std::vector<Value> parse_manifests(std::string_view text) {
+  std::vector<Value> documents;
+  for (const doc::YamlChunk& chunk : split_manifests(text)) {
+    std::vector<Value> parsed = doc::parse_yaml(chunk.text, kOutputFile, {.allow_duplicate_keys = true}, chunk.offset);
+    if (!parsed.empty()) documents.push_back(std::move(parsed.front()));
+  }
+  return documents;
+}
+
+gotemplate::Options template_options(const Value& input) {
+  gotemplate::Options options{.name = "manifests", .functions = template_helpers()};
+  const Value& delimiters = input["delims"];
+  if (delimiters["left"].is_string() && delimiters["right"].is_string()) {
+    if (!delimiters["left"].str().empty()) options.left_delimiter = delimiters["left"].str();
+    if (!delimiters["right"].str().empty()) options.right_delimiter = delimiters["right"].str();
+  }
+  for (const Value& option : input["options"].items()) {
+    options.missing_key = in_context("cannot apply template options", option.place(),
+                                     [&] { return gotemplate::parse_option(option.str()); });
+  }
+  return options;
+}
+
+/// The strings that hold the templates, for every source but files.
+doc::List template_strings(const Request& request) {
+  const Value& input = request.input;
+  const std::string& source = input["source"].str();
+  if (source == "Inline") {
+    if (!input["inline"]["template"].str().empty()) return {input["inline"]["template"]};
+    if (!input["inline"]["templates"].empty()) return input["inline"]["templates"].items();
+    throw Error("inline.template or inline.templates should be provided", input.place());
+  }
+  if (source == "Environment") {
+    const Value& key = input["environment"]["key"];
+    if (key.str().empty()) throw Error("environment.key should be provided", input.place());
+    const Value& text = request.context[kEnvironmentKey][key.str()];
+    if (text.is_string()) return {text};
+    throw Error(fmt::format("cannot read tmpl from the environment: key: {} {}", key.str(),
+                            text.is_null() ? "does not exist" : "value is not a string"),
+                key.place());
+  }
+  if (source.empty()) throw Error("source is required", input.place());
+  if (source != "FileSystem") {
+    throw Error("invalid source: " + source, input["source"].place(), "use Inline, FileSystem or Environment");
+  }
+  if (input["fileSystem"]["dirPath"].str().empty()) throw Error("fileSystem.dirPath should be provided", input.place());
+  return {};
+}
+
+}  // namespace
+
+JoinedTemplate::JoinedTemplate(const Sources& sources, const std::vector<FileId>& parts, bool trailing_separator,
+                               gotemplate::Options options) {
+  for (const FileId file : parts) {
+    const std::string_view text = sources.text(file);
+    parts_.push_back({static_cast<std::uint32_t>(text_.size()), static_cast<std::uint32_t>(text.size()), file});
+    text_ += text;
+    if (trailing_separator || parts_.size() < parts.size()) text_ += "\n---\n";
+    gotemplate::check_text_size(text_.size());
+  }
+  try {
+    template_ = gotemplate::Template::parse(text_, kJoinedFile, std::move(options));
+  } catch (Error& error) {
+    relocate(error);
+    throw;
+  }
+}
+
+std::vector<FileId> JoinedTemplate::files() const {
+  std::vector<FileId> files;
+  files.reserve(parts_.size());
+  for (const Part& part : parts_) files.push_back(part.file);
+  return files;
+}
+
+Origin JoinedTemplate::in_part(Origin joined) const {
+  if (joined.file != kJoinedFile) return joined;
+  const auto after = std::upper_bound(parts_.begin(), parts_.end(), joined.offset,
+                                      [](std::uint32_t offset, const Part& part) { return offset < part.start; });
+  if (after == parts_.begin()) return {};
+  const Part& part = *(after - 1);
+  return {part.file, std::min(joined.offset - part.start, part.size)};
+}
+
+void JoinedTemplate::relocate(Error& error) const {
+  error.origin = in_part(error.origin);
+  for (Related& related : error.related) related.origin = in_part(related.origin);
+}
+
+void JoinedTemplate::relocate(Value& value, const gotemplate::Output& output) const {
+  const auto written_at = [&](Origin origin) { return origin ? in_part(output.origin_at(origin.offset)) : origin; };
+  const Origin origin = value.origin();
+  value.set_slot(written_at(value.slot()));
+  value.set_origin(written_at(origin));
+  const gotemplate::Piece* piece = origin && value.empty() ? output.piece_at(origin.offset) : nullptr;
+  if (piece != nullptr && piece->value_origin && piece->offset == origin.offset &&
+      output.piece_at(origin.offset + std::max<std::size_t>(doc::to_text(value).size(), 1) - 1) == piece) {
+    value.set_origin(piece->value_origin);
+  }
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    relocate(value.is_list() ? value.mutable_items()[i] : value.mutable_value_at(i), output);
+  }
+}
+
+std::vector<Value> JoinedTemplate::render(const Value& data) const {
+  gotemplate::Output output;
+  try {
+    output = in_context("cannot execute template", {}, [&] { return template_->execute(data); });
+  } catch (const gotemplate::UnsupportedError& error) {
+    throw Unchecked(error.what(), in_part(error.origin), "run the real function with --function");
+  } catch (Error& error) {
+    relocate(error);
+    throw;
+  }
+  std::vector<Value> documents;
+  try {
+    documents = parse_manifests(output.text);
+  } catch (const Error& error) {
+    throw Error(fmt::format("cannot decode manifest: the template wrote invalid YAML: {}", error.what()),
+                error.origin ? in_part(output.origin_at(error.origin.offset)) : Origin{}, error.fix);
+  }
+  for (Value& document : documents) relocate(document, output);
+  return documents;
+}
+
+std::vector<FileId> GoTemplates::load_folder(const Value& path, const fs::path& composition_folder) {
+  const LocalSource mapped = options_.local_source ? options_.local_source(path.str()) : LocalSource{};
+  const auto folder =
+      mapped.module ? mapped.module->folder : find_in_repository(path.str(), composition_folder, options_.root);
+  if (!folder) {
+    throw Unchecked(fmt::format("{} is a folder in the function's image, and is not in this repository", path.str()),
+                    path.place(), "map it to a folder under `sources` in crosscheck.yaml");
+  }
+  std::error_code ignored;
+  std::vector<fs::path> files =
+      fs::is_directory(*folder, ignored) ? list_files(*folder, /*recursive=*/true) : std::vector{*folder};
+  // Go walks a folder in the order of its entries' names, which is how paths compare.
+  std::sort(files.begin(), files.end());
+  std::vector<FileId> parts;
+  for (const fs::path& file : files) {
+    const fs::path relative = file.lexically_relative(*folder);
+    const auto is_hidden = [](const fs::path& name) { return name != "." && name.string().starts_with('.'); };
+    if (std::any_of(relative.begin(), relative.end(), is_hidden)) continue;
+    if (!is_within(file, options_.root) && !is_within(file, *folder)) {
+      throw Error(fmt::format("{} leads out of the repository", display_path(file)), path.place());
+    }
+    parts.push_back(sources_.load(file));
+  }
+  return parts;
+}
+
+const JoinedTemplate& GoTemplates::get(const Request& request, const fs::path& composition_folder) {
+  const Value& input = request.input;
+  const doc::List strings = in_context("invalid function input", {}, [&] { return template_strings(request); });
+  std::string key = fmt::format("{} {} {} {}", composition_folder.string(), doc::to_json(input["fileSystem"]),
+                                doc::to_json(input["delims"]), doc::to_json(input["options"]));
+  for (const Value& text : strings) {
+    key += fmt::format("\n{}:{} {}\n{}", text.origin().file, text.origin().offset, text.str().size(), text.str());
+  }
+  return templates_.get(key, [&] {
+    std::vector<FileId> parts;
+    if (strings.empty()) parts = load_folder(input["fileSystem"]["dirPath"], composition_folder);
+    for (const Value& text : strings) parts.push_back(sources_.add_embedded("template", text.str(), text.origin()));
+    const gotemplate::Options options = template_options(input);
+    return in_context("invalid function input: cannot parse the provided templates", {},
+                      [&] { return JoinedTemplate(sources_, parts, strings.empty(), options); });
+  });
+}
+
+}  // namespace crosscheck::compose

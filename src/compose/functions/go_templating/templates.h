@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compose/objects/once_cache.h"
+#include "compose/protocol.h"
+#include "compose/render.h"
+#include "gotemplate/template.h"
+
+namespace crosscheck::compose {
+
+/// A step's templates, joined into one as function-go-templating does.
+class JoinedTemplate {
+ public:
+  /// Throws `Error` at the template's line.
+  JoinedTemplate(const Sources& sources, const std::vector<FileId>& parts, bool trailing_separator,
+                 gotemplate::Options options);
+
+  /// The documents that it writes, with origins in the templates and in `data`. Throws `Error` or `Unchecked`.
+  std::vector<doc::Value> render(const doc::Value& data) const;
+
+  std::vector<FileId> files() const;
+
+ private:
+  struct Part {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+    FileId file = 0;
+  };
+
+  Origin in_part(Origin joined) const;
+  void relocate(Error& error) const;
+  void relocate(doc::Value& value, const gotemplate::Output& output) const;
+
+  std::vector<Part> parts_;
+  std::string text_;
+  std::optional<gotemplate::Template> template_;
+};
+
+/// Finds and parses the templates of function-go-templating steps, once each. Safe to share between threads.
+class GoTemplates {
+ public:
+  GoTemplates(Sources& sources, const RendererOptions& options) : sources_(sources), options_(options) {}
+
+  /// Throws `Error`, or `Unchecked` for a folder that is not in the repository.
+  const JoinedTemplate& get(const Request& request, const std::filesystem::path& composition_folder);
+
+ private:
+  std::vector<FileId> load_folder(const doc::Value& path, const std::filesystem::path& composition_folder);
+
+  Sources& sources_;
+  const RendererOptions& options_;
+  OnceCache<JoinedTemplate> templates_;
+};
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "gotemplate/value.h"
+
+namespace crosscheck::compose {
+
+/// The template function `toYaml`, which is yaml.v3's encoder: four-space indent, and no folding of long lines.
+std::string to_go_yaml(const gotemplate::Value& value);
+
+}  // namespace crosscheck::compose

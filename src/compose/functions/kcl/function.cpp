@@ -1,0 +1,176 @@
+#include "compose/functions/kcl/function.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/encoding.h"
+#include "base/text.h"
+#include "compose/functions/kcl/items.h"
+#include "compose/objects/findings.h"
+#include "compose/objects/shape.h"
+
+namespace crosscheck::compose {
+namespace {
+
+using doc::Value;
+
+constexpr std::string_view kRunFailure = "failed to run kcl function pipelines: ";
+constexpr std::string_view kItemFailure =
+    "cannot process xr and state with the pipeline output in *v1.RunFunctionResponse: ";
+
+void check_kcl_input(const Value& input, const KclStep& step) {
+  static const Shape kShape(R"(
+    spec: {source: string, target: string, dependencies: string, params: map, resources: [{name: string, base: map}],
+           credentials: {url: string, username: string, password: string},
+           config: {arguments: [string], settings: [string], overrides: [string], pathSelectors: [string],
+                    vendor: boolean, sortKeys: boolean, showHidden: boolean, disableNone: boolean, debug: boolean,
+                    strictRangeCheck: boolean}})");
+  kShape.check_input(input);
+  const Value& spec = input["spec"];
+  if (spec["source"].str().empty() && step.default_source.empty()) {
+    throw Error("invalid function input: spec.source: Required value: kcl source cannot be empty", spec.place());
+  }
+  if (spec["target"].str() != "PatchResources") return;
+  if (spec["resources"].empty()) throw Error("PatchResources target requires at least one resource", spec.place());
+  for (const Value& resource : spec["resources"].items()) {
+    if (resource["name"].str().empty() || resource["base"].is_null()) {
+      throw Error("each of `resources` needs a name and a base", resource.place());
+    }
+  }
+}
+
+Value observed_param(const State& observed) {
+  Value all = Value::map();
+  for (const auto& [key, resource] : observed.resources) {
+    Value details = resource.connection_details.empty() ? Value::map() : Value();
+    for (const auto& [name, bytes] : resource.connection_details) details.set(name, base64_encode(bytes));
+    all.set(key, Value::map({{"Resource", resource.object}, {"ConnectionDetails", std::move(details)}}));
+  }
+  return all;
+}
+
+Value desired_param(const State& desired) {
+  Value all = Value::map();
+  for (const auto& [key, resource] : desired.resources) {
+    const char* ready = resource.ready == Ready::kTrue    ? "True"
+                        : resource.ready == Ready::kFalse ? "False"
+                                                          : "Unspecified";
+    all.set(key, Value::map({{"Resource", resource.object}, {"Ready", ready}}));
+  }
+  return all;
+}
+
+Value matches_param(const Matches& matches) {
+  Value all = Value::map();
+  for (const auto& [key, objects] : matches) {
+    Value& list = all.set(key, Value::list());
+    for (const Value& object : objects) list.push_back(Value::map({{"Resource", object}}));
+  }
+  return all;
+}
+
+Value params_of(const Request& request, const Value& desired_xr, const KclStep& step) {
+  Value params = request.input["spec"]["params"];
+  params.set("oxr", request.observed.composite.object);
+  params.set("dxr", desired_xr);
+  params.set("ocds", observed_param(request.observed));
+  params.set("dcds", desired_param(request.desired));
+  params.set("ctx", request.context);
+  params.set("extraResources", matches_param(request.extra_resources));
+  if (!step.release || *step.release >= Release{0, 12, 2}) {
+    params.set("requiredResources", matches_param(request.required_resources));
+  }
+  return doc::with_sorted_keys(params);
+}
+
+kcl::RunOptions run_options(const Request& request, const KclProgram& program, const Value& params) {
+  const Value& config = request.input["spec"]["config"];
+  Value function_config = request.input;
+  function_config.set("apiVersion", "krm.kcl.dev/v1alpha1");
+  function_config.set("kind", "KCLRun");
+  function_config.edit("spec").set("params", params);
+
+  kcl::RunOptions options;
+  options.options = program.arguments;
+  options.options.push_back({"resource_list", Value::map({{"apiVersion", "config.kubernetes.io/v1"},
+                                                          {"functionConfig", std::move(function_config)},
+                                                          {"items", Value::list()},
+                                                          {"kind", "ResourceList"}})});
+  options.options.push_back({"items", Value::list()});
+  options.options.push_back({"params", params});
+  // The real function hands over its container's environment. The user's is not ours to give.
+  options.options.push_back({"PATH", ""});
+  options.options.push_back({"env", Value::map()});
+  options.path_selectors = config["pathSelectors"].strings();
+  options.disable_none = config["disableNone"].as_bool();
+  options.sort_keys = config["sortKeys"].as_bool();
+  options.show_hidden = config["showHidden"].as_bool();
+  options.strict_range_check = config["strictRangeCheck"].as_bool();
+  options.debug = config["debug"].as_bool();
+  return options;
+}
+
+report::Findings step_notes(const Request& request, const KclStep& step, const KclProgram& program) {
+  report::Findings notes = program.notes;
+  if (step.release && *step.release < Release{0, 12, 0} && step.version == kcl::Version::k0_12_3) {
+    notes.push_back(
+        make_finding("render/older-kcl", report::Severity::kNote,
+                     fmt::format("function-kcl v{}.{}.{} has an older KCL than 0.12.3, which stands in for it",
+                                 step.release->major, step.release->minor, step.release->patch),
+                     step.origin));
+  }
+  const Value& target = request.input["spec"]["target"];
+  const std::vector<std::string> targets = {"Default", "Resources", "PatchDesired", "PatchResources", "XR"};
+  if (!target.str().empty() && std::find(targets.begin(), targets.end(), target.str()) == targets.end()) {
+    notes.push_back(make_finding("render/unknown-target", report::Severity::kWarning,
+                                 fmt::format("function-kcl takes the unknown target `{}` for `Default`", target.str()),
+                                 target.place(), did_you_mean(target.str(), targets)));
+  }
+  return notes;
+}
+
+Response failed_with(std::string_view prefix, report::Findings errors, report::Findings others) {
+  std::string message = std::string(prefix) + (errors.empty() ? "" : errors.front().message);
+  report::append(errors, std::move(others));
+  return Response::failure(std::move(message), std::move(errors));
+}
+
+}  // namespace
+
+Response run_kcl(const Request& request, const KclStep& step, KclPrograms& programs, const std::filesystem::path& root,
+                 bool find_replays, StepReport& report) {
+  check_kcl_input(request.input, step);
+  const KclProgram& program = programs.get(request, step);
+  if (program.unchecked) throw Unchecked(*program.unchecked);
+  report.kcl_module = program.folder;
+  report.kcl_program = program.module;
+  Response response = Response::to(request);
+  response.findings = step_notes(request, step, program);
+  if (!program.module) return failed_with(kRunFailure, program.errors, std::move(response.findings));
+
+  Resource& xr = response.desired.composite;
+  for (const char* field : {"apiVersion", "kind"}) xr.object.set(field, request.observed.composite.object[field]);
+  xr.ready = Ready::kUnspecified;
+  kcl::RunOptions options = run_options(request, program, params_of(request, xr.object, step));
+  options.sandbox.readable = {root};
+  options.work_dir = program.folder.empty() ? step.composition_folder : program.folder;
+  options.find_replays = find_replays;
+  kcl::RunResult run = program.module->run(options);
+  report::append(response.findings, std::move(run.findings));
+  if (run.error) return failed_with(kRunFailure, {std::move(*run.error)}, std::move(response.findings));
+
+  try {
+    const bool duplicates_are_fatal = !step.release || *step.release >= Release{0, 11, 3};
+    apply_kcl_items(kcl_items(run.documents), request, duplicates_are_fatal, response);
+  } catch (const Error& error) {
+    return failed_with(kItemFailure, {report::finding_from(error, std::string(kFatalRule))},
+                       std::move(response.findings));
+  }
+  for (Result& result : response.results) {
+    if (result.severity == Result::Severity::kFatal) result.message.insert(0, kItemFailure);
+  }
+  return response;
+}
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,178 @@
+#include "compose/functions/kcl/programs.h"
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "compose/functions/common.h"
+#include "compose/objects/findings.h"
+#include "doc/json.h"
+#include "doc/object.h"
+#include "kcl/settings.h"
+
+namespace crosscheck::compose {
+namespace {
+
+kcl::ResolverOptions resolver_options(const RendererOptions& options,
+                                      std::function<std::optional<fs::path>(const kcl::PackageSource&)> find_local) {
+  kcl::ResolverOptions resolver{
+      .offline = options.offline, .find_local = std::move(find_local), .repository = options.root};
+  resolver.sources = kcl::SourceMap(options.dependency_folders);
+  return resolver;
+}
+
+kcl::FetchSettings fetch_settings(const Request& request) {
+  const doc::Value& written = request.input["spec"]["credentials"];
+  const std::string& insecure = doc::annotations_of(request.input)["krm.kcl.dev/allow-insecure-source"].str();
+  kcl::FetchSettings settings{.credentials_url = written["url"].str(),
+                              .username = written["username"].str(),
+                              .password = written["password"].str(),
+                              .allow_plain_http = !insecure.empty() && !equal_ignoring_case(insecure, "false")};
+  const auto secret = request.credentials.find("kcl-registry");
+  if (secret == request.credentials.end() || !secret->second.contains("password")) return settings;
+  for (const auto& [key, value] : secret->second) {
+    if (key == "url") settings.credentials_url = value;
+    if (key == "username") settings.username = value;
+    if (key == "password") settings.password = value;
+  }
+  return settings;
+}
+
+std::string_view without_v(std::string_view version) { return version.substr(version.starts_with('v') ? 1 : 0); }
+
+void note_local_module(const std::string& source, const LocalModule& module, Origin origin, report::Findings& notes) {
+  const std::string folder = display_path(module.folder);
+  notes.push_back(make_finding("render/local-module", report::Severity::kNote,
+                               fmt::format("used the local module {} in place of {}", folder, source), origin));
+  const auto oci = parse_oci_source(source);
+  if (!oci || oci->tag.empty() || module.version.empty() || without_v(oci->tag) == without_v(module.version)) return;
+  report::Finding& mismatch = notes.emplace_back(make_finding(
+      kTagMismatchRule, report::Severity::kError,
+      fmt::format("{} is pinned to {}, but {}/kcl.mod says {}: the cluster will not run the code that was checked",
+                  oci->name, oci->tag, folder, module.version),
+      origin, fmt::format("publish the module and pin {}", module.version)));
+  if (module.version_origin) mismatch.related.push_back({module.version_origin, "the local version"});
+}
+
+/// The files that `kcl run` would take from a module.
+std::vector<fs::path> entries_of(const fs::path& folder, const kcl::ModFile& mod) {
+  std::vector<fs::path> entries;
+  for (const std::string& entry : mod.profile.entries)
+    entries.push_back(folder / replace_all(entry, "${KCL_MOD}/", ""));
+  if (entries.empty()) entries.push_back(folder);
+  return entries;
+}
+
+}  // namespace
+
+KclPrograms::KclPrograms(const kcl::Engine& engine, const RendererOptions& options)
+    : engine_(engine),
+      options_(options),
+      resolver_(resolver_options(options, [this](const kcl::PackageSource& source) -> std::optional<fs::path> {
+        const auto module = local_dependency(source);
+        return module ? std::optional(module->folder) : std::nullopt;
+      })) {}
+
+/// A dependency needs the whole name to match: `provider-aws` is no local module called `aws`.
+std::optional<LocalModule> KclPrograms::local_dependency(const kcl::PackageSource& source) const {
+  const auto oci = parse_oci_source(source.text());
+  if (!oci || !options_.local_source) return std::nullopt;
+  std::optional<LocalModule> module = options_.local_source(source.text()).module;
+  return module && module->name == oci->name ? module : std::nullopt;
+}
+
+void KclPrograms::note_local_dependencies(const std::vector<kcl::Dependency>& dependencies, Origin origin,
+                                          report::Findings& notes) const {
+  for (const kcl::Dependency& dependency : dependencies) {
+    if (const auto module = local_dependency(dependency.source)) {
+      note_local_module(dependency.source.text(), *module, origin, notes);
+    }
+  }
+}
+
+fs::path KclPrograms::locate(const doc::Value& source, const KclStep& step, const kcl::FetchSettings& settings,
+                             report::Findings& notes) {
+  const std::string text(trim(source.str()));
+  const std::string remedy = "map it to a folder under `sources` in crosscheck.yaml";
+  const kcl::PackageSource parsed = kcl::parse_function_source(text).value_or(kcl::PackageSource{});
+  const bool is_path = parsed.kind == kcl::PackageSource::Kind::kPath;
+  const LocalSource local = options_.local_source ? options_.local_source(text) : LocalSource{};
+  if (!local.problem.empty()) throw Unchecked(local.problem, source.place(), remedy);
+  if (local.module) {
+    note_local_module(is_path ? text : parsed.text(), *local.module, source.place(), notes);
+    return local.module->folder;
+  }
+  if (is_path) {
+    if (auto found = find_in_repository(text, step.composition_folder, options_.root)) return std::move(*found);
+    throw Unchecked(fmt::format("{} is a path in the function's image, and is not in this repository", text),
+                    source.place(), remedy);
+  }
+  const kcl::LocatedPackage fetched = resolver_.fetch(parsed, step.composition_folder, settings);
+  if (fetched.folder.empty()) throw Unchecked(fetched.problem, source.place(), fetched.remedy);
+  return fetched.folder;
+}
+
+void KclPrograms::compile(const Request& request, const KclStep& step, KclProgram& program) {
+  const doc::Value& spec = request.input["spec"];
+  const doc::Value& source = spec["source"];
+  if (!spec["config"]["settings"].empty()) {
+    throw Unchecked("`config.settings` names files in the function's image", spec["config"]["settings"].place(),
+                    "pass the values as `params`, or run the real function with --function");
+  }
+  kcl::CompileRequest compile{.version = step.version, .overrides = spec["config"]["overrides"].strings()};
+  kcl::ModuleDependencies dependencies{.extra_base = step.composition_folder, .settings = fetch_settings(request)};
+  dependencies.extra =
+      in_context({}, spec["dependencies"].place(), [&] { return kcl::parse_dependencies(spec["dependencies"].str()); });
+  note_local_dependencies(dependencies.extra, spec["dependencies"].place(), program.notes);
+  compile.readable_roots = {options_.root};
+
+  if (!source.str().empty() && is_inline_kcl_source(source.str())) {
+    compile.inline_sources = {engine_.sources().add_embedded("prog.k", source.str(), source.origin())};
+  } else {
+    const fs::path place =
+        source.str().empty() ? step.default_source : locate(source, step, dependencies.settings, program.notes);
+    const bool is_folder = fs::is_directory(place);
+    program.folder = is_folder ? place : place.parent_path();
+    dependencies.module = program.folder;
+    const kcl::ModFile mod =
+        fs::exists(program.folder / "kcl.mod") ? kcl::read_mod_file(program.folder) : kcl::ModFile{};
+    compile.inputs = is_folder ? entries_of(place, mod) : std::vector{place};
+    compile.readable_roots.push_back(program.folder);
+    note_local_dependencies(mod.dependencies, source.place(), program.notes);
+  }
+  for (const std::string& argument : spec["config"]["arguments"].strings()) {
+    program.arguments.push_back(kcl::parse_option(engine_.sources(), argument));
+  }
+  compile.packages = resolver_.locator(std::move(dependencies));
+  kcl::CompileResult compiled = engine_.compile(compile);
+  for (const report::Finding& finding : compiled.findings) {
+    if (finding.rules.front() == "kcl/missing-dependency")
+      throw Unchecked(finding.message, finding.origin, finding.fix);
+  }
+  program.module = std::move(compiled.module);
+  program.errors = std::move(compiled.findings);
+}
+
+const KclProgram& KclPrograms::get(const Request& request, const KclStep& step) {
+  const doc::Value& spec = request.input["spec"];
+  // The place is part of the key, because findings point at the step that asked.
+  const std::string key =
+      fmt::format("{} {}:{} {} {} {} {}\n{}", kcl::to_string(step.version), step.origin.file, step.origin.offset,
+                  step.default_source.string(), step.composition_folder.string(), doc::to_json(spec["dependencies"]),
+                  doc::to_json(spec["config"]), spec["source"].str());
+  return programs_.get(key, [&] {
+    KclProgram program;
+    try {
+      compile(request, step, program);
+    } catch (const Unchecked& reason) {
+      program.unchecked = reason;
+    } catch (const Error& error) {
+      program.errors = {report::finding_from(error, std::string(kFatalRule))};
+    } catch (const fs::filesystem_error& error) {
+      program.unchecked = Unchecked(error.what(), spec["source"].place());
+    }
+    return program;
+  });
+}
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "compose/objects/go_values.h"
+#include "doc/value.h"
+
+namespace crosscheck::compose {
+
+/// Throws `Error` at the first part of a patch-and-transform input that the function refuses.
+void check_patch_input(const doc::Value& input);
+
+/// The same for one transform.
+void check_transform(const doc::Value& transform);
+
+/// How a patch merges into its target; nothing if it replaces. Throws `Error` for an unknown policy.
+std::optional<MergeRules> merge_rules_of(const doc::Value& patch);
+
+/// A patch's `type`, or the default.
+std::string_view patch_type(const doc::Value& patch);
+
+}  // namespace crosscheck::compose

@@ -1,0 +1,317 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "compose/objects/findings.h"
+#include "compose/readiness.h"
+#include "compose/readiness/healthy.h"
+#include "compose/readiness/status_reads.h"
+#include "doc/object.h"
+
+namespace crosscheck::compose {
+namespace {
+
+using doc::Value;
+using How = ResourceReadiness::How;
+using report::Severity;
+
+constexpr std::string_view kWaitsRule = "readiness/waits-for-status";
+constexpr std::string_view kSupplyStatus =
+    "to check what follows, supply it under `observed_status` in crosscheck.yaml";
+
+/// After these, only new fields of the XR's status call for another render: one that holds the time never settles.
+constexpr int kRoundsForChangedStatus = 3;
+
+bool has_field(const Value& object, const StatusRead& read) {
+  const Value* value = &object;
+  for (const std::string& key : read.path) {
+    // What follows a scalar or a list is a method.
+    if (!value->is_map()) return true;
+    value = value->find(key);
+    if (value == nullptr) return false;
+  }
+  return true;
+}
+
+Value status_without_conditions(const Value& xr) {
+  Value status = xr["status"].is_map() ? xr["status"] : Value::map();
+  status.erase("conditions");
+  status.erase("claimConditionTypes");
+  return status;
+}
+
+std::string static_mark(const StepReport& step) {
+  if (step.builtin == Builtin::kPatchAndTransform) return "`readinessChecks: [{type: None}]`";
+  if (step.builtin == Builtin::kGoTemplating) return "the annotation `gotemplating.fn.crossplane.io/ready: \"True\"`";
+  return "the annotation `\"krm.kcl.dev/ready\" = \"True\"`";
+}
+
+std::string never_ready_fix(const Value& object, const StepReport& step, bool has_auto_ready) {
+  constexpr std::array<std::string_view, 5> kMarkedStatically = {"HorizontalPodAutoscaler", "PodDisruptionBudget",
+                                                                 "Gateway", "CiliumNetworkPolicy", "HelmRelease"};
+  const bool usual =
+      std::find(kMarkedStatically.begin(), kMarkedStatically.end(), doc::kind_of(object)) != kMarkedStatically.end();
+  if (usual || (has_auto_ready && awaited_condition(object).empty()))
+    return "mark it ready statically, with " + static_mark(step);
+  return fmt::format("mark it ready from its observed status{}",
+                     has_auto_ready ? "" : ", or end the pipeline with function-auto-ready");
+}
+
+class ReadinessRun {
+ public:
+  ReadinessRun(const Renderer& renderer, const Value& rules, StatusReadIndex& reads, const RenderInput& input,
+               const RenderResult& first)
+      : renderer_(renderer), rules_(rules), reads_(reads), input_(input), report_{.settled = first} {
+    input_.xr = first.input_xr;
+    for (const report::Finding& finding : first.findings) reported_.insert(finding.message);
+  }
+
+  ReadinessReport run() && {
+    settle();
+    if (report_.complete) {
+      find_premature();
+      for (const ComposedResource& resource : report_.settled.resources) judge(resource);
+      note_other_waits();
+    }
+    return std::move(report_);
+  }
+
+ private:
+  struct FirstSight {
+    int round = 0;
+    bool ready = false;
+  };
+
+  /// Records what a render asks for. Returns whether the next one would see anything new.
+  bool feed_back(const RenderResult& result, int round) {
+    bool changed = false;
+    for (const ComposedResource& resource : result.resources) {
+      changed |= first_sight_.try_emplace(resource.key, FirstSight{round, resource.ready == Ready::kTrue}).second;
+      observed_[resource.key] = healthy_object(resource, rules_);
+    }
+    input_.observed_resources.clear();
+    for (const auto& [key, object] : observed_) input_.observed_resources.push_back(object);
+    const Value status = status_without_conditions(result.xr);
+    for (const auto& [key, value] : status.entries()) {
+      changed |=
+          !input_.xr["status"].has(key) || (round < kRoundsForChangedStatus && input_.xr["status"][key] != value);
+      input_.xr.edit("status").set(key, value);
+    }
+    return changed;
+  }
+
+  void settle() {
+    for (int round = 0; feed_back(report_.settled, round); ++round) {
+      if (round == kMaxReadinessRounds) {
+        give_up(fmt::format("new resources still appear after {} renders", kMaxReadinessRounds),
+                input_.composition.place());
+        return;
+      }
+      RenderResult next = renderer_.render(input_);
+      if (next.status != RenderStatus::kRendered) {
+        explain_failure(next);
+        return;
+      }
+      for (const report::Finding& finding : next.findings) {
+        if (finding.severity != Severity::kNote && reported_.insert(finding.message).second)
+          report_.findings.push_back(finding);
+      }
+      report_.settled = std::move(next);
+    }
+  }
+
+  void give_up(const std::string& why, Origin origin) {
+    report_.complete = false;
+    report_.findings.push_back(make_finding("readiness/incomplete", Severity::kWarning,
+                                            "readiness was not checked: " + why, origin, std::string(kSupplyStatus)));
+  }
+
+  /// The fault may lie in the status that we made up, unless it is a duplicate.
+  void explain_failure(const RenderResult& result) {
+    Origin origin;
+    std::string why = result.failure;
+    for (const StepReport& step : result.steps) {
+      if (!why.empty() || step.unchecked.empty()) continue;
+      why = step.unchecked;
+      origin = step.origin;
+    }
+    for (const report::Finding& finding : result.findings) {
+      if (finding.severity != Severity::kError || reported_.contains(finding.message)) continue;
+      if (finding.rules.front() == kDuplicateKeyRule) report_.findings.push_back(finding);
+      if (origin) continue;
+      origin = finding.origin;
+      why = finding.message;
+    }
+    give_up("once its resources exist, the render fails: " + why, origin);
+  }
+
+  const StepReport& step_named(const std::string& name) const {
+    const auto& steps = report_.settled.steps;
+    return *std::find_if(steps.begin(), steps.end(), [&](const StepReport& step) { return step.name == name; });
+  }
+
+  bool is_marked_by_code(const ComposedResource& resource) const {
+    return resource.ready == Ready::kTrue && step_named(resource.ready_step).builtin != Builtin::kAutoReady;
+  }
+
+  report::Finding& add(std::string_view rule, Severity severity, std::string message, Origin origin, std::string fix,
+                       const ComposedResource& resource) {
+    report::Finding& finding =
+        report_.findings.emplace_back(make_finding(rule, severity, std::move(message), origin, std::move(fix)));
+    finding.object = report::ObjectRef::of(resource.object);
+    return finding;
+  }
+
+  void find_premature() {
+    std::vector<const ComposedResource*> suspects;
+    std::map<std::string, Value> observed = observed_;
+    for (const ComposedResource& resource : report_.settled.resources) {
+      if (awaited_condition(resource.object).empty() || !is_marked_by_code(resource)) continue;
+      suspects.push_back(&resource);
+      observed[resource.key] = pending_object(resource, rules_);
+    }
+    if (suspects.empty()) return;
+    RenderInput pending = input_;
+    pending.find_replays = false;
+    pending.observed_resources.clear();
+    for (const auto& [key, object] : observed) pending.observed_resources.push_back(object);
+    const RenderResult result = renderer_.render(pending);
+    for (const ComposedResource* suspect : suspects) {
+      const bool too_soon =
+          std::any_of(result.resources.begin(), result.resources.end(), [&](const ComposedResource& resource) {
+            return resource.key == suspect->key && is_marked_by_code(resource);
+          });
+      if (!too_soon && !first_sight_.at(suspect->key).ready) continue;
+      add("readiness/premature", Severity::kError,
+          fmt::format("the {} is marked ready before {}", doc::kind_of(suspect->object),
+                      awaited_condition(suspect->object)),
+          suspect->ready_origin,
+          "set the mark only when the observed resource shows that, or leave it to function-auto-ready", *suspect);
+    }
+  }
+
+  /// The fields that a mark on this resource may wait for, and that we did not supply.
+  std::vector<StatusRead> awaited_fields(const ComposedResource& resource, bool own_marks_only) const {
+    const Value& seen = observed_.at(resource.key);
+    std::vector<StatusRead> own;
+    std::vector<StatusRead> shared;
+    for (const StepReport& step : report_.settled.steps) {
+      for (const ReadyMark& mark : reads_.of(step).marks) {
+        const bool inside = mark.is_inside(resource.object);
+        if (!inside && (mark.begin || own_marks_only)) continue;
+        for (const StatusRead& read : mark.reads) {
+          const bool guessed = read.path[1] == "conditions" && !has_known_conditions(seen) && !own_marks_only;
+          if (guessed || !has_field(seen, read)) (inside ? own : shared).push_back(read);
+        }
+      }
+    }
+    return own.empty() ? shared : own;
+  }
+
+  bool note_awaited(const ComposedResource& resource, const std::vector<StatusRead>& fields) {
+    if (fields.empty()) return false;
+    std::vector<std::string> names;
+    for (const StatusRead& read : fields) {
+      std::string name = fmt::format("`{}`", join(read.path, "."));
+      if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(std::move(name));
+      noted_.push_back(read.origin);
+    }
+    add(kWaitsRule, Severity::kNote,
+        fmt::format("the ready mark of `{}` waits for {}, which was not supplied", resource.key, join(names, " or ")),
+        fields.front().origin, std::string(kSupplyStatus), resource);
+    return true;
+  }
+
+  How judge_unready(const ComposedResource& resource) {
+    const auto& steps = report_.settled.steps;
+    if (note_awaited(resource, awaited_fields(resource, /*own_marks_only=*/false))) return How::kUnknown;
+    if (std::any_of(steps.begin(), steps.end(), [](const StepReport& step) { return !step.builtin; }))
+      return How::kUnknown;
+    // A function may declare the XR ready whatever its resources are.
+    if (doc::condition_of(report_.settled.xr, "Ready")["status"].str() == "True") return How::kNever;
+    const bool has_auto_ready = std::any_of(steps.begin(), steps.end(),
+                                            [](const StepReport& step) { return step.builtin == Builtin::kAutoReady; });
+    // Code that says "not ready" may be waiting for something outside the render, such as a required resource.
+    const bool refused = resource.ready == Ready::kFalse;
+    add("readiness/never-ready", refused ? Severity::kWarning : Severity::kError,
+        fmt::format("{} `{}` ready, even when every resource is healthy, so the XR never becomes ready",
+                    refused ? "the code refuses to mark" : "nothing marks", resource.key),
+        refused ? resource.ready_origin : resource.object.origin(),
+        never_ready_fix(resource.object, step_named(resource.step), has_auto_ready), resource);
+    return How::kNever;
+  }
+
+  void judge(const ComposedResource& resource) {
+    const FirstSight sight = first_sight_.at(resource.key);
+    ResourceReadiness row{.key = resource.key, .object = report::ObjectRef::of(resource.object), .round = sight.round};
+    if (resource.ready != Ready::kTrue) {
+      row.how = judge_unready(resource);
+    } else {
+      row.step = resource.ready_step;
+      row.how = sight.ready ? How::kStatic : is_marked_by_code(resource) ? How::kObserved : How::kAutoReady;
+      if (row.how == How::kAutoReady) note_awaited(resource, awaited_fields(resource, /*own_marks_only=*/true));
+    }
+    report_.resources.push_back(std::move(row));
+  }
+
+  /// Code that may hold resources back, or fill them in, until some other status appears.
+  void note_other_waits() {
+    std::set<std::string> fields;
+    for (const StepReport& step : report_.settled.steps) {
+      for (const StatusRead& read : reads_.of(step).others) {
+        const auto supplies = [&](const auto& entry) { return has_field(entry.second, read); };
+        if (std::find(noted_.begin(), noted_.end(), read.origin) != noted_.end() ||
+            std::any_of(observed_.begin(), observed_.end(), supplies) || has_field(input_.xr, read)) {
+          continue;
+        }
+        if (const std::string field = join(read.path, "."); fields.insert(field).second) {
+          report_.findings.push_back(make_finding(kWaitsRule, Severity::kNote,
+                                                  fmt::format("the code waits for `{}`, which was not supplied", field),
+                                                  read.origin, std::string(kSupplyStatus)));
+        }
+      }
+    }
+    for (const Result& result : report_.settled.results) {
+      if (result.message.starts_with("not adding new composed resource")) {
+        report_.findings.push_back(
+            make_finding(kWaitsRule, Severity::kNote, result.message, result.origin, std::string(kSupplyStatus)));
+      }
+    }
+  }
+
+  const Renderer& renderer_;
+  const Value& rules_;
+  StatusReadIndex& reads_;
+  RenderInput input_;
+  ReadinessReport report_;
+  std::map<std::string, Value> observed_;
+  std::map<std::string, FirstSight> first_sight_;
+  std::set<std::string> reported_;
+  std::vector<Origin> noted_;
+};
+
+}  // namespace
+
+std::string_view to_string(ResourceReadiness::How how) {
+  constexpr std::array<std::string_view, 5> kNames = {"static", "observed", "auto-ready", "unknown", "never"};
+  return kNames[static_cast<std::size_t>(how)];
+}
+
+ReadinessChecker::ReadinessChecker(const Renderer& renderer, const Sources& sources, Value observed_status)
+    : renderer_(renderer),
+      observed_status_(std::move(observed_status)),
+      reads_(std::make_unique<StatusReadIndex>(sources)) {
+  check_observed_status(observed_status_);
+}
+
+ReadinessChecker::~ReadinessChecker() = default;
+
+ReadinessReport ReadinessChecker::check(const RenderInput& input, const RenderResult& first) const {
+  return ReadinessRun(renderer_, observed_status_, *reads_, input, first).run();
+}
+
+}  // namespace crosscheck::compose
