@@ -35,8 +35,7 @@ void KclOptions::configure(Sources& sources, const fs::path& folder) {
     if (!version) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
     version_ = *version;
   }
-  kcl::ResolverOptions options{.offline = offline_};
-  for (const auto& [source, local] : config.sources) options.sources.add(source, local);
+  kcl::ResolverOptions options{.offline = offline_, .sources = kcl::SourceMap(config.sources)};
   if (!quiet_) {
     options.on_download = [](std::string_view source) {
       print_diagnostic(fmt::format("downloading {}\n", report::printable(source)));
