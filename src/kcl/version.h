@@ -40,6 +40,28 @@ struct Switches {
   bool shorthand_entries = version >= Version::k0_13;
 
   // Evaluation.
+  /// `a = b` stores a copy, so that changing `a.k` leaves `b` alone.
+  bool assignment_copies = version >= Version::k0_12_5;
+  /// `x += ...` and `x = f(x)` replace the remembered final value of `x`.
+  bool reassignment_refreshes_globals = version >= Version::k0_12_5;
+  /// A global whose assignments have all been passed is read without replaying any.
+  bool passed_globals_are_settled = version >= Version::k0_12_5;
+  /// The only assignment of a global is not evaluated again once a forward reference has run it.
+  bool sole_assignment_runs_once = version >= Version::k0_12_5;
+  /// A replay runs one side of the replayed `if` only, rather than of every `if` that it meets.
+  bool replay_limits_outer_if_only = version >= Version::k0_12_5;
+  /// A schema's body can read a global that is assigned further down.
+  bool schemas_see_later_globals = version >= Version::k0_12_5;
+  /// Parameters hide schema attributes, captured variables and imports of their name.
+  bool parameters_are_local = version >= Version::k0_12_5;
+  /// Keyword arguments are checked against their types; a base schema no longer checks its child's arguments.
+  bool checks_keyword_arguments = version >= Version::k0_12_5;
+  /// `{}` is not an instance of a schema that has a required attribute.
+  bool empty_config_needs_attributes = version >= Version::k0_12_5;
+  /// A mixin that a forward reference has run is not run again.
+  bool mixins_run_once = version >= Version::k0_12_5;
+  /// Instances keep their arguments, and assigning to an attribute of one that has arguments does not build it again.
+  bool instances_keep_arguments = version >= Version::k0_12_5;
 
   // Standard library and output.
   /// `reduce`, `json.merge`, `net.is_IPv6`, `datetime.is_rfc3339` and `is_iso8601`, the `ticks` of `datetime.now`,

@@ -33,16 +33,18 @@ struct BranchPoint {
   Origin origin{};
 };
 
-/// How often a condition was true and false. Statements that the engine replays are not counted again.
+/// How often a condition was true and false. Replays count too, since the official engine runs them.
 struct BranchCount {
   Origin origin{};
   std::size_t taken = 0;
   std::size_t not_taken = 0;
 };
 
-class Code;
+namespace eval {
+struct Code;
+}
 
-/// A program ready to run, any number of times and from any number of threads. Schema bodies are prepared on first use.
+/// A program ready to run, any number of times and from any number of threads.
 class Executable {
  public:
   /// `program` must outlive this.
@@ -52,10 +54,10 @@ class Executable {
 
   /// Every condition outside external packages, in source order.
   std::vector<BranchPoint> branch_points() const;
-  const Code& code() const { return *code_; }
+  const eval::Code& code() const { return *code_; }
 
  private:
-  std::unique_ptr<Code> code_;
+  std::unique_ptr<const eval::Code> code_;
 };
 
 /// The value of `option(name)`. A later one replaces an earlier one of its name.

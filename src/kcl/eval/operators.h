@@ -2,7 +2,9 @@
 
 // KCL's operators on values. They fail() on operands that the official engine refuses.
 
+#include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include "kcl/eval/heap.h"
 #include "kcl/eval/value.h"
@@ -24,6 +26,9 @@ enum class Arithmetic : std::uint8_t {
 };
 /// With `narrow` (strict range checks), results must fit 32 bits.
 Value arithmetic(Heap& heap, Arithmetic op, Value left, Value right, bool narrow = false);
+
+/// The position that `index` names, counting from the end when negative. `kind` is "list" or "string".
+std::size_t checked_index(std::int64_t index, std::size_t size, std::string_view kind);
 
 /// `container[index]`.
 Value subscript(Value container, Value index);

@@ -29,6 +29,25 @@ inline constexpr int kMaxValueDepth = 1000;
 /// Throws LimitError when `depth` is past kMaxValueDepth.
 void check_value_depth(int depth);
 
+/// How many values one comparison, check or conversion may visit. Sharing can make a small heap a vast tree.
+inline constexpr std::size_t kMaxValuesVisited = 20'000'000;
+
+/// Bounds a recursive walk that allocates nothing on the Heap, and so meets no other limit.
+class WalkLimit {
+ public:
+  /// Throws LimitError past kMaxValueDepth or kMaxValuesVisited.
+  void visit(int depth) {
+    if (++visited_ > kMaxValuesVisited || depth > kMaxValueDepth) {
+      refuse(depth);
+    }
+  }
+
+ private:
+  [[noreturn]] static void refuse(int depth);
+
+  std::size_t visited_ = 0;
+};
+
 /// A number with a suffix, such as `2Gi`.
 struct Unit {
   double value = 0;
