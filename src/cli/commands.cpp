@@ -4,6 +4,7 @@ namespace crosscheck::cli {
 
 std::span<const CommandEntry> all_commands() {
   static constexpr CommandEntry kCommands[] = {
+      {"validate", "Format, run, render and check a repository", make_validate_command},
       {"inspect", "Count, select and find duplicates in rendered output", make_inspect_command},
       {"kcl fmt", "Format KCL files as the official formatter does", make_kcl_fmt_command},
   };

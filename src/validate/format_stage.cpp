@@ -1,0 +1,93 @@
+#include "validate/format_stage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/line_diff.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "kcl/format/format.h"
+#include "kcl/lint/lint.h"
+#include "kcl/program/parse_cache.h"
+
+namespace crosscheck::validate {
+namespace {
+
+// The text itself if it counts as formatted.
+std::string formatted_text(const Session& session, const fs::path& path, FileId file, std::string_view text) {
+  const kcl::IndentStyle style = kcl::indent_style_for(path);
+  if (!session.named_kcl_version() && kcl::is_formatted_by_any_version(text, style)) return std::string(text);
+  return kcl::format_source(file, text, session.kcl_version_for(path.parent_path()), style);
+}
+
+bool rewrite_if_needed(const Session& session, const fs::path& path) {
+  const std::string text = decode_text(read_file(path));
+  std::string formatted;
+  try {
+    formatted = formatted_text(session, path, 0, text);
+  } catch (const Error&) {
+    return false;  // the check that follows says why
+  }
+  if (formatted != text) write_file_atomically(path, formatted);
+  return formatted != text;
+}
+
+void add_format_finding(FileId file, std::string_view text, std::string_view formatted, const Sources& sources,
+                        report::Findings& findings) {
+  const std::string& name = sources.name(file);
+  const std::string diff = unified_line_diff(text, formatted, name, name + " (formatted)");
+  const auto same = static_cast<std::size_t>(std::mismatch(text.begin(), text.end(), formatted.begin(), formatted.end()).first - text.begin());
+  const auto blank_lines = std::find_if(findings.begin(), findings.end(), [](const report::Finding& finding) {
+    return finding.rules[0] == "kcl/trailing-blank-lines";
+  });
+  if (blank_lines != findings.end() && trim(text.substr(same)).empty()) {  // that finding is the whole story
+    blank_lines->detail = diff;
+    return;
+  }
+  findings.push_back({.rules = {"kcl/format"},
+                      .message = "this file is not formatted",
+                      .origin = {file, static_cast<std::uint32_t>(same)},
+                      .fix = "run `crosscheck validate --fix`",
+                      .detail = diff});
+}
+
+report::Findings syntax_findings(const kcl::ast::Module& module) {
+  report::Findings findings;
+  for (const kcl::ast::SyntaxError& error : module.errors) {
+    findings.push_back({.rules = {"kcl/syntax"}, .message = error.message, .origin = module.origin_at(error.begin)});
+  }
+  return findings;
+}
+
+}  // namespace
+
+Work check_format(const Session& session, const std::filesystem::path& file, bool fix) {
+  Work work;
+  try {
+    const bool was_rewritten = fix && rewrite_if_needed(session, file);
+    const FileId id = session.sources().load(file);
+    const std::string_view text = session.sources().text(id);
+    const auto module = session.engine().parse_cache().parse(id, session.kcl_version_for(file.parent_path()));
+    if (!module->errors.empty()) {
+      work.add_unchecked(Check::kFormat, syntax_findings(*module));
+      return work;
+    }
+    report::Findings findings = kcl::lint_layout(*module);
+    if (const std::string formatted = formatted_text(session, file, id, text); formatted != text) {
+      add_format_finding(id, text, formatted, session.sources(), findings);
+    }
+    if (was_rewritten) {
+      findings.push_back({.rules = {"kcl/format"}, .severity = report::Severity::kNote, .message = "reformatted", .origin = {id, 0}});
+    }
+    work.add(Check::kFormat, std::move(findings));
+  } catch (const Error& error) {
+    report::Finding finding = report::finding_from(error, "kcl/format");
+    finding.severity = report::Severity::kWarning;
+    work.add_unchecked(Check::kFormat, {std::move(finding)});
+  }
+  return work;
+}
+
+}  // namespace crosscheck::validate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compose/crossplane_version.h"
+#include "kcl/version.h"
+#include "policy/audit.h"
+
+namespace crosscheck::validate {
+
+/// How to check a workspace. Empty fields fall back on crosscheck.yaml.
+struct Options {
+  std::string kcl_version;
+  std::string crossplane_version;
+  std::string kubernetes_version;
+  std::vector<std::string> schema_locations;
+  bool error_on_missing_schemas = false;
+  policy::Settings policy;
+  /// `--function` values. Only the command line may give them, since they can start a program.
+  std::vector<std::string> functions;
+  bool verify = false;
+  bool offline = false;
+};
+
+}  // namespace crosscheck::validate

@@ -1,0 +1,205 @@
+#include "validate/render_stage.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "doc/object.h"
+#include "doc/path.h"
+
+namespace crosscheck::validate {
+namespace {
+
+Check check_for_render_finding(const report::Finding& finding) {
+  const std::string& rule = finding.rules[0];
+  if (rule == compose::kDuplicateKeyRule || rule == compose::kDuplicateObjectRule) return Check::kDuplicates;
+  if (rule == compose::kTagMismatchRule) return Check::kPins;
+  return rule == "kcl/replayed-statement" ? Check::kCode : Check::kRender;
+}
+
+void lower_to(report::Severity most, report::Findings& findings) {
+  for (report::Finding& finding : findings) finding.severity = std::min(finding.severity, most);
+}
+
+// Flux fills in `${name}` before the cluster sees the field, so what we have is not its value.
+void excuse_variables(const doc::Value& object, report::Findings& findings) {
+  for (report::Finding& finding : findings) {
+    try {
+      const doc::Value* value = doc::find_at(object, doc::parse_path(finding.path));
+      if (value == nullptr || !has_substring(value->str(), "${")) continue;
+    } catch (const Error&) {
+      continue;
+    }
+    finding.severity = report::Severity::kNote;
+    finding.message = "not checked, as it holds a variable: " + finding.message;
+  }
+}
+
+class TargetChecker {
+ public:
+  TargetChecker(const Session& session, const workspace::Document& example) : session_(session), example_(example) {}
+
+  Work check(const workspace::Target& target) && {
+    work_.target = {.example = display_path(example_.path)};
+    work_.target->extra.set("object", report::ObjectRef::of(example_.value).label());
+    check_schema(example_.value, {}, true);
+    if (target.composition != nullptr) {
+      work_.target->composition = doc::name_of(target.composition->value);
+      render(example_, *target.composition);
+    } else {
+      add_unrendered(*target.problem);
+    }
+    for (Outcome& outcome : work_.outcomes) {
+      for (report::Finding& finding : outcome.findings) {
+        report::prefer_input_line(finding, example_.value.origin().file);
+        finding.examples = {work_.target->example};
+      }
+    }
+    return std::move(work_);
+  }
+
+ private:
+  void add_unrendered(report::Finding why) {
+    work_.outcomes.push_back({Check::kRender, why.severity == report::Severity::kError, {std::move(why)}});
+    for (const Check skipped : {Check::kDuplicates, Check::kPolicy}) work_.add_unchecked(skipped);
+  }
+
+  void check_schema(const doc::Value& object, const schema::CheckOptions& options, bool is_final) {
+    schema::Verdict verdict = session_.catalog().check(object, options);
+    if (verdict.outcome == schema::Outcome::kNoSchema) {
+      work_.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));
+      if (session_.options().error_on_missing_schemas) {
+        work_.add(Check::kSchema, {schema::missing_schema_finding(object, report::Severity::kError)});
+      }
+      return;
+    }
+    excuse_variables(object, verdict.findings);
+    if (!is_final) lower_to(report::Severity::kWarning, verdict.findings);
+    work_.outcomes.push_back({Check::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked, std::move(verdict.findings)});
+  }
+
+  void file_render_findings(compose::RenderResult& result) {
+    const bool rendered = result.status == compose::RenderStatus::kRendered;
+    Outcome render{Check::kRender, rendered};
+    Outcome duplicates{Check::kDuplicates, rendered};
+    Outcome pins{Check::kPins};
+    Outcome replays{Check::kCode};
+    for (report::Finding& finding : result.findings) {
+      const Check check = check_for_render_finding(finding);
+      for (Outcome* outcome : {&render, &duplicates, &pins, &replays}) {
+        if (outcome->check == check) outcome->findings.push_back(finding);
+      }
+    }
+    // A fatal duplicate is filed under its own criterion, but the example did not render either.
+    render.failed = result.status == compose::RenderStatus::kFailed;
+    work_.outcomes.push_back(std::move(render));
+    work_.outcomes.push_back(std::move(duplicates));
+    for (Outcome* outcome : {&pins, &replays}) {
+      if (!outcome->findings.empty()) work_.outcomes.push_back(std::move(*outcome));
+    }
+  }
+
+  void record_steps(const compose::RenderResult& result) {
+    for (const compose::StepReport& step : result.steps) {
+      if (!step.unchecked.empty() || !step.kcl_version) continue;
+      work_.kcl_versions.insert(*step.kcl_version);
+      work_.rendered_modules.insert(step.kcl_module);
+      if (chain_.size() == 1) work_.target->extra.set("kclVersion", kcl::to_string(*step.kcl_version));
+    }
+  }
+
+  // After an unchecked step the resources may be unfinished, so their faults are only warnings.
+  void check_resources(const compose::RenderResult& result) {
+    const bool is_final = result.status == compose::RenderStatus::kRendered;
+    std::vector<doc::Value> objects;
+    for (const compose::ComposedResource& resource : result.resources) {
+      objects.push_back(resource.object);
+      if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
+      check_schema(resource.object, {.composed = true}, is_final);
+    }
+    // The XR is part of what `crossplane render` hands to the policy tools.
+    objects.insert(objects.begin(), result.xr);
+    if (result.xr.is_null()) objects.erase(objects.begin());
+    policy::Audit audit = session_.auditor().audit(objects);
+    if (!is_final) lower_to(report::Severity::kWarning, audit.findings);
+    work_.outcomes.push_back({Check::kPolicy, is_final, std::move(audit.findings), is_final ? std::optional(audit.polaris) : std::nullopt});
+  }
+
+  void render(const workspace::Document& xr, const workspace::Document& composition) {
+    chain_.push_back(&composition);
+    work_.rendered_compositions.insert(&composition);
+    report::Findings notes;
+    compose::RenderResult result = session_.renderer().render(session_.render_input_for(xr, composition, notes));
+    const bool reads_environment = std::any_of(result.steps.begin(), result.steps.end(), [](const compose::StepReport& step) {
+      return step.builtin == compose::Builtin::kEnvironmentConfigs;
+    });
+    if (reads_environment) work_.add(Check::kNone, std::move(notes));
+    record_steps(result);
+    file_render_findings(result);
+    if (result.status == compose::RenderStatus::kFailed) {
+      work_.add_unchecked(Check::kPolicy);
+      work_.add_unchecked(Check::kSchema);
+    } else {
+      check_resources(result);
+    }
+    if (result.status == compose::RenderStatus::kRendered) {
+      for (const compose::ComposedResource& resource : result.resources) render_if_composite(resource.object);
+    }
+    chain_.pop_back();
+  }
+
+  void render_if_composite(const doc::Value& object) {
+    const workspace::Document nested{object, example_.path};
+    workspace::CompositionChoice choice = workspace::choose_compositions(session_.workspace(), nested);
+    if (choice.problem && choice.problem->severity == report::Severity::kError) add_unrendered(*choice.problem);
+    for (const workspace::Document* composition : choice.compositions) {
+      std::string problem;
+      if (std::find(chain_.begin(), chain_.end(), composition) != chain_.end()) {
+        problem = "compositions compose each other in a cycle: " + describe_chain(*composition);
+      } else if (chain_.size() == kMaxNestingDepth || ++nested_renders_ > kMaxNestedRenders) {
+        problem = fmt::format("this example nests XRs past the limit of {} levels or {} renders", kMaxNestingDepth, kMaxNestedRenders);
+      }
+      if (problem.empty()) {
+        render(nested, *composition);
+      } else {
+        add_unrendered({.rules = {"render/nesting"}, .message = problem, .origin = object.place(), .object = report::ObjectRef::of(object)});
+      }
+    }
+  }
+
+  std::string describe_chain(const workspace::Document& last) const {
+    std::string text;
+    for (const workspace::Document* composition : chain_) text += doc::name_of(composition->value) + " -> ";
+    return text + doc::name_of(last.value);
+  }
+
+  const Session& session_;
+  const workspace::Document& example_;
+  Work work_;
+  std::vector<const workspace::Document*> chain_;  ///< The compositions being rendered, outermost first.
+  std::size_t nested_renders_ = 0;
+};
+
+}  // namespace
+
+Work check_target(const Session& session, const workspace::Target& target) {
+  return TargetChecker(session, *target.example).check(target);
+}
+
+Work report_missing_example(const workspace::Document& composition) {
+  const std::string& name = doc::name_of(composition.value);
+  const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
+  Work work{.target = report::Target{.composition = name}};
+  work.add_unchecked(Check::kRender,
+                     {{.rules = {"render/no-example"},
+                       .severity = report::Severity::kWarning,
+                       .message = fmt::format("no example renders the composition `{}`, so it is not checked", name),
+                       .origin = composition.value["metadata"]["name"].place(),
+                       .fix = fmt::format("add a {} {} that selects it", doc::api_version_of(type), doc::kind_of(type))}});
+  for (const Check skipped : {Check::kDuplicates, Check::kPolicy}) work.add_unchecked(skipped);
+  return work;
+}
+
+}  // namespace crosscheck::validate

@@ -1,0 +1,90 @@
+#include "validate/session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workspace/layout.h"
+
+namespace crosscheck::validate {
+namespace {
+
+const std::string& first_given(const std::string& flag, const std::string& configured) {
+  return flag.empty() ? configured : flag;
+}
+
+std::optional<kcl::Version> kcl_version_named(const std::string& name) {
+  if (name.empty()) return std::nullopt;
+  const std::optional<kcl::Version> version = kcl::parse_version(name);
+  if (!version) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
+  return version;
+}
+
+compose::SourceHook source_hook(const workspace::Workspace& workspace, const std::filesystem::path& focus) {
+  return [&workspace, &focus](std::string_view source) { return workspace::local_source_for(workspace, source, focus); };
+}
+
+kcl::ResolverOptions package_options(const workspace::Workspace& workspace, const compose::SourceHook& hook, bool offline) {
+  kcl::ResolverOptions options{.offline = offline, .repository = workspace.root};
+  for (const auto& [source, folder] : workspace.config.sources) options.sources.add(source, folder);
+  options.find_local = [hook](const kcl::PackageSource& source) -> std::optional<std::filesystem::path> {
+    const compose::LocalSource local = hook(source.text());
+    return local.module ? std::optional(local.module->folder) : std::nullopt;
+  };
+  return options;
+}
+
+schema::CatalogOptions catalog_options(const workspace::Config& config, const Options& options) {
+  std::vector<std::string> locations = options.schema_locations;
+  locations.insert(locations.end(), config.schemas.begin(), config.schemas.end());
+  return {.kubernetes_version = first_given(options.kubernetes_version, config.kubernetes_version),
+          .locations = std::move(locations),
+          .cache = schema::default_schema_cache(),
+          .offline = options.offline};
+}
+
+}  // namespace
+
+Session::Session(const workspace::Workspace& workspace, std::filesystem::path focus, Options options, Sources& sources)
+    : workspace_(workspace),
+      focus_(std::move(focus)),
+      options_(std::move(options)),
+      named_kcl_version_(kcl_version_named(first_given(options_.kcl_version, workspace.config.kcl_version))),
+      crossplane_(compose::parse_crossplane_version(first_given(options_.crossplane_version, workspace.config.crossplane_version))),
+      engine_(sources),
+      resolver_(package_options(workspace, source_hook(workspace, focus_), options_.offline)),
+      renderer_(engine_, {.root = workspace.root,
+                          .local_source = source_hook(workspace, focus_),
+                          .dependency_folders = workspace.config.sources,
+                          .kcl_version = named_kcl_version_,
+                          .function_flags = options_.functions,
+                          .verify = options_.verify,
+                          .offline = options_.offline}),
+      catalog_(sources, catalog_options(workspace.config, options_)),
+      auditor_(options_.policy, sources) {
+  std::vector<const workspace::XrdDocument*> xrds;
+  xrds.reserve(workspace.xrds.size());
+  for (const workspace::XrdDocument& xrd : workspace.xrds) xrds.push_back(&xrd);
+  std::stable_sort(xrds.begin(), xrds.end(), [inside = focus_ / "-"](const auto* a, const auto* b) {
+    return workspace::distance(inside, a->path) < workspace::distance(inside, b->path);
+  });
+  for (const workspace::XrdDocument* xrd : xrds) catalog_.add(xrd->xrd.document());
+  for (const FileId file : workspace.crd_files) catalog_.add_text(file);
+}
+
+kcl::Version Session::kcl_version_for(const std::filesystem::path& folder) const {
+  return named_kcl_version_ ? *named_kcl_version_ : workspace::kcl_version_near(workspace_, folder);
+}
+
+kcl::CompileRequest Session::compile_request_for(const std::filesystem::path& folder) const {
+  return {.version = kcl_version_for(folder), .packages = resolver_.locator({.module = folder}), .readable_roots = {workspace_.root}};
+}
+
+compose::RenderInput Session::render_input_for(const workspace::Document& xr, const workspace::Document& composition,
+                                               report::Findings& notes) const {
+  compose::RenderInput input = workspace::render_input_for(workspace_, xr, composition, notes);
+  input.crossplane = crossplane_;
+  return input;
+}
+
+}  // namespace crosscheck::validate

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "report/report.h"
+#include "validate/session.h"
+#include "validate/verdict.h"
+#include "workspace/scope.h"
+
+namespace crosscheck::validate {
+
+struct Run {
+  /// Rewrite the files that are not formatted, then check them.
+  bool fix = false;
+  Excuse excuse;
+};
+
+/// The four stages over `scope`. Its findings are not yet merged. Throws `Error` if the scope is empty.
+report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run = {});
+
+}  // namespace crosscheck::validate
