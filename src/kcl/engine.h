@@ -129,6 +129,7 @@ class Engine {
   CompileResult compile(const CompileRequest& request) const;
 
   Sources& sources() const { return sources_; }
+  ParseCache& parse_cache() const { return *cache_; }
 
  private:
   Sources& sources_;

@@ -14,7 +14,7 @@
 namespace crosscheck::validate {
 
 /// What an outcome counts towards. `kPolicy` becomes a criterion for each tool.
-enum class Check : std::uint8_t { kFormat, kRun, kRender, kPolicy, kDuplicates, kSchema, kTests, kCode, kPins, kFiles, kNone };
+enum class Check : std::uint8_t { kFormat, kRun, kRender, kPolicy, kDuplicates, kSchema, kTests, kCode, kReadiness, kPins, kFiles, kNone };
 
 /// One check of one thing: a file, a module, an object or a render. Whether it failed is known only
 /// after waivers.

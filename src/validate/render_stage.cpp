@@ -16,6 +16,7 @@ Check check_for_render_finding(const report::Finding& finding) {
   const std::string& rule = finding.rules[0];
   if (rule == compose::kDuplicateKeyRule || rule == compose::kDuplicateObjectRule) return Check::kDuplicates;
   if (rule == compose::kTagMismatchRule) return Check::kPins;
+  if (rule.starts_with("readiness/")) return Check::kReadiness;
   return rule == "kcl/replayed-statement" ? Check::kCode : Check::kRender;
 }
 
@@ -35,6 +36,22 @@ void excuse_variables(const doc::Value& object, report::Findings& findings) {
     finding.severity = report::Severity::kNote;
     finding.message = "not checked, as it holds a variable: " + finding.message;
   }
+}
+
+// What `crossplane render` would hand to the policy tools.
+std::vector<doc::Value> printed_objects(const compose::RenderResult& result) {
+  std::vector<doc::Value> objects;
+  if (!result.xr.is_null()) objects.push_back(result.xr);
+  for (const compose::ComposedResource& resource : result.resources) objects.push_back(resource.object);
+  return objects;
+}
+
+doc::Value readiness_row(const compose::ResourceReadiness& row) {
+  return doc::Value::map({{"key", row.key},
+                          {"object", row.object.label()},
+                          {"round", row.round},
+                          {"how", compose::to_string(row.how)},
+                          {"step", row.step}});
 }
 
 class TargetChecker {
@@ -80,18 +97,22 @@ class TargetChecker {
     work_.outcomes.push_back({Check::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked, std::move(verdict.findings)});
   }
 
-  void file_render_findings(compose::RenderResult& result) {
+  void file_render_findings(const compose::RenderResult& result, const std::optional<compose::ReadinessReport>& settled) {
     const bool rendered = result.status == compose::RenderStatus::kRendered;
     Outcome render{Check::kRender, rendered};
     Outcome duplicates{Check::kDuplicates, rendered};
     Outcome pins{Check::kPins};
     Outcome replays{Check::kCode};
-    for (report::Finding& finding : result.findings) {
+    Outcome readiness{Check::kReadiness, settled && settled->complete};
+    report::Findings findings = result.findings;
+    if (settled) report::append(findings, settled->findings);
+    for (const report::Finding& finding : findings) {
       const Check check = check_for_render_finding(finding);
-      for (Outcome* outcome : {&render, &duplicates, &pins, &replays}) {
+      for (Outcome* outcome : {&render, &duplicates, &pins, &replays, &readiness}) {
         if (outcome->check == check) outcome->findings.push_back(finding);
       }
     }
+    if (settled) work_.outcomes.push_back(std::move(readiness));
     // A fatal duplicate is filed under its own criterion, but the example did not render either.
     render.failed = result.status == compose::RenderStatus::kFailed;
     work_.outcomes.push_back(std::move(render));
@@ -113,39 +134,54 @@ class TargetChecker {
   // After an unchecked step the resources may be unfinished, so their faults are only warnings.
   void check_resources(const compose::RenderResult& result) {
     const bool is_final = result.status == compose::RenderStatus::kRendered;
-    std::vector<doc::Value> objects;
     for (const compose::ComposedResource& resource : result.resources) {
-      objects.push_back(resource.object);
       if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
       check_schema(resource.object, {.composed = true}, is_final);
     }
-    // The XR is part of what `crossplane render` hands to the policy tools.
-    objects.insert(objects.begin(), result.xr);
-    if (result.xr.is_null()) objects.erase(objects.begin());
-    policy::Audit audit = session_.auditor().audit(objects);
+    policy::Audit audit = session_.auditor().audit(printed_objects(result));
     if (!is_final) lower_to(report::Severity::kWarning, audit.findings);
     work_.outcomes.push_back({Check::kPolicy, is_final, std::move(audit.findings), is_final ? std::optional(audit.polaris) : std::nullopt});
+  }
+
+  // The resources that appear only once others are healthy. The score stays that of the first render.
+  void check_late_resources(const compose::ReadinessReport& readiness) {
+    std::vector<report::ObjectRef> late;
+    for (std::size_t i = 0; i < readiness.resources.size(); ++i) {
+      const compose::ResourceReadiness& row = readiness.resources[i];
+      if (chain_.size() == 1) work_.target->extra.edit("readiness").push_back(readiness_row(row));
+      if (row.round == 0) continue;
+      late.push_back(row.object);
+      check_schema(readiness.settled.resources[i].object, {.composed = true}, true);
+    }
+    if (late.empty()) return;
+    report::Findings findings = session_.auditor().audit(printed_objects(readiness.settled)).findings;
+    std::erase_if(findings, [&](const report::Finding& finding) { return std::find(late.begin(), late.end(), finding.object) == late.end(); });
+    work_.add(Check::kPolicy, std::move(findings));
   }
 
   void render(const workspace::Document& xr, const workspace::Document& composition) {
     chain_.push_back(&composition);
     work_.rendered_compositions.insert(&composition);
     report::Findings notes;
-    compose::RenderResult result = session_.renderer().render(session_.render_input_for(xr, composition, notes));
+    const compose::RenderInput input = session_.render_input_for(xr, composition, notes);
+    const compose::RenderResult result = session_.renderer().render(input);
+    std::optional<compose::ReadinessReport> readiness;
+    if (result.status == compose::RenderStatus::kRendered) readiness = session_.readiness().check(input, result);
     const bool reads_environment = std::any_of(result.steps.begin(), result.steps.end(), [](const compose::StepReport& step) {
       return step.builtin == compose::Builtin::kEnvironmentConfigs;
     });
     if (reads_environment) work_.add(Check::kNone, std::move(notes));
     record_steps(result);
-    file_render_findings(result);
+    file_render_findings(result, readiness);
     if (result.status == compose::RenderStatus::kFailed) {
       work_.add_unchecked(Check::kPolicy);
       work_.add_unchecked(Check::kSchema);
     } else {
       check_resources(result);
     }
-    if (result.status == compose::RenderStatus::kRendered) {
-      for (const compose::ComposedResource& resource : result.resources) render_if_composite(resource.object);
+    if (readiness) {
+      check_late_resources(*readiness);
+      for (const compose::ComposedResource& resource : readiness->settled.resources) render_if_composite(resource.object);
     }
     chain_.pop_back();
   }

@@ -25,8 +25,7 @@ compose::SourceHook source_hook(const workspace::Workspace& workspace, const std
 }
 
 kcl::ResolverOptions package_options(const workspace::Workspace& workspace, const compose::SourceHook& hook, bool offline) {
-  kcl::ResolverOptions options{.offline = offline, .repository = workspace.root};
-  for (const auto& [source, folder] : workspace.config.sources) options.sources.add(source, folder);
+  kcl::ResolverOptions options{.offline = offline, .sources = kcl::SourceMap(workspace.config.sources), .repository = workspace.root};
   options.find_local = [hook](const kcl::PackageSource& source) -> std::optional<std::filesystem::path> {
     const compose::LocalSource local = hook(source.text());
     return local.module ? std::optional(local.module->folder) : std::nullopt;
@@ -60,6 +59,7 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
                           .function_flags = options_.functions,
                           .verify = options_.verify,
                           .offline = options_.offline}),
+      readiness_(renderer_, sources, workspace.config.observed_status),
       catalog_(sources, catalog_options(workspace.config, options_)),
       auditor_(options_.policy, sources) {
   std::vector<const workspace::XrdDocument*> xrds;

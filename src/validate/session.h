@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "compose/readiness.h"
 #include "compose/render.h"
 #include "kcl/engine.h"
 #include "kcl/package/resolver.h"
@@ -26,6 +27,7 @@ class Session {
   Sources& sources() const { return engine_.sources(); }
   const kcl::Engine& engine() const { return engine_; }
   const compose::Renderer& renderer() const { return renderer_; }
+  const compose::ReadinessChecker& readiness() const { return readiness_; }
   const schema::Catalog& catalog() const { return catalog_; }
   const policy::Auditor& auditor() const { return auditor_; }
 
@@ -49,6 +51,7 @@ class Session {
   kcl::Engine engine_;
   mutable kcl::PackageResolver resolver_;
   compose::Renderer renderer_;
+  compose::ReadinessChecker readiness_;
   schema::Catalog catalog_;
   policy::Auditor auditor_;
 };

@@ -31,6 +31,7 @@ constexpr CriterionText kCriteria[] = {
     {Check::kSchema, "schema", "object", "no objects with a schema"},
     {Check::kTests, "tests", "test", nullptr},
     {Check::kCode, "code", "check", nullptr},
+    {Check::kReadiness, "readiness", "render", nullptr},
     {Check::kPins, "pins", "render", nullptr},
     {Check::kFiles, "files", "document", nullptr},
 };
