@@ -15,7 +15,10 @@
 #include "kcl/format/format.h"
 #include "kcl/version.h"
 #include "report/finding.h"
+#include "workspace/binding.h"
 #include "workspace/config.h"
+#include "workspace/layout.h"
+#include "workspace/scope.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -41,6 +44,38 @@ std::vector<fs::path> files_to_format(const std::vector<std::string>& arguments)
   return files;
 }
 
+struct FormatJob {
+  fs::path path;
+  FileId file = 0;
+  kcl::IndentStyle style;
+  std::optional<kcl::Version> version;
+  bool accepted = false;  ///< As it is, in the layout of some version.
+  std::string text;
+  report::Findings faults;
+
+  [[nodiscard]] fs::path folder() const { return workspace::normal_path(path).parent_path(); }
+
+  void format(const Sources& sources) {
+    try {
+      text = accepted ? std::string(sources.text(file)) : kcl::format_source(file, sources.text(file), *version, style);
+    } catch (const Error& error) {
+      faults = {report::finding_from(error, "kcl/format")};
+    }
+  }
+};
+
+/// A newer layout may not even parse on the cluster. The repository is read only if a file needs it.
+void use_pinned_versions(std::vector<FormatJob>& jobs, Sources& sources) {
+  std::optional<workspace::Workspace> repository;
+  for (FormatJob& job : jobs) {
+    if (job.accepted || job.version) continue;
+    if (!repository || !is_within(job.folder(), repository->root)) {
+      repository = workspace::open_workspace({.path = job.folder()}, {}, sources);
+    }
+    job.version = workspace::kcl_version_near(*repository, job.folder());
+  }
+}
+
 class KclFmtCommand : public Command {
  public:
   void declare(Options& options) override {
@@ -48,68 +83,54 @@ class KclFmtCommand : public Command {
     options.add("--check", &check_, "Change nothing; show a diff and exit 1 if a file is not formatted");
     options.add("--dry-run", &dry_run_, "Change nothing; list the files that are not formatted and exit 1 if any");
     options.add("--kcl-version", &version_name_,
-                "Accept and write only the layout of 0.12.3, 0.12.5 or 0.13 (default: accept any, write 0.13)");
+                "Accept and write only the layout of 0.12.3, 0.12.5 or 0.13 (default: accept any, write the pinned one)");
   }
 
   int run(Sources& sources) override {
-    choose_version(sources);
     if (paths_.empty()) paths_ = {"."};
     // Everything is read first, so that a path that is wrong changes nothing.
-    std::vector<Input> inputs;
+    std::vector<FormatJob> jobs;
     for (const fs::path& path : files_to_format(paths_)) {
-      inputs.push_back({path, sources.add(path == "-" ? "<stdin>" : path.string(), read_file(path))});
+      jobs.push_back({.path = path, .file = sources.add(path == "-" ? "<stdin>" : path.string(), read_file(path))});
     }
-    const std::vector<Outcome> outcomes =
-        parallel_map(inputs, [&](const Input& input) { return format(input, sources.text(input.file)); });
+    const std::optional<kcl::Version> named = named_version(sources, jobs.empty() ? "." : jobs[0].folder());
+    parallel_for(jobs.size(), [&](std::size_t i) {
+      FormatJob& job = jobs[i];
+      if (job.path != "-") job.style = kcl::indent_style_for(job.path);
+      job.version = named;
+      job.accepted = !named && kcl::is_formatted_by_any_version(sources.text(job.file), job.style);
+    });
+    use_pinned_versions(jobs, sources);
+    parallel_for(jobs.size(), [&](std::size_t i) { jobs[i].format(sources); });
     int status = kExitClean;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (!deliver(inputs[i], outcomes[i], sources)) status = kExitFindings;
+    for (const FormatJob& job : jobs) {
+      if (!deliver(job, sources)) status = kExitFindings;
     }
     return status;
   }
 
  private:
-  struct Input {
-    fs::path path;
-    FileId file = 0;
-  };
-  struct Outcome {
-    std::string text;
-    report::Findings faults;
-  };
-
-  void choose_version(Sources& sources) {
-    if (version_name_.empty()) version_name_ = workspace::load_config(sources).kcl_version;
-    if (version_name_.empty()) return;
-    version_ = kcl::parse_version(version_name_);
-    if (!version_)
-      throw Error(fmt::format("unknown KCL version `{}`", version_name_), {}, "use 0.12.3, 0.12.5 or 0.13");
-  }
-
-  [[nodiscard]] Outcome format(const Input& input, std::string_view text) const {
-    const kcl::IndentStyle style = input.path == "-" ? kcl::IndentStyle{} : kcl::indent_style_for(input.path);
-    if (!version_ && kcl::is_formatted_by_any_version(text, style)) return {.text = std::string(text)};
-    try {
-      return {.text = kcl::format_source(input.file, text, version_.value_or(kcl::kLatestVersion), style)};
-    } catch (const Error& error) {
-      return {.faults = {report::finding_from(error, "kcl/format")}};
-    }
+  std::optional<kcl::Version> named_version(Sources& sources, const fs::path& folder) const {
+    const std::string name = version_name_.empty() ? workspace::load_config(sources, folder).kcl_version : version_name_;
+    const std::optional<kcl::Version> version = kcl::parse_version(name);
+    if (!version && !name.empty()) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
+    return version;
   }
 
   /// Writes or reports one file. Returns whether all is well with it.
-  [[nodiscard]] bool deliver(const Input& input, const Outcome& outcome, const Sources& sources) const {
-    if (!outcome.faults.empty()) {
-      print_findings(outcome.faults, sources);
+  [[nodiscard]] bool deliver(const FormatJob& job, const Sources& sources) const {
+    if (!job.faults.empty()) {
+      print_findings(job.faults, sources);
       return false;
     }
     const bool writes = !check_ && !dry_run_;
-    const std::string& name = sources.name(input.file);
-    const std::string_view before = sources.text(input.file);
-    if (writes && input.path == "-") {
-      print(outcome.text);
-    } else if (outcome.text != before) {
-      if (writes) write_file_atomically(input.path, outcome.text);
-      print(check_ ? unified_line_diff(before, outcome.text, name, name + " (formatted)") : name + '\n');
+    const std::string& name = sources.name(job.file);
+    const std::string_view before = sources.text(job.file);
+    if (writes && job.path == "-") {
+      print(job.text);
+    } else if (job.text != before) {
+      if (writes) write_file_atomically(job.path, job.text);
+      print(check_ ? unified_line_diff(before, job.text, name, name + " (formatted)") : name + '\n');
       return writes;
     }
     return true;
@@ -119,7 +140,6 @@ class KclFmtCommand : public Command {
   bool check_ = false;
   bool dry_run_ = false;
   std::string version_name_;
-  std::optional<kcl::Version> version_;
 };
 
 }  // namespace

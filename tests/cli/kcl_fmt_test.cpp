@@ -47,6 +47,23 @@ TEST_CASE("kcl fmt accepts any version's layout unless one is named") {
   CHECK(format({"--kcl-version", "0.13"}).out == "a = 1 # c\n");
 }
 
+TEST_CASE("kcl fmt rewrites in the layout of the pinned function-kcl") {
+  const TemporaryFolder folder;
+  const auto format = [&] {
+    const fs::path file = folder.write("kcl/app/main.k", "a=1 # c\n");
+    CHECK(run_crosscheck({"kcl", "fmt", "."}, file.parent_path()).status == 0);
+    return read_file(file);
+  };
+  folder.write(".git/HEAD", "ref: refs/heads/main\n");
+  CHECK(format() == "a = 1 # c\n");
+  folder.write("functions.yaml", R"(apiVersion: pkg.crossplane.io/v1
+kind: Function
+metadata: {name: kcl}
+spec: {package: "xpkg.crossplane.io/crossplane-contrib/function-kcl:v0.12.0"}
+)");
+  CHECK(format() == "# c\na = 1\n");
+}
+
 TEST_CASE("kcl fmt leaves a broken file alone and formats the others") {
   const TemporaryFolder folder;
   const fs::path broken = folder.write("a.k", "a=1\nb=\n");
