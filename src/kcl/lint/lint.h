@@ -27,6 +27,9 @@ struct SpecRead {
     /// Any item of a list or any value of a map: a computed index, or a loop over the parent.
     bool is_item = false;
     Origin origin;  ///< Where this step is written, which may be in the definition of an alias.
+    /// The package allows for the path up to here being absent: somewhere it is a condition, has a
+    /// default with `or`, or is followed by `?.`.
+    bool is_guarded = false;
   };
   std::vector<Step> steps;  ///< The first is `spec`.
 

@@ -37,6 +37,52 @@ std::optional<SpecRead> as_spec_read(lint::OptionPath path, lint::Code code, boo
   return SpecRead{std::move(steps)};
 }
 
+const ast::BinaryExpr* as_logical(const ast::Node& node) {
+  const auto* binary = node.try_as<ast::BinaryExpr>();
+  return binary != nullptr && (binary->op == ast::BinaryOp::kOr || binary->op == ast::BinaryOp::kAnd) ? binary
+                                                                                                      : nullptr;
+}
+
+/// The expression that `node` uses in a way that allows for it to be absent.
+const ast::Expr* tested_by(const ast::Node& node) {
+  if (const auto* statement = node.try_as<ast::IfStmt>()) return statement->cond;
+  if (const auto* choice = node.try_as<ast::IfExpr>()) return choice->cond;
+  if (const auto* entry = node.try_as<ast::ConfigIfEntryExpr>()) return entry->if_cond;
+  if (const auto* item = node.try_as<ast::ListIfItemExpr>()) return item->if_cond;
+  if (const auto* unary = node.try_as<ast::UnaryExpr>())
+    return unary->op == ast::UnaryOp::kNot ? unary->operand : nullptr;
+  if (const auto* selector = node.try_as<ast::SelectorExpr>())
+    return selector->has_question ? selector->value : nullptr;
+  const ast::BinaryExpr* binary = as_logical(node);
+  return binary == nullptr ? nullptr : binary->left;
+}
+
+void mark_guarded_steps(PackageFiles package, lint::OptionPaths& paths, std::vector<SpecRead>& reads) {
+  std::unordered_set<std::string> guarded;
+  for (const ast::Module* module : package) {
+    const auto add_tested = [&](const ast::Expr* tested) {
+      // The last operand of `a and b` is tested as well when the whole is.
+      while (tested != nullptr) {
+        if (std::optional<lint::OptionPath> path = paths.of({module, tested}))
+          guarded.insert(SpecRead{std::move(path->steps)}.path());
+        const ast::BinaryExpr* binary = as_logical(lint::unwrap(*tested));
+        tested = binary == nullptr ? nullptr : binary->right;
+      }
+    };
+    walk(*module, [&](const ast::Node& node) {
+      add_tested(tested_by(node));
+      return true;
+    });
+  }
+  for (SpecRead& read : reads) {
+    SpecRead prefix;
+    for (SpecRead::Step& step : read.steps) {
+      prefix.steps.push_back(step);
+      step.is_guarded = guarded.contains("oxr." + prefix.path());
+    }
+  }
+}
+
 }  // namespace
 
 std::string SpecRead::path() const {
@@ -71,6 +117,7 @@ std::vector<SpecRead> find_spec_reads(PackageFiles package) {
       return true;
     });
   }
+  mark_guarded_steps(package, paths, reads);
   return reads;
 }
 

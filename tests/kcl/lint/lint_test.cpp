@@ -135,6 +135,24 @@ TEST_CASE("names that may stand for something else give no reads") {
   }
 }
 
+TEST_CASE("a read is guarded if the package allows for its absence anywhere") {
+  const ast::Module module = parse_module(1, R"(_s = option("params").oxr.spec
+a = _s.plain
+b = _s.fallback or 1
+if a and _s.tested:
+    c = _s.tested.inner
+d = _s.chained?.last
+)",
+                                          kLatestVersion);
+  std::vector<std::string> guarded;
+  for (const SpecRead& read : find_spec_reads(std::vector{&module})) {
+    for (const SpecRead::Step& step : read.steps) {
+      if (step.is_guarded) guarded.push_back(step.name);
+    }
+  }
+  CHECK(join(guarded, " ") == "fallback tested tested chained");
+}
+
 TEST_CASE("a chain of aliases is followed only so far") {
   std::string text = "a = _0.a\n";
   const int length = 50 * lint::kMaxAliasDepth;
