@@ -17,8 +17,10 @@ struct CommandEntry {
 std::span<const CommandEntry> all_commands();
 
 std::unique_ptr<Command> make_validate_command();
+std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();
+std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_kcl_fmt_command();
 std::unique_ptr<Command> make_kcl_run_command();
 std::unique_ptr<Command> make_kcl_test_command();

@@ -1,0 +1,193 @@
+#include "policy/audit.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "policy/config/readers.h"
+#include "policy/engine/field_types.h"
+#include "policy/engine/runner.h"
+#include "policy/rules/table.h"
+
+namespace crosscheck::policy {
+namespace {
+
+/// Fewer objects than this are not worth a thread.
+constexpr std::size_t kObjectsPerBatch = 64;
+
+std::size_t batch_count(const std::vector<Object>& all) { return (all.size() + kObjectsPerBatch - 1) / kObjectsPerBatch; }
+
+/// Calls `work(batch, object)` for each object.
+template <typename Work>
+void for_each_in_batches(const std::vector<Object>& all, unsigned jobs, Work work) {
+  parallel_for(
+      batch_count(all),
+      [&](std::size_t batch) {
+        const std::size_t end = std::min(all.size(), (batch + 1) * kObjectsPerBatch);
+        for (std::size_t i = batch * kObjectsPerBatch; i < end; ++i) work(batch, all[i]);
+      },
+      jobs);
+}
+
+/// kube-linter drops an object with a wrongly typed field, and loads one with a bad quantity untyped.
+/// Polaris gives up on the file.
+void hide_undecodable(std::vector<Object>& all, const std::vector<InvalidFields>& invalid) {
+  std::set<std::filesystem::path> abandoned;
+  for (Object& object : all) {
+    const InvalidFields& fields = invalid[object.position];
+    Kinds& for_kube_linter = object.kinds[static_cast<std::size_t>(Tool::kKubeLinter)];
+    if ((for_kube_linter & ~kAnyKind) != 0 && (fields.wrong_type || fields.bad_quantity)) {
+      for_kube_linter = fields.wrong_type ? 0 : kAnyKind;
+    }
+    if (fields.stops_polaris && object.kinds_for(Tool::kPolaris) != 0) abandoned.insert(object.manifest->file);
+    if (abandoned.contains(object.manifest->file)) object.hide_from(Tool::kPolaris);
+  }
+}
+
+void hide_ignored_paths(std::vector<Object>& all, const std::vector<std::string>& globs) {
+  for (Object& object : all) {
+    if (globs.empty() || object.manifest->file.empty()) continue;
+    const std::string path = std::filesystem::absolute(object.manifest->file).lexically_normal().string();
+    const auto covers = [&](const std::string& glob) {
+      return matches_path_glob(glob, path) || matches_path_glob(glob + "/**", path);
+    };
+    if (std::any_of(globs.begin(), globs.end(), covers)) object.hide_from(Tool::kKubeLinter);
+  }
+}
+
+/// The inventories of one audit: a single one, unless each tool is to have its own view.
+class Neighbourhoods {
+ public:
+  Neighbourhoods(const std::vector<Object>& all, bool quirks) : quirks_(quirks) {
+    Objects everything;
+    Objects for_polaris;
+    std::map<std::filesystem::path, Objects> by_folder;
+    for (const Object& object : all) {
+      if (object.kinds_for(Tool::kCustom) != 0) everything.push_back(&object);
+      if (!quirks) continue;
+      if (object.kinds_for(Tool::kPolaris) != 0) for_polaris.push_back(&object);
+      Objects& folder = by_folder[object.manifest->file.parent_path()];
+      if (object.kinds_for(Tool::kKubeLinter) != 0) folder.push_back(&object);
+    }
+    whole_.emplace(std::move(everything), Tool::kCustom, quirks);
+    if (quirks) polaris_.emplace(std::move(for_polaris), Tool::kPolaris, quirks);
+    for (auto& [path, members] : by_folder) folders_.try_emplace(path, std::move(members), Tool::kKubeLinter, quirks);
+  }
+
+  Inventories of(const Object& object) const {
+    if (!quirks_) return {&*whole_, &*whole_, &*whole_, &*whole_};
+    return {&*polaris_, &folders_.at(object.manifest->file.parent_path()), &*whole_, &*whole_};
+  }
+
+ private:
+  bool quirks_;
+  std::optional<Inventory> whole_;
+  std::optional<Inventory> polaris_;
+  std::map<std::filesystem::path, Inventory> folders_;
+};
+
+void append_audit(Audit& whole, Audit part) {
+  for (PolarisResults::Failure failure : part.polaris.failures) {
+    failure.first += whole.findings.size();
+    whole.polaris.failures.push_back(failure);
+  }
+  whole.polaris.successes += part.polaris.successes;
+  whole.objects += part.objects;
+  report::append(whole.findings, std::move(part.findings));
+}
+
+struct Tally {
+  std::size_t errors = 0;
+  std::size_t warnings = 0;
+  std::size_t waived = 0;
+  std::size_t unchecked = 0;
+};
+
+Tally tally_of(Tool tool, const report::Findings& findings) {
+  const std::string prefix = std::string(tool_name(tool)) + "/";
+  Tally tally;
+  for (const report::Finding& finding : findings) {
+    const auto is_own = [&](const std::string& id) { return id.starts_with(prefix); };
+    if (std::none_of(finding.rules.begin(), finding.rules.end(), is_own)) continue;
+    if (finding.waived) {
+      ++tally.waived;
+    } else if (finding.concern == kUncheckedConcern) {
+      ++tally.unchecked;
+    } else {
+      ++(finding.severity == report::Severity::kError ? tally.errors : tally.warnings);
+    }
+  }
+  return tally;
+}
+
+report::Criterion judge_tool(Tool tool, std::size_t rule_count, const Tally& tally, int score, bool gates_on_score) {
+  const bool is_polaris = tool == Tool::kPolaris;
+  const bool scores_low = is_polaris && gates_on_score && score < kPassingScore;
+  std::vector<std::string> parts = {count_of(rule_count, "rule")};
+  if (is_polaris) parts.push_back(fmt::format("score {}{}", score, scores_low ? fmt::format(" (below {})", kPassingScore) : ""));
+  if (tally.errors > 0) parts.push_back(count_of(tally.errors, is_polaris ? "danger" : "error"));
+  if (tally.warnings > 0) parts.push_back(count_of(tally.warnings, "warning"));
+  if (tally.waived > 0) parts.push_back(fmt::format("{} waived", tally.waived));
+  if (tally.unchecked > 0) parts.push_back(fmt::format("{} not evaluated", tally.unchecked));
+  report::Status status = tally.unchecked > 0 ? report::Status::kUnchecked : report::Status::kPass;
+  if (tally.errors > 0 || scores_low) status = report::Status::kFail;
+  return {std::string(tool_name(tool)), status, join(parts, ", ")};
+}
+
+}  // namespace
+
+Auditor::Auditor(const Settings& settings, Sources& sources)
+    : rules_(std::make_shared<const RuleSet>(make_rule_set(settings, sources))) {}
+
+Audit Auditor::audit(const std::vector<doc::Value>& values) const {
+  std::vector<Manifest> manifests;
+  manifests.reserve(values.size());
+  for (const doc::Value& value : values) manifests.push_back({value});
+  return audit_manifests(manifests, 1);
+}
+
+Audit Auditor::audit_manifests(const std::vector<Manifest>& manifests, unsigned jobs) const {
+  const RuleSet& rule_set = *rules_;
+  std::vector<Object> all = collect_objects(manifests, rule_set.quirks);
+  std::vector<InvalidFields> invalid(all.size());
+  for_each_in_batches(all, jobs, [&](std::size_t, const Object& object) {
+    invalid[object.position] = find_invalid_fields(object, rule_set.quirks);
+  });
+  if (rule_set.quirks) hide_undecodable(all, invalid);
+  hide_ignored_paths(all, rule_set.kube_linter_ignored_paths);
+
+  const Neighbourhoods neighbourhoods(all, rule_set.quirks);
+  std::vector<Audit> parts(batch_count(all));
+  for_each_in_batches(all, jobs, [&](std::size_t batch, const Object& object) {
+    if (object.only_observed) return;
+    Audit& part = parts[batch];
+    part.objects += object.kind.empty() ? 0 : 1;
+    if (rule_set.reports_invalid_fields) report::append(part.findings, std::move(invalid[object.position].findings));
+    run_rules(rule_set, built_in_rules(), object, neighbourhoods.of(object), part);
+  });
+  Audit whole;
+  for (Audit& part : parts) append_audit(whole, std::move(part));
+  return whole;
+}
+
+std::vector<report::Criterion> Auditor::criteria(const report::Findings& findings, std::optional<int> score) const {
+  std::vector<report::Criterion> criteria;
+  for (const Tool tool : kTools) {
+    const auto rule_count = static_cast<std::size_t>(
+        std::count_if(rules_->rules.begin(), rules_->rules.end(), [&](const Rule& rule) { return rule.tool == tool; }));
+    if (rule_count == 0) continue;
+    criteria.push_back(score ? judge_tool(tool, rule_count, tally_of(tool, findings), *score, rules_->gates_on_score)
+                             : report::Criterion{std::string(tool_name(tool)), report::Status::kUnchecked, "nothing to check"});
+  }
+  return criteria;
+}
+
+const report::Findings& Auditor::warnings() const { return rules_->warnings; }
+
+const std::vector<std::string>& Auditor::remarks() const { return rules_->remarks; }
+
+}  // namespace crosscheck::policy
