@@ -82,8 +82,9 @@ class KclFmtCommand : public Command {
     options.add("PATH", &paths_, "Files or folders (default .); FOLDER/... includes subfolders, - is standard input");
     options.add("--check", &check_, "Change nothing; show a diff and exit 1 if a file is not formatted");
     options.add("--dry-run", &dry_run_, "Change nothing; list the files that are not formatted and exit 1 if any");
-    options.add("--kcl-version", &version_name_,
-                "Accept and write only the layout of 0.12.3, 0.12.5 or 0.13 (default: accept any, write the pinned one)");
+    options.add(
+        "--kcl-version", &version_name_,
+        "Accept and write only the layout of 0.12.3, 0.12.5 or 0.13 (default: accept any, write the pinned one)");
   }
 
   int run(Sources& sources) override {
@@ -111,9 +112,11 @@ class KclFmtCommand : public Command {
 
  private:
   std::optional<kcl::Version> named_version(Sources& sources, const fs::path& folder) const {
-    const std::string name = version_name_.empty() ? workspace::load_config(sources, folder).kcl_version : version_name_;
+    const std::string name =
+        version_name_.empty() ? workspace::load_config(sources, folder).kcl_version : version_name_;
     const std::optional<kcl::Version> version = kcl::parse_version(name);
-    if (!version && !name.empty()) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
+    if (!version && !name.empty())
+      throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
     return version;
   }
 

@@ -139,7 +139,7 @@ TEST_CASE("a read is guarded if the package allows for its absence anywhere") {
   const ast::Module module = parse_module(1, R"(_s = option("params").oxr.spec
 a = _s.plain
 b = _s.fallback or 1
-if a and _s.tested:
+if b and _s.tested:
     c = _s.tested.inner
 d = _s.chained?.last
 )",
