@@ -36,6 +36,8 @@ struct Switches {
   bool checks_type_names_in_mixins = version >= Version::k0_12_5;
   /// A list of more than ten instances of one schema is a `[any]`.
   bool long_instance_lists_are_untyped = version >= Version::k0_12_5;
+  /// An instance of a plain schema that lacks a required attribute is an error even if it is never evaluated.
+  bool checks_required_attributes_early = version >= Version::k0_12_5;
   /// `{name}` is short for `{name = name}`, except under an `if`.
   bool shorthand_entries = version >= Version::k0_13;
 

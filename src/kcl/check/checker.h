@@ -40,6 +40,8 @@ class Checker {
     const ast::ConfigEntry* entry = nullptr;
     /// Empty unless the key is an identifier.
     Names names;
+    /// The entries in the same braces, this one among them.
+    ast::List<ast::ConfigEntry> siblings;
   };
 
   /// What the entries of a dict literal add up to.
@@ -162,6 +164,9 @@ class Checker {
   void require_key_type(const Type& key, Origin origin);
   void require_attribute(const Type& owner, std::string_view name, Origin origin, Origin written = {});
 
+  // required.cpp
+  void require_attributes_set(const SchemaType& schema, const ast::ConfigExpr& config);
+
   // calls.cpp
   const Type* infer_call(const ast::CallExpr& call);
   const Type* infer_lambda(const ast::LambdaExpr& lambda);
@@ -206,6 +211,8 @@ class Checker {
   /// The official engine forgets all of these whenever any scope ends or an assignment starts.
   std::vector<std::string_view> loop_variables_;
   Symbol expected_;
+  /// The innermost entry around the expression being walked.
+  EntryPart entry_;
   std::size_t dotted_key_depth_ = 0;
 };
 

@@ -64,6 +64,8 @@ const Type* Checker::infer_instance(const ast::SchemaExpr& instance) {
   if (type->is(TypeKind::kDict)) return combine(type, ast::BinaryOp::kBitOr, config, at(instance));
   if (!type->is_instance) {
     check_arguments(*instance.name, instance.args, instance.kwargs, type->schema->signature);
+    if (const auto* entries = instance.config->try_as<ast::ConfigExpr>())
+      require_attributes_set(*type->schema, *entries);
   } else if (!instance.args.empty() || !instance.kwargs.empty()) {
     error(at(instance),
           fmt::format("`{}` is already an instance, so it takes no arguments", to_string(*instance.name)));
@@ -74,14 +76,17 @@ const Type* Checker::infer_instance(const ast::SchemaExpr& instance) {
 const Type* Checker::infer_config(ast::List<ast::ConfigEntry> entries) {
   DictParts dict;
   enter_scope();
+  const EntryPart outer = entry_;
   for (const ast::ConfigEntry* entry : entries) {
+    const auto* identifier = entry->key != nullptr ? entry->key->try_as<ast::Identifier>() : nullptr;
+    entry_ = {entry, identifier != nullptr ? identifier->names : Names(), entries};
     if (entry->key == nullptr) {
       add_unpacked(*entry->value, dict);
     } else {
-      const auto* identifier = entry->key->try_as<ast::Identifier>();
-      add_entry({entry, identifier != nullptr ? identifier->names : Names()}, dict);
+      add_entry(entry_, dict);
     }
   }
+  entry_ = outer;
   leave_scope();
   return types_.dict(types_.join(dict.keys), types_.join(dict.values), std::move(dict.entries));
 }
@@ -144,7 +149,8 @@ const Type* Checker::infer_nested_value(EntryPart part) {
   DictParts dict;
   ++dotted_key_depth_;
   enter_scope();
-  add_entry({part.entry, part.names.subspan(1)}, dict);
+  entry_ = {part.entry, part.names.subspan(1), {}};
+  add_entry(entry_, dict);
   leave_scope();
   --dotted_key_depth_;
   return types_.dict(types_.join(dict.keys), types_.join(dict.values), std::move(dict.entries));

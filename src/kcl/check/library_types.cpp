@@ -35,14 +35,15 @@ const Type* LibraryTypes::module_member(std::string_view module, std::string_vie
 }
 
 const Type* LibraryTypes::decorator(std::string_view name) {
-  static constexpr LibraryEntry kDeprecated{.type = "(version?: str, reason?: str, strict?: bool) -> any"};
-  static constexpr LibraryEntry kInfo{.type = "(...) -> any"};
-  return type_of(name == "deprecated" ? &kDeprecated : name == "info" ? &kInfo : nullptr);
+  if (name == "info") return types_.function({.result = types_.any(), .is_variadic = true});
+  if (name != "deprecated") return nullptr;
+  return types_.function(
+      {{{"version", types_.str(), true}, {"reason", types_.str(), true}, {"strict", types_.boolean(), true}},
+       types_.any()});
 }
 
 const Type* LibraryTypes::instances_method() {
-  static constexpr LibraryEntry kInstances{.type = "(full_pkg?: bool) -> [any]"};
-  return type_of(&kInstances);
+  return types_.function({{{"full_pkg", types_.boolean(), true}}, types_.list(types_.any())});
 }
 
 const Type* LibraryTypes::type_of(const LibraryEntry* entry) {

@@ -52,6 +52,8 @@ void Checker::draft_schema(const ast::SchemaStmt& schema) {
   SchemaType& draft = types_.new_draft(identity);
   draft.is_mixin = schema.is_mixin;
   draft.is_protocol = schema.is_protocol;
+  draft.is_plain =
+      !schema.is_mixin && schema.parent == nullptr && schema.mixins.empty() && schema.index_signature == nullptr;
   draft.base = base_of(schema);
   if (schema.for_host != nullptr && !schema.is_mixin) {
     error(at(*schema.for_host), "only a mixin can name a protocol with `for`");
@@ -154,18 +156,22 @@ void Checker::draft_attribute(const ast::Stmt& statement, SchemaType& draft) {
     name = attribute->name.text;
     declared.type = annotation(attribute->type);
     declared.is_optional = attribute->is_optional;
+    declared.has_default = attribute->value != nullptr || attribute->type->is<ast::LiteralType>();
     check_decorators(attribute->decorators);
   } else if (const auto* unification = statement.try_as<ast::UnificationStmt>()) {
     name = unification->target->names[0].text;
     declared.type = load(*unification->value->name);
+    declared.has_default = true;
   } else {
+    draft.is_plain = false;
     return;
   }
 
   const Symbol* inherited = draft.base != nullptr ? draft.base->find(name) : nullptr;
   if (!draft.attributes.contains(name)) {
-    draft.attributes.set(name,
-                         {declared.type, declared.origin, (inherited != nullptr ? *inherited : declared).is_optional});
+    Symbol merged = declared;
+    if (inherited != nullptr) merged.is_optional = inherited->is_optional;
+    draft.attributes.set(name, merged);
   }
   const Symbol* first = draft.attributes.find(name);
   for (const Symbol* earlier : {first, inherited}) {

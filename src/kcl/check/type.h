@@ -47,6 +47,7 @@ struct Symbol {
   const Type* type = nullptr;
   Origin origin;
   bool is_optional = false;
+  bool has_default = false;
 };
 using Symbols = NameTable<Symbol>;
 
@@ -89,6 +90,8 @@ struct SchemaType {
   bool is_mixin = false;
   bool is_protocol = false;
   bool is_rule = false;
+  /// It has only attributes and checks, so nothing but an instance's entries can set an attribute.
+  bool is_plain = false;
   const SchemaType* base = nullptr;
   const SchemaType* protocol = nullptr;
   std::vector<const SchemaType*> mixins;
