@@ -6,6 +6,8 @@ std::span<const CommandEntry> all_commands() {
   static constexpr CommandEntry kCommands[] = {
       {"validate", "Format, run, render and check a repository", make_validate_command},
       {"inspect", "Count, select and find duplicates in rendered output", make_inspect_command},
+      {"kcl run", "Run a KCL program", make_kcl_run_command},
+      {"kcl test", "Run the unit tests of KCL packages", make_kcl_test_command},
       {"kcl fmt", "Format KCL files as the official formatter does", make_kcl_fmt_command},
       {"lint", "Apply the rules of Polaris, kube-linter and Datree to manifests", make_lint_command},
       {"explain", "Say why a rule exists, with a bad and a good example", make_explain_command},
