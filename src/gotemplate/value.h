@@ -61,7 +61,7 @@ class Value {
   /// Go's nil slice and nil map: empty, but `null` in JSON.
   static Value nil_list();
   static Value nil_map();
-  static Value object(std::shared_ptr<const Object> object);
+  static Value object(const std::shared_ptr<const Object>& object);
   /// A Go struct with these fields, in this order. `encoded` is what JSON makes of it.
   static Value record(std::string type_name, std::vector<std::pair<std::string, Value>> fields, doc::Value encoded);
 
@@ -107,6 +107,7 @@ class Value {
 
  private:
   friend class Execution;
+  void adopt(Value& child);
   Map& mutable_entries() const { return *static_cast<Map*>(shared_.get()); }
 
   Kind kind_ = Kind::kMissing;
