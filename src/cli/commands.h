@@ -18,6 +18,7 @@ std::span<const CommandEntry> all_commands();
 
 std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();
 std::unique_ptr<Command> make_lint_command();

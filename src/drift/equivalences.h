@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "doc/value.h"
+#include "drift/field_names.h"
+
+namespace crosscheck::drift {
+
+/// Two unequal values of one field.
+struct Disagreement {
+  const doc::Value& desired;
+  const doc::Value& observed;
+  const Trail& trail;
+  /// The resource's API group, or empty if that is not known.
+  std::string_view group;
+};
+
+/// The name of the rule by which the two are spellings of one value, or an empty string.
+std::string_view equivalence_of(const Disagreement& values);
+
+/// Null, `""`, `[]` or `{}`.
+bool is_blank(const doc::Value& value);
+
+/// The object or array that a string holds as JSON, if it does.
+std::optional<doc::Value> embedded_json(const doc::Value& value);
+
+}  // namespace crosscheck::drift
