@@ -8,7 +8,7 @@
 namespace crosscheck::kcl {
 
 /// The releases of the official engine whose results we reproduce, oldest first.
-enum class Version : std::uint8_t { k0_12_3, k0_12_5, k0_13 };
+enum class Version : std::uint8_t { k0_12_3, k0_12_5, k0_13 };  // NOLINT(readability-identifier-naming)
 
 inline constexpr Version kLatestVersion = Version::k0_13;
 inline constexpr std::array kAllVersions = {Version::k0_12_3, Version::k0_12_5, Version::k0_13};

@@ -19,8 +19,6 @@
 namespace crosscheck::kcl::syntax {
 namespace {
 
-using enum TokenKind;
-
 struct Spelling {
   std::string_view text;
   TokenKind kind;
@@ -28,18 +26,19 @@ struct Spelling {
 
 // clang-format off
 constexpr std::array<Spelling, 27> kKeywords = {{
-    {"as", kAs}, {"if", kIf}, {"in", kIn}, {"is", kIs}, {"or", kOr},
-    {"all", kAll}, {"and", kAnd}, {"any", kAny}, {"for", kFor}, {"map", kMap}, {"not", kNot},
-    {"None", kNone}, {"True", kTrue}, {"elif", kElif}, {"else", kElse}, {"rule", kRule},
-    {"type", kType},
-    {"False", kFalse}, {"check", kCheck}, {"mixin", kMixin},
-    {"assert", kAssert}, {"filter", kFilter}, {"import", kImport}, {"lambda", kLambda},
-    {"schema", kSchema},
-    {"protocol", kProtocol}, {"Undefined", kUndefined},
+    {"as", TokenKind::kAs}, {"if", TokenKind::kIf}, {"in", TokenKind::kIn},
+    {"is", TokenKind::kIs}, {"or", TokenKind::kOr}, {"all", TokenKind::kAll},
+    {"and", TokenKind::kAnd}, {"any", TokenKind::kAny}, {"for", TokenKind::kFor},
+    {"map", TokenKind::kMap}, {"not", TokenKind::kNot}, {"None", TokenKind::kNone},
+    {"True", TokenKind::kTrue}, {"elif", TokenKind::kElif}, {"else", TokenKind::kElse},
+    {"rule", TokenKind::kRule}, {"type", TokenKind::kType}, {"False", TokenKind::kFalse},
+    {"check", TokenKind::kCheck}, {"mixin", TokenKind::kMixin}, {"assert", TokenKind::kAssert},
+    {"filter", TokenKind::kFilter}, {"import", TokenKind::kImport}, {"lambda", TokenKind::kLambda},
+    {"schema", TokenKind::kSchema}, {"protocol", TokenKind::kProtocol}, {"Undefined", TokenKind::kUndefined},
 }};
 // clang-format on
 
-/// Where the keywords of each length start in `kKeywords`.
+/// Where the keywords of each length start in `kKeywords`, which is sorted by length.
 constexpr auto index_keywords() {
   std::array<std::size_t, kKeywords.back().text.size() + 2> first{};
   for (std::size_t length = 0; length < first.size(); ++length) {
@@ -50,11 +49,11 @@ constexpr auto index_keywords() {
 
 TokenKind word_kind(std::string_view word) {
   static constexpr auto kFirstOfLength = index_keywords();
-  if (word.size() + 1 >= kFirstOfLength.size()) return kName;
+  if (word.size() + 1 >= kFirstOfLength.size()) return TokenKind::kName;
   for (std::size_t i = kFirstOfLength[word.size()]; i < kFirstOfLength[word.size() + 1]; ++i) {
     if (kKeywords[i].text[0] == word[0] && kKeywords[i].text == word) return kKeywords[i].kind;
   }
-  return kName;
+  return TokenKind::kName;
 }
 
 constexpr bool is_decimal(char c) { return c >= '0' && c <= '9'; }
@@ -107,6 +106,8 @@ class Lexer {
   }
 
  private:
+  using enum TokenKind;
+
   [[nodiscard]] char peek(std::uint32_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
