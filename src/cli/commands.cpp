@@ -12,6 +12,8 @@ std::span<const CommandEntry> all_commands() {
       {"kcl fmt", "Format KCL files as the official formatter does", make_kcl_fmt_command},
       {"lint", "Apply the rules of Polaris, kube-linter and Datree to manifests", make_lint_command},
       {"explain", "Say why a rule exists, with a bad and a good example", make_explain_command},
+      {"schema check", "Check resources against CRDs, XRDs and built-in schemas", make_schema_check_command},
+      {"schema pull", "Save the schemas of a cluster or a Crossplane package", make_schema_pull_command},
   };
   return kCommands;
 }

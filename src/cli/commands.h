@@ -25,5 +25,7 @@ std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_kcl_fmt_command();
 std::unique_ptr<Command> make_kcl_run_command();
 std::unique_ptr<Command> make_kcl_test_command();
+std::unique_ptr<Command> make_schema_check_command();
+std::unique_ptr<Command> make_schema_pull_command();
 
 }  // namespace crosscheck::cli

@@ -31,7 +31,7 @@ class Admission {
   Violations run() {
     try {
       decode_metadata(object_, root_);
-      check_metadata(object_, definition_, options_.composed, out_);
+      if (!options_.function_input) check_metadata(object_, definition_, options_.composed, out_);
       if (definition_.dialect == Dialect::kBuiltin) builtin();
       if (definition_.dialect == Dialect::kCustomResource) custom_resource();
       if (definition_.dialect == Dialect::kJsonSchema) validate_value(object_, definition_.root(), root_, {Dialect::kJsonSchema}, out_);

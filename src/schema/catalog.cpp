@@ -44,12 +44,9 @@ bool is_local_path(const std::string& location) {
 
 Verdict verdict_of(Violations violations, const doc::Value& object) {
   Verdict verdict;
-  for (const Violation& violation : violations) {
-    verdict.findings.push_back(to_finding(violation, object));
-    if (is_refusal(violation.fault)) verdict.outcome = Outcome::kInvalid;
-    if (violation.fault == Fault::kUnchecked && verdict.outcome == Outcome::kValid) verdict.outcome = Outcome::kUnchecked;
-  }
+  for (const Violation& violation : violations) verdict.findings.push_back(to_finding(violation, object));
   verdict.violations = std::move(violations);
+  verdict.outcome = outcome_of(verdict);
   return verdict;
 }
 
@@ -121,7 +118,17 @@ class Catalog::Index {
   mutable std::map<std::pair<std::string, std::string>, Lazy<Resolution>> resolutions_;
 };
 
-fs::path default_schema_cache() { return cache_directory() / "schemas"; }
+fs::path default_schema_cache() { return schema_cache_in(cache_directory()); }
+
+fs::path schema_cache_in(const fs::path& cache_directory) { return cache_directory / "schemas"; }
+
+Outcome outcome_of(const Verdict& verdict) {
+  if (report::has_failure(verdict.findings)) return Outcome::kInvalid;
+  for (size_t i = 0; i < verdict.violations.size(); ++i) {
+    if (verdict.violations[i].fault == Fault::kUnchecked && !verdict.findings[i].waived) return Outcome::kUnchecked;
+  }
+  return Outcome::kValid;
+}
 
 report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity) {
   report::Finding finding;

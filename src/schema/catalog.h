@@ -26,6 +26,8 @@ struct CatalogOptions {
 };
 
 std::filesystem::path default_schema_cache();
+/// The same under a `--cache-dir`.
+std::filesystem::path schema_cache_in(const std::filesystem::path& cache_directory);
 
 struct CheckOptions {
   /// The object as a pipeline rendered it: it may have an owner with no uid, and a namespace though it is
@@ -35,6 +37,8 @@ struct CheckOptions {
   const doc::Value* old = nullptr;
   /// Check the `status` of an XR too. The API server drops it from a create, but Crossplane writes it later.
   bool check_status = false;
+  /// The input of a composition function, which no API server sees: its metadata is not checked.
+  bool function_input = false;
 };
 
 enum class Outcome : std::uint8_t {
@@ -52,6 +56,9 @@ struct Verdict {
   /// What the findings were made from, in the same order.
   Violations violations;
 };
+
+/// The outcome that the findings of a checked object add up to, leaving out those since waived.
+Outcome outcome_of(const Verdict& verdict);
 
 /// A `schema/missing-schema` finding for `object`, with the command that would fix it.
 report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity);

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "doc/object.h"
+
 namespace crosscheck::schema {
 
 std::string_view rule_id(Fault fault) {
@@ -25,6 +27,7 @@ report::Finding to_finding(const Violation& violation, const doc::Value& object)
   finding.path = doc::to_string(violation.path);
   finding.message = finding.path.empty() ? "the object " + violation.message : fmt::format("`{}` {}", finding.path, violation.message);
   finding.fix = violation.fix;
+  finding.sensitive = doc::is_kind(object, "", "Secret");
   finding.object = report::ObjectRef::of(object);
   // A value that a default supplied is not in the object, so this is the nearest thing that the user wrote.
   report::point_at(finding, doc::nearest_at(object, violation.path));

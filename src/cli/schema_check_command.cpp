@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/report_options.h"
+#include "cli/schema_output.h"
+#include "cli/terminal.h"
+#include "doc/json.h"
+#include "doc/load.h"
+#include "doc/yaml.h"
+#include "report/write.h"
+#include "schema/packages.h"
+#include "workspace/config.h"
+
+namespace crosscheck::cli {
+namespace {
+
+class SchemaCheckCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add("EXTENSIONS", &first_, "CRDs, XRDs and packages: a comma list of files, folders or -. Leave out to search the repository").required = true;
+    options.add("RESOURCES", &second_, "What to check: a comma list of files, folders or -");
+    options.add("--old", &old_, "The objects as they are now, so that rules on changes run; a comma list");
+    options.add("--schema-location", &locations_, "A folder of CRDs, or a kubeconform location; repeatable");
+    options.add("--kubernetes-version", &kubernetes_version_, "The version of the built-in kinds (default: the newest known)");
+    options.add("--error-on-missing-schemas", &error_on_missing_, "Fail if a resource has no schema");
+    options.add("--skip-success-results", &skip_successes_, "Do not list the valid resources");
+    options.add("-o,--output", &output_, "The form of the text report, as in Crossplane").choices = {"text", "json", "yaml"};
+    options.add("--cache-dir", &cache_dir_, "Where pulled and downloaded schemas are kept");
+    options.add("--clean-cache", &clean_cache_, "Forget downloaded packages and schemas first");
+    options.add("--update-cache", &update_cache_, "Download packages again, at the newest version that fits");
+    options.add("--crossplane-image", &crossplane_image_, "A Crossplane image to take Crossplane's own CRDs from");
+    options.add("--offline", &offline_, "Use no network");
+    options.add("--config", &config_file_, "The crosscheck.yaml to use");
+    report_options_.declare(options);
+  }
+
+  int run(Sources& sources) override {
+    const std::vector<fs::path> inputs = paths_in(second_.empty() ? first_ : second_);
+    const std::vector<fs::path> extensions = paths_in(second_.empty() ? "" : first_);
+    const std::vector<fs::path> old = paths_in(old_);
+    const auto reads_stdin = [](const std::vector<fs::path>& paths) { return std::count(paths.begin(), paths.end(), "-"); };
+    if (reads_stdin(inputs) + reads_stdin(extensions) + reads_stdin(old) > 1) throw Error("standard input can serve only one argument");
+
+    const workspace::Config config = workspace::load_config(sources, ".", config_file_);
+    if (clean_cache_) schema::clear_downloads(cache());
+    locations_.insert(locations_.end(), config.schemas.begin(), config.schemas.end());
+    schema::Catalog catalog(sources, {kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_, locations_, cache(), offline_});
+    const std::vector<doc::Value> objects = load_all(sources, inputs);
+    if (objects.empty()) throw Error("the input holds no resource");
+    add_extensions(catalog, sources, extensions);
+    if (second_.empty()) find_extensions(catalog, sources, objects, config.root);
+
+    std::vector<schema::CheckedResource> resources = schema::check_resources(catalog, objects, load_all(sources, old));
+    report::Report report = make_report(resources, config, sources);
+    if (const std::string remark = catalog.version_remark(); !remark.empty()) report.remarks.push_back(remark);
+    const std::string advice = advice_on(report, sources);
+    const std::string text = results_text(resources);
+    const int status = report_options_.finish(std::move(report), sources, &text);
+    print_diagnostic(advice);
+    return status;
+  }
+
+ private:
+  static std::vector<fs::path> paths_in(const std::string& comma_list) {
+    std::vector<std::string> parts;
+    for (const std::string_view part : split(comma_list, ',')) {
+      if (!part.empty()) parts.emplace_back(part);
+    }
+    return expand_manifest_paths(parts);
+  }
+
+  static std::vector<doc::Value> load_all(Sources& sources, const std::vector<fs::path>& paths) {
+    std::vector<doc::Value> objects;
+    for (std::vector<doc::Value>& file : parallel_map(paths, [&](const fs::path& path) { return doc::load_manifests(sources, path); })) {
+      std::move(file.begin(), file.end(), std::back_inserter(objects));
+    }
+    return objects;
+  }
+
+  fs::path cache() const { return cache_dir_.empty() ? schema::default_schema_cache() : schema::schema_cache_in(cache_dir_); }
+
+  void add_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<fs::path>& paths) const {
+    std::vector<schema::PackageRequest> packages;
+    if (!crossplane_image_.empty()) packages.push_back({crossplane_image_});
+    for (const fs::path& path : paths) {
+      for (const doc::Value& other : catalog.add_text(sources.load(path), true)) {
+        for (schema::PackageRequest& request : schema::packages_named_by(other)) packages.push_back(std::move(request));
+      }
+    }
+    const auto progress = [](const std::string& line) { print_diagnostic(report::printable(line) + "\n"); };
+    for (const fs::path& file : schema::fetch_packages(packages, {cache(), offline_, update_cache_, progress})) catalog.add_path(file);
+  }
+
+  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<doc::Value>& objects, const fs::path& root) {
+    const auto skip = [&](const Error& error) {
+      print_diagnostic(report::printable(fmt::format("{}: not used as a schema: {}\n", sources.describe(error.origin), error.what())));
+    };
+    for (const doc::Value& object : objects) {
+      try {
+        catalog.add(object);
+      } catch (const Error& error) {
+        skip(error);
+      }
+    }
+    for (const Error& error : schema::add_repository(catalog, sources, root)) skip(error);
+  }
+
+  /// Applies waivers and the baseline, which may clear a resource.
+  report::Report make_report(std::vector<schema::CheckedResource>& resources, const workspace::Config& config, Sources& sources) const {
+    report::Report report;
+    for (auto& [object, verdict] : resources) {
+      if (verdict.outcome == schema::Outcome::kNoSchema) {
+        verdict.findings = {schema::missing_schema_finding(object, error_on_missing_ ? report::Severity::kError : report::Severity::kWarning)};
+      }
+      report::append(report.findings, verdict.findings);
+    }
+    report::apply_waivers(config.waivers, report.findings, sources);
+    report_options_.apply_baseline(report.findings, sources);
+    auto next = report.findings.begin();
+    for (auto& [object, verdict] : resources) {
+      for (report::Finding& finding : verdict.findings) finding.waived = next++->waived;
+      if (verdict.outcome != schema::Outcome::kNoSchema) verdict.outcome = schema::outcome_of(verdict);
+    }
+    const SchemaTotals totals = count_outcomes(resources);
+    report::Status status = totals.unchecked > 0 ? report::Status::kUnchecked : report::Status::kPass;
+    if (report::has_failure(report.findings)) status = report::Status::kFail;
+    report.criteria.push_back({"schema", status, describe_totals(totals)});
+    report.extra.set("summary", doc::Value::map({{"total", resources.size()}, {"valid", totals.valid}, {"invalid", totals.invalid},
+                                                  {"missingSchemas", totals.missing}, {"unchecked", totals.unchecked}}));
+    return report;
+  }
+
+  std::string results_text(const std::vector<schema::CheckedResource>& resources) const {
+    if (output_ == "json") return doc::to_json(schema_results_document(resources), {.indent = 2}) + "\n";
+    return output_ == "yaml" ? doc::to_yaml(schema_results_document(resources)) : schema_results_text(resources, skip_successes_);
+  }
+
+  /// What Crossplane's lines have no room for: places and fixes.
+  static std::string advice_on(const report::Report& report, const Sources& sources) {
+    std::string text;
+    std::set<std::string> missing;
+    std::string how_to_get;
+    for (const report::Finding& finding : report.findings) {
+      if (finding.waived) continue;
+      if (finding.rules[0] == "schema/missing-schema") {
+        missing.insert(finding.object->api_version + " " + finding.object->kind);
+        how_to_get = finding.fix;
+      } else {
+        text += fmt::format("{}: {}{}\n", sources.describe(finding.origin), finding.message, finding.fix.empty() ? "" : "; " + finding.fix);
+      }
+    }
+    if (!missing.empty()) text += fmt::format("No schema for {}: {}\n", count_of(missing.size(), "kind"), how_to_get);
+    for (const std::string& remark : report.remarks) text += remark + "\n";
+    return report::printable(text);
+  }
+
+  std::string first_;
+  std::string second_;
+  std::string old_;
+  std::vector<std::string> locations_;
+  std::string kubernetes_version_;
+  std::string output_ = "text";
+  std::string cache_dir_;
+  std::string crossplane_image_;
+  std::string config_file_;
+  bool error_on_missing_ = false;
+  bool skip_successes_ = false;
+  bool clean_cache_ = false;
+  bool update_cache_ = false;
+  bool offline_ = false;
+  ReportOptions report_options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_schema_check_command() { return std::make_unique<SchemaCheckCommand>(); }
+
+}  // namespace crosscheck::cli

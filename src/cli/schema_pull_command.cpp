@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "doc/load.h"
+#include "report/write.h"
+#include "schema/catalog.h"
+#include "schema/pull.h"
+
+namespace crosscheck::cli {
+namespace {
+
+class SchemaPullCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add("PACKAGES", &packages_, "Crossplane packages, or files and folders of Providers, Functions, Configurations or crossplane.yaml");
+    options.add("--cluster", &cluster_, "Pull every CRD of a cluster (the default with no packages)");
+    options.add("--context", &context_, "The cluster's context (default: the current one)");
+    options.add("--kubeconfig", &kubeconfig_, "The kubeconfig file");
+    options.add("--cache-dir", &cache_dir_, "Where to keep the schemas");
+    options.add("--offline", &offline_, "Use no network, which makes pulling an error");
+  }
+
+  int run(Sources& sources) override {
+    if (offline_) throw Error("pulling schemas needs the network, and --offline forbids it");
+    const fs::path cache = cache_dir_.empty() ? schema::default_schema_cache() : schema::schema_cache_in(cache_dir_);
+    std::size_t saved = 0;
+    if (!packages_.empty()) {
+      const auto progress = [](const std::string& line) { print_diagnostic(report::printable(line) + "\n"); };
+      saved += schema::pull_from_packages(requests(sources), {.cache = cache, .refresh = true, .progress = progress});
+    }
+    if (cluster_ || !context_.empty() || packages_.empty()) {
+      const net::kube::Client client(net::kube::Kubeconfig::load({.file = kubeconfig_}).connection(context_));
+      saved += schema::pull_from_cluster(client, cache);
+    }
+    print(report::printable(fmt::format("Saved {} in {}\n", count_of(saved, "definition"), display_path(cache))));
+    return kExitClean;
+  }
+
+ private:
+  std::vector<schema::PackageRequest> requests(Sources& sources) const {
+    std::vector<schema::PackageRequest> all;
+    for (const std::string& argument : packages_) {
+      std::error_code ignored;
+      if (argument != "-" && !is_yaml_path(argument) && !fs::exists(argument, ignored)) {
+        all.push_back({argument});
+        continue;
+      }
+      const std::size_t before = all.size();
+      for (const fs::path& path : expand_manifest_paths({argument})) {
+        for (const doc::Value& object : doc::load_manifests(sources, path)) {
+          for (schema::PackageRequest& request : schema::packages_named_by(object)) all.push_back(std::move(request));
+        }
+      }
+      if (all.size() == before) throw Error(fmt::format("{} names no package", argument));
+    }
+    return all;
+  }
+
+  std::vector<std::string> packages_;
+  std::string context_;
+  std::string kubeconfig_;
+  std::string cache_dir_;
+  bool cluster_ = false;
+  bool offline_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_schema_pull_command() { return std::make_unique<SchemaPullCommand>(); }
+
+}  // namespace crosscheck::cli
