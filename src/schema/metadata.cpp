@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "cel/formats/names.h"
@@ -29,14 +30,15 @@ void note_fault(const cel::NameFault& fault, const Trail& at, const doc::Value& 
 }
 
 void check_owners(const doc::Value& owners, const Trail& at, bool composed, Collector& out) {
-  bool controlled = false;
+  const doc::Value* controller = nullptr;
   for (size_t i = 0; i < owners.items().size(); ++i) {
     const doc::Value& owner = owners.at(i);
     for (const std::string_view field : {"apiVersion", "kind", "name", "uid"}) {
       if (owner[field].str().empty() && !(composed && (field == "uid" || field == "name"))) out.missing(at / i, owner, field);
     }
-    if (!owner["controller"].as_bool()) continue;
-    if (std::exchange(controlled, true)) out.invalid(Fault::kMetadata, at / i / "controller", true, "may be true for only one owner");
+    // The server drops an exact repetition.
+    if (!owner["controller"].as_bool() || (controller != nullptr && *controller == owner)) continue;
+    if (std::exchange(controller, &owner) != nullptr) out.invalid(Fault::kMetadata, at / i / "controller", true, "may be true for only one owner");
   }
 }
 

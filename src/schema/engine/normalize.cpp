@@ -1,6 +1,7 @@
 #include "schema/engine/normalize.h"
 
 #include <optional>
+#include <utility>
 
 #include "base/error.h"
 
@@ -41,7 +42,7 @@ class Normalizer {
     if (value.is_null() && !node.nullable && !node.default_value.is_null()) return default_of(node, at);
     preserve = preserve || node.preserve_unknown;
     if (value.is_map() && node.allows(kObjectType)) return map(value, node, at, preserve, node.embedded_resource);
-    if (value.is_list() && node.allows(kArrayType)) return list(value, node, at, preserve);
+    if (value.is_list() && (node.allows(kArrayType) || node.format_check != nullptr)) return list(value, node, at, preserve);
     return std::nullopt;
   }
 

@@ -43,6 +43,13 @@ std::string name_types(Types types, std::string_view TypeName::*spelling, std::s
 /// Clients send `2.0` as `2`.
 bool is_whole(const doc::Value& value) { return value.is_int() || (value.is_float() && static_cast<double>(value.as_int()) == value.as_double()); }
 
+/// The API server's test, which forgives a tiny excess over a positive integer, but no shortfall.
+bool is_nearly_whole(double number) {
+  constexpr double kLargestExact = 9007199254740991;
+  const double whole = std::trunc(number);
+  return std::fabs(number) <= kLargestExact && (number == whole || (whole > 0 && (number - whole) / (number + whole) < 1e-9));
+}
+
 Types type_of(const doc::Value& value) {
   switch (value.kind()) {
     case doc::Kind::kNull: return kNullType;
@@ -94,6 +101,9 @@ bool is_multiple(const Subject& subject, double factor) {
   if (is_whole(subject.value) && is_whole(whole_factor)) {
     return whole_factor.as_int() > 0 && subject.value.as_int() % whole_factor.as_int() == 0;
   }
+  if (subject.dialect == Dialect::kCustomResource) {
+    return factor > 0 && is_nearly_whole(factor < 1 ? 1 / factor * subject.value.as_double() : subject.value.as_double() / factor);
+  }
   const double quotient = subject.value.as_double() / factor;
   return factor > 0 && std::fabs(quotient - std::round(quotient)) <= 1e-9 * std::fabs(quotient);
 }
@@ -112,8 +122,11 @@ bool check_type(const Subject& subject, Collector& out) {
   const auto& [value, node, at, dialect] = subject;
   const Types actual = type_of(value);
   if (node.allows(actual == kIntegerType ? kIntegerType | kNumberType : actual) || (value.is_null() && node.nullable)) return true;
-  // A fault of the API server, kept so that we refuse nothing that it accepts.
-  if (dialect == Dialect::kCustomResource && value.is_list() && node.types == kStringType && node.format_check != nullptr) return true;
+  if (dialect == Dialect::kCustomResource) {
+    // Two faults of the API server, kept so that we refuse nothing that it accepts.
+    if (value.is_list() && node.types == kStringType && node.format_check != nullptr) return true;
+    if (value.is_float() && node.allows(kIntegerType) && is_nearly_whole(value.as_double())) return true;
+  }
   const std::string found = name_types(actual, &TypeName::prose, "");
   const bool scalar = !value.is_null() && !value.is_list() && !value.is_map() && !out.conceals();
   Violation& violation = out.add(
