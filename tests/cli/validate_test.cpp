@@ -1,0 +1,226 @@
+#include "support/check.h"
+#include "support/platform.h"
+#include "support/program.h"
+
+namespace crosscheck::test {
+namespace {
+
+constexpr const char* kWebCode = "apis/webapp/kcl/main.k";
+constexpr const char* kDatabaseCode = "apis/database/kcl/main.k";
+constexpr const char* kRoleCode = "apis/iam-role/kcl/main.k";
+constexpr const char* kWebExample = "examples/storefront.yaml";
+constexpr std::string_view kPolicyUnchecked = "polaris:unchecked kube-linter:unchecked datree:unchecked";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Platform, "validate: the example platform passes, and shows its waiver") {
+  const doc::Value result = report();
+  CHECK(result["ok"] == true);
+  CHECK(not_passing(result) == "");
+  REQUIRE(result["targets"].size() == 3);
+  const doc::Value& web = result["targets"].at(2);
+  CHECK(web["example"] == kWebExample);
+  CHECK(web["kinds"]["Deployment"] == 1);
+  CHECK(web["score"].as_int() >= 85);
+  CHECK(web["kclVersion"] == "0.12.5");
+  CHECK(findings_with(result, "polaris/pullPolicyNotAlways").at(0)["waived"] == true);
+  CHECK_CONTAINS(run({"validate"}).out, "Our registry makes tags immutable");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a misformatted file is shown as a diff, and changed only by --fix") {
+  const std::string clean = read(kRoleCode);
+  const std::string place = edit(kRoleCode, "_name = _xr", "_name=_xr");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "format:fail");
+  CHECK(places_of(result, "kcl/format") == place);
+  CHECK_CONTAINS(findings_with(result, "kcl/format").at(0)["detail"].str(), "-_name=_xr.metadata.name\n+_name = _xr");
+  CHECK(read(kRoleCode) != clean);
+  CHECK(report({"validate", "--fix"})["ok"] == true);
+  CHECK(read(kRoleCode) == clean);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: trailing blank lines are one finding") {
+  write(kRoleCode, read(kRoleCode) + "\n\n");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "format:fail");
+  CHECK(findings_with(result, "kcl/trailing-blank-lines").size() == 1);
+  CHECK(findings_with(result, "kcl/format").empty());
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a misspelt variable is reported once, and the other examples are still checked") {
+  const std::string place = edit(kDatabaseCode, "= _classes[", "= _clases[");
+  const doc::Value result = report();
+  CHECK(places_of(result, "kcl/name") == place);
+  CHECK_CONTAINS(findings_with(result, "kcl/name").at(0)["fix"].str(), "_classes");
+  CHECK_CONTAINS(not_passing(result), "run:fail render:fail " + std::string(kPolicyUnchecked));
+  CHECK(result["targets"].at(0)["status"] == "fail");
+  CHECK(result["targets"].at(2)["status"] == "pass");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a syntax error is reported once, and leaves the format unchecked") {
+  const std::string place = edit(kDatabaseCode, "_spec = _xr.spec", "_spec = = _xr.spec");
+  const doc::Value result = report();
+  CHECK(places_of(result, "kcl/syntax") == place);
+  CHECK_CONTAINS(not_passing(result), "format:unchecked run:fail render:fail");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: an invalid example is reported at its line, and is still rendered and scored") {
+  const std::string place = edit(kWebExample, "replicas: 3", "replcias: 3");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "schema:fail");
+  CHECK(places_of(result, "schema/unknown-field") == place);
+  CHECK(result["targets"].at(2)["score"].is_int());
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: code that reads a field which the XRD lacks is an error") {
+  const std::string place = edit(kDatabaseCode, "_spec.storageGB", "_spec.storageGb");
+  const doc::Value result = report();
+  CHECK(places_of(result, "kcl/unknown-xr-field") == place);
+  CHECK(findings_with(result, "kcl/unknown-xr-field").at(0)["fix"] == "did you mean `storageGB`?");
+  CHECK(not_passing(result) == "code:fail");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a resource appended twice shows both lines") {
+  const std::string first = edit(kRoleCode, "_items = [_role", "_items = [_role");
+  const std::string second = edit(kRoleCode, "_items += _attachments", "_items += _attachments\n_items += [_role]");
+  const doc::Value result = report();
+  CHECK(places_of(result, "render/duplicate-key") == second);
+  CHECK(place_of(findings_with(result, "render/duplicate-key").at(0)["related"].at(0)) == first);
+  CHECK_CONTAINS(not_passing(result), "duplicates:fail");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a policy fault is one finding at the KCL line, until each of its rules is waived") {
+  const std::string place = edit(kWebCode, "privileged = False", "privileged = True");
+  doc::Value result = report();
+  CHECK(places_of(result, "polaris/runAsPrivileged") == place);
+  CHECK(findings_with(result, "polaris/runAsPrivileged") == findings_with(result, "kube-linter/privileged-container"));
+  CHECK(not_passing(result) == "polaris:fail kube-linter:fail");
+
+  write("crosscheck.yaml", read("crosscheck.yaml") + "  - {rule: polaris/runAsPrivileged, reason: Needs a device.}\n");
+  CHECK(not_passing(report()) == "kube-linter:fail");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a value that came unchanged from the XR is reported in the XR") {
+  const std::string place = edit(kWebExample, "storefront:2.4.1", "storefront:latest");
+  const doc::Value result = report();
+  CHECK(places_of(result, "kube-linter/latest-tag") == place);
+  CHECK(findings_with(result, "kube-linter/latest-tag").at(0)["related"].at(0)["file"] == kWebCode);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a failing unit test fails the run") {
+  edit(kDatabaseCode, "storageEncrypted = True", "storageEncrypted = False");
+  CHECK(not_passing(report()) == "tests:fail");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a pin that is not the local module's version is a waivable error") {
+  edit("apis/database/kcl/kcl.mod", "1.0.0", "1.1.0");
+  CHECK(not_passing(report()) == "pins:fail");
+  write("crosscheck.yaml", read("crosscheck.yaml") + "  - {rule: render/tag-mismatch, reason: Released on merge.}\n");
+  CHECK(report()["ok"] == true);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: what was not checked fails, unless that is allowed") {
+  SUBCASE("a composition with no example") {
+    fs::remove(path() / "examples/orders-db.yaml");
+    CHECK(places_of(report(), "render/no-example") == "apis/database/composition.yaml:4");
+  }
+  SUBCASE("a function that we lack") {
+    edit("functions.yaml", "crossplane-contrib/function-auto-ready", "acme/function-approve");
+    CHECK_CONTAINS(findings_with(report(), "render/unchecked").at(0)["message"].str(), "function-approve");
+  }
+  CHECK_CONTAINS(not_passing(report()), "render:unchecked");
+  CHECK(report()["ok"] == false);
+  CHECK(report({"validate", "--allow-unchecked"})["ok"] == true);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a broken example hides no other result") {
+  const std::string place = edit("examples/orders-db.yaml", "  size: medium", "\tsize: medium");
+  const doc::Value result = report({"validate", "--allow-unchecked"});
+  CHECK(result["ok"] == false);
+  CHECK(places_of(result, "discovery/invalid-file") == place);
+  CHECK(result["targets"].at(1)["status"] == "pass");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: XRs that an example composes are rendered too, and a cycle is refused") {
+  const std::string nested = "items = _items + [{apiVersion = \"platform.example.org/v1alpha1\", kind = \"KIND\", metadata.name = \"inner\", spec = SPEC}]";
+  SUBCASE("a fault inside") {
+    fs::remove(path() / kWebExample);
+    edit(kRoleCode, "items = _items", replace_all(replace_all(nested, "KIND", "WebApp"), "SPEC", "{image = \"a:latest\"}"));
+    const doc::Value result = report();
+    CHECK(findings_with(result, "kube-linter/latest-tag").size() == 1);
+    CHECK(findings_with(result, "render/no-example").empty());
+    CHECK_FALSE(result["targets"].at(1)["kinds"].has("Deployment"));
+  }
+  SUBCASE("a cycle") {
+    edit(kRoleCode, "items = _items", replace_all(replace_all(nested, "KIND", "IAMRole"), "SPEC", "_xr.spec"));
+    CHECK_CONTAINS(findings_with(report(), "render/nesting").at(0)["message"].str(), "iamroles -> iamroles");
+  }
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a name or a path narrows the run") {
+  edit(kWebCode, "privileged = False", "privileged = True");
+  for (const char* what : {"database", "apis/database/kcl", "examples/orders-db.yaml"}) {
+    const doc::Value result = report({"validate", what});
+    CHECK(result["ok"] == true);
+    CHECK(result["targets"].size() == 1);
+  }
+  CHECK(report({"validate", "all"})["ok"] == false);
+  CHECK(run({"validate", "databse"}).status == 2);
+}
+
+TEST_CASE("validate: finding nothing is exit 2") {
+  const TemporaryFolder empty;
+  const ProcessResult result = run_crosscheck({"validate"}, empty.path());
+  CHECK(result.status == 2);
+  CHECK_CONTAINS(result.err, "found no composition");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a baseline excuses old findings where they move, and no new one") {
+  edit(kWebCode, "privileged = False", "privileged = True");
+  CHECK(report({"validate", "--write-baseline", "baseline.json"})["ok"] == true);
+  write(kWebCode, "# A new first line.\n" + read(kWebCode));
+  CHECK(report({"validate", "--baseline", "baseline.json"})["ok"] == true);
+  edit(kWebCode, "readOnlyRootFilesystem = True", "readOnlyRootFilesystem = False");
+  CHECK(report({"validate", "--baseline", "baseline.json"})["ok"] == false);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: several formats are written in one run") {
+  edit(kWebCode, "privileged = False", "privileged = True");
+  const ProcessResult result = run({"validate", "--format", "sarif=out/r.sarif", "--format", "junit=out/r.xml", "--format", "github"});
+  CHECK(result.status == 1);
+  CHECK_CONTAINS(result.out, "::error file=apis/webapp/kcl/main.k,line=");
+  CHECK(doc::parse_json(read("out/r.sarif"))["version"] == "2.1.0");
+  CHECK_CONTAINS(read("out/r.xml"), "<failure");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: the repository's code sees no environment and no file outside it") {
+  const TemporaryFolder outside;
+  const fs::path secret = outside.write("secret", "hunter2");
+  edit(kDatabaseCode, "_params =", "import file\n\n_params =");
+  edit(kDatabaseCode, "items = [_instance]", "assert False, file.read(\"" + secret.string() + "\")\nitems = [_instance]");
+  const ProcessResult result = run({"validate"});
+  CHECK(result.status == 1);
+  CHECK_FALSE(has_substring(result.out + result.err, "hunter2"));
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: files saved on Windows give the same report") {
+  const doc::Value clean = report();
+  for (const fs::path& file : list_files(path(), true)) {
+    if (file.filename() != "kcl.mod") write_file_atomically(file, "\xEF\xBB\xBF" + replace_all(read_file(file), "\n", "\r\n"));
+  }
+  CHECK(report() == clean);
+}
+
+TEST_CASE("validate: the output is the same for any number of threads") {
+  const auto output_with = [](const char* jobs) {
+    return run_process({.arguments = {program_path(), "validate", "--format", "json"},
+                        .directory = source_directory() / "examples/broken",
+                        .environment = {{"CROSSCHECK_JOBS", jobs}}})
+        .out;
+  };
+  const std::string alone = output_with("1");
+  CHECK(doc::parse_json(alone)["ok"] == false);
+  for (const char* jobs : {"2", "8"}) CHECK(output_with(jobs) == alone);
+}
+
+}  // namespace crosscheck::test
