@@ -136,13 +136,14 @@ class TextWriter {
   }
 
   std::string subject_of(const Fault& fault) const {
-    std::vector<std::string> parts = {objects_of(fault), fault[0]->path};
+    std::vector<std::string> parts = {objects_of(fault)};
+    if (!has_substring(fault[0]->message, fault[0]->path)) parts.push_back(fault[0]->path);
     std::vector<std::string> examples;
     for (const Finding* finding : fault) examples.insert(examples.end(), finding->examples.begin(), finding->examples.end());
     std::sort(examples.begin(), examples.end());
     examples.erase(std::unique(examples.begin(), examples.end()), examples.end());
     std::erase(examples, sources_.locate(fault[0]->origin).path);
-    if (!examples.empty()) parts.push_back("rendered from " + first_few(examples));
+    if (!examples.empty()) parts.push_back("the render of " + first_few(examples));
     std::erase(parts, "");
     return join(parts, ", ");
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/files.h"
 #include "doc/object.h"
@@ -58,6 +59,8 @@ std::optional<report::Finding> check_read(const kcl::SpecRead& read, const XrTyp
   kcl::SpecRead as_far_as_missing{{read.steps.begin(), read.steps.begin() + static_cast<std::ptrdiff_t>(missing->segment) + 1}};
   return report::Finding{
       .rules = {"kcl/unknown-xr-field"},
+      // Code that allows for the field's absence, and resembles no real field, is dead rather than wrong.
+      .severity = read.steps[missing->segment].is_guarded && missing->suggestion.empty() ? report::Severity::kWarning : report::Severity::kError,
       .message = fmt::format("the XRD of {} has no field `{}`, so this is never set", type.xrd->kind(), as_far_as_missing.path()),
       .origin = read.steps[missing->segment].origin,
       .fix = missing->suggestion.empty() ? "add the field to the XRD, or stop reading it" : fmt::format("did you mean `{}`?", missing->suggestion),
@@ -67,10 +70,11 @@ std::optional<report::Finding> check_read(const kcl::SpecRead& read, const XrTyp
 
 report::Findings check_reads(const Session& session, const workspace::KclStep& step, kcl::PackageFiles files, const XrType& type) {
   report::Findings findings;
+  std::set<std::string> reported;
   std::optional<std::vector<XrType>> others;
   for (const kcl::SpecRead& read : kcl::find_spec_reads(files)) {
     std::optional<report::Finding> finding = check_read(read, type);
-    if (!finding) continue;
+    if (!finding || !reported.insert(finding->path).second) continue;
     if (!others) others = step.module.empty() ? std::vector<XrType>() : types_served_by(session, step.module);
     if (std::all_of(others->begin(), others->end(), [&](const XrType& other) { return check_read(read, other).has_value(); })) {
       findings.push_back(*std::move(finding));

@@ -90,14 +90,15 @@ TEST_CASE_FIXTURE(Platform, "validate: a resource appended twice shows both line
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: a policy fault is one finding at the KCL line, until each of its rules is waived") {
-  const std::string place = edit(kWebCode, "privileged = False", "privileged = True");
+  const std::string place = edit(kWebCode, "readOnlyRootFilesystem = True", "readOnlyRootFilesystem = False");
+  edit(kWebCode, "priorityClassName = ", "hostPID = True\n    priorityClassName = ");
   doc::Value result = report();
-  CHECK(places_of(result, "polaris/runAsPrivileged") == place);
-  CHECK(findings_with(result, "polaris/runAsPrivileged") == findings_with(result, "kube-linter/privileged-container"));
-  CHECK(not_passing(result) == "polaris:fail kube-linter:fail");
+  CHECK(places_of(result, "polaris/notReadOnlyRootFilesystem") == place);
+  CHECK(findings_with(result, "polaris/hostPIDSet") == findings_with(result, "kube-linter/host-pid"));
+  CHECK(not_passing(result) == "polaris:fail kube-linter:fail datree:fail");
 
-  write("crosscheck.yaml", read("crosscheck.yaml") + "  - {rule: polaris/runAsPrivileged, reason: Needs a device.}\n");
-  CHECK(not_passing(report()) == "kube-linter:fail");
+  write("crosscheck.yaml", read("crosscheck.yaml") + "  - {rule: polaris/hostPIDSet, reason: It is a profiler.}\n");
+  CHECK(not_passing(report()) == "kube-linter:fail datree:fail");
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: a value that came unchanged from the XR is reported in the XR") {
