@@ -71,7 +71,8 @@ std::string read_file(const fs::path& path) {
   if (!file || ::fstat(file.get(), &status) != 0) fail_on_file("read", path, errno);
   const auto check_size = [&](std::size_t size) {
     if (size > kMaxFileBytes) {
-      throw Error(fmt::format("cannot read {}: it is over the limit of {} MiB", display_path(path), kMaxFileBytes >> 20U));
+      throw Error(
+          fmt::format("cannot read {}: it is over the limit of {} MiB", display_path(path), kMaxFileBytes >> 20U));
     }
   };
   check_size(status.st_size);
@@ -161,7 +162,8 @@ std::string display_path(const fs::path& path) {
   if (normal.is_relative()) return normal.string();
   std::error_code error;
   const std::string relative = normal.lexically_relative(fs::current_path(error)).string();
-  const bool is_shorter = !relative.empty() && !relative.starts_with("../../../") && relative.size() < normal.native().size();
+  const bool is_shorter =
+      !relative.empty() && !relative.starts_with("../../../") && relative.size() < normal.native().size();
   return !error && is_shorter ? relative : normal.string();
 }
 

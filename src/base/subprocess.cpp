@@ -26,7 +26,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 [[noreturn]] void fail_to_start(const Invocation& invocation, int error_number) {
-  throw Error(fmt::format("cannot run {}: {}", invocation.arguments.at(0), std::generic_category().message(error_number)));
+  throw Error(
+      fmt::format("cannot run {}: {}", invocation.arguments.at(0), std::generic_category().message(error_number)));
 }
 
 std::vector<char*> as_c_strings(std::vector<std::string>& strings) {
@@ -78,7 +79,8 @@ int spawn(const Invocation& invocation, const std::array<int, 3>& streams, bool 
 
 // Waits until the deadline at most; with none, for as long as it takes.
 std::optional<int> wait_for_exit(int pid, std::optional<Clock::time_point> deadline) {
-  for (auto pause = std::chrono::microseconds(50);; pause = std::min<decltype(pause)>(2 * pause, std::chrono::milliseconds(20))) {
+  for (auto pause = std::chrono::microseconds(50);;
+       pause = std::min<decltype(pause)>(2 * pause, std::chrono::milliseconds(20))) {
     int status = 0;
     const pid_t ended = ::waitpid(pid, &status, deadline ? WNOHANG : 0);
     if (ended == pid) return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -132,7 +134,8 @@ ProcessResult run_process(const Invocation& invocation) {
   std::string_view input = invocation.input;
   const Clock::time_point deadline = Clock::now() + invocation.timeout;
   while ((in.ours || out.ours || err.ours) && Clock::now() < deadline) {
-    std::array<pollfd, 3> waits{{{in.ours.get(), POLLOUT, 0}, {out.ours.get(), POLLIN, 0}, {err.ours.get(), POLLIN, 0}}};
+    std::array<pollfd, 3> waits{
+        {{in.ours.get(), POLLOUT, 0}, {out.ours.get(), POLLIN, 0}, {err.ours.get(), POLLIN, 0}}};
     if (::poll(waits.data(), waits.size(), 50) <= 0) continue;
     if (waits[0].revents != 0) feed(in.ours, input);
     if (waits[1].revents != 0) drain(out.ours, result.out);
@@ -142,7 +145,8 @@ ProcessResult run_process(const Invocation& invocation) {
   if (!status) {
     ::kill(pid, SIGKILL);
     wait_for_exit(pid, std::nullopt);
-    throw Error(fmt::format("{} did not finish within {}", invocation.arguments[0], format_duration(invocation.timeout)));
+    throw Error(
+        fmt::format("{} did not finish within {}", invocation.arguments[0], format_duration(invocation.timeout)));
   }
   result.status = *status;
   return result;
@@ -162,7 +166,8 @@ std::optional<std::filesystem::path> find_program(std::string_view name) {
 
 BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::filesystem::path& log) {
   const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-  const Descriptor output(::open(log.empty() ? "/dev/null" : log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  const Descriptor output(
+      ::open(log.empty() ? "/dev/null" : log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!nothing || !output) fail_to_start(invocation, errno);
   pid_ = spawn(invocation, {nothing.get(), output.get(), output.get()}, true);
 }

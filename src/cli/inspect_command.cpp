@@ -64,9 +64,10 @@ class InspectCommand : public Command {
     return objects;
   }
 
-  static doc::Value as_json(const std::vector<doc::Value>& objects, const std::vector<validate::ObjectReadiness>& readiness,
-                            bool with_objects) {
-    doc::Value fields = doc::Value::map({{"total", objects.size()}, {"kinds", doc::Value::map()}, {"readiness", doc::Value::list()}});
+  static doc::Value as_json(const std::vector<doc::Value>& objects,
+                            const std::vector<validate::ObjectReadiness>& readiness, bool with_objects) {
+    doc::Value fields =
+        doc::Value::map({{"total", objects.size()}, {"kinds", doc::Value::map()}, {"readiness", doc::Value::list()}});
     for (const auto& [kind, count] : validate::count_by_kind(objects)) fields.edit("kinds").set(kind, count);
     for (const validate::ObjectReadiness& row : readiness) {
       fields.edit("readiness")
@@ -86,7 +87,8 @@ class InspectCommand : public Command {
     std::vector<std::string> sections;
     if (count_) {
       std::string& text = sections.emplace_back();
-      for (const auto& [kind, count] : validate::count_by_kind(objects)) text += fmt::format("{:>5}  {}\n", count, kind);
+      for (const auto& [kind, count] : validate::count_by_kind(objects))
+        text += fmt::format("{:>5}  {}\n", count, kind);
       text = report::printable(text) + fmt::format("{:>5}  in all\n", objects.size());
     }
     if (readiness_) {
@@ -94,7 +96,8 @@ class InspectCommand : public Command {
       for (const auto& row : readiness) width = std::max(width, row.object.label().size());
       std::string& text = sections.emplace_back(fmt::format("{:<8} {:<{}}  WHY\n", "READY", "OBJECT", width));
       for (const auto& row : readiness) {
-        text += report::printable(fmt::format("{:<8} {:<{}}  {}\n", row.ready, row.object.label(), width, row.evidence));
+        text +=
+            report::printable(fmt::format("{:<8} {:<{}}  {}\n", row.ready, row.object.label(), width, row.evidence));
       }
     }
     for (const report::Finding& finding : duplicates) {

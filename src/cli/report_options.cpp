@@ -25,7 +25,8 @@ std::vector<ReportOutput> parse_outputs(const std::vector<std::string>& requests
                        equals == std::string::npos ? "" : request.substr(equals + 1)});
     printed += outputs.back().file.empty() ? 1 : 0;
   }
-  if (printed > 1) throw Error("only one --format can go to standard output", {}, "give the others a file: --format sarif=FILE");
+  if (printed > 1)
+    throw Error("only one --format can go to standard output", {}, "give the others a file: --format sarif=FILE");
   if (printed == 0) outputs.push_back({report::Format::kText, ""});
   return outputs;
 }
@@ -38,8 +39,10 @@ report::Severity severity_named(std::string_view name) {
 }  // namespace
 
 void ReportOptions::declare(Options& options) {
-  options.add("--format", &formats_, "text, json, sarif, junit, github or markdown; FORMAT=FILE writes a file; repeatable");
-  options.add("--fail-on", &fail_on_, "The lowest severity that fails the run (default: error)").choices = {"error", "warning", "note"};
+  options.add("--format", &formats_,
+              "text, json, sarif, junit, github or markdown; FORMAT=FILE writes a file; repeatable");
+  options.add("--fail-on", &fail_on_, "The lowest severity that fails the run (default: error)").choices = {
+      "error", "warning", "note"};
   options.add("--allow-unchecked", &allow_unchecked_, "Do not fail because something could not be checked");
   options.add("--baseline", &baseline_, "Fail only on findings that this file does not know");
   options.add("--write-baseline", &write_baseline_, "Record the current findings in this file");

@@ -66,7 +66,8 @@ int dispatch(std::vector<std::string> arguments, Sources& sources) {
     Options options;
     command->declare(options);
     arguments.erase(arguments.begin(), arguments.begin() + std::ssize(words));
-    return parse_arguments(options, entry.name, entry.summary, std::move(arguments)) ? command->run(sources) : kExitClean;
+    return parse_arguments(options, entry.name, entry.summary, std::move(arguments)) ? command->run(sources)
+                                                                                     : kExitClean;
   }
   return answer_without_command(arguments);
 }

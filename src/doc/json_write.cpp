@@ -96,7 +96,8 @@ std::string format_json_number(double number) {
   if (is_fixed && magnitude < 0x1p53) {
     return {digits, std::to_chars(std::begin(digits), std::end(digits), number, std::chars_format::fixed).ptr};
   }
-  std::string text(digits, std::to_chars(std::begin(digits), std::end(digits), number, std::chars_format::scientific).ptr);
+  std::string text(digits,
+                   std::to_chars(std::begin(digits), std::end(digits), number, std::chars_format::scientific).ptr);
   if (is_fixed) {  // Go pads the shortest digits with zeros, where to_chars would print the exact value
     const std::size_t length = std::stoul(text.substr(text.find('+') + 1)) + (number < 0 ? 2 : 1);
     text.erase(text.find('e'));

@@ -80,8 +80,7 @@ Documents read_manifests(const Sources& sources, FileId file) {
   constexpr std::size_t kWorthThreads = std::size_t{256} * 1024;
   const std::string_view text = sources.text(file);
   std::vector<Documents> parts = parallel_map(
-      split_yaml_stream(text),
-      [file](const YamlChunk& chunk) { return read_manifests(chunk, file); },
+      split_yaml_stream(text), [file](const YamlChunk& chunk) { return read_manifests(chunk, file); },
       text.size() < kWorthThreads ? 1 : 0);
   Documents documents;
   for (Documents& part : parts) {

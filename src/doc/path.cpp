@@ -34,7 +34,8 @@ PathSegment take_bracket(std::string_view& rest, std::string_view text) {
     if (!key) fail_on_path(text, "a quoted key is malformed");
     return key->str();
   }
-  if (inside.size() > 1 && inside.starts_with('\'') && inside.ends_with('\'')) return inside.substr(1, inside.size() - 2);
+  if (inside.size() > 1 && inside.starts_with('\'') && inside.ends_with('\''))
+    return inside.substr(1, inside.size() - 2);
   const std::optional<std::int64_t> index = parse_int(inside);
   return index && inside[0] != '-' ? PathSegment(static_cast<std::size_t>(*index)) : PathSegment(inside);
 }
@@ -50,7 +51,8 @@ Path parse_path(std::string_view text) {
   Path path;
   std::string_view rest = text;
   while (!rest.empty()) {
-    if (path.size() == kMaxDocumentDepth) throw Error(fmt::format("a field path is over the limit of {} parts", kMaxDocumentDepth));
+    if (path.size() == kMaxDocumentDepth)
+      throw Error(fmt::format("a field path is over the limit of {} parts", kMaxDocumentDepth));
     if (rest.starts_with('[')) {
       path.push_back(take_bracket(rest, text));
       continue;
@@ -84,7 +86,8 @@ std::string to_string(const Path& path) {
 
 const Value* find_at(const Value& root, const Path& path) {
   const Value* value = &root;
-  for (auto segment = path.begin(); value != nullptr && segment != path.end(); ++segment) value = child_at(*value, *segment);
+  for (auto segment = path.begin(); value != nullptr && segment != path.end(); ++segment)
+    value = child_at(*value, *segment);
   return value;
 }
 
@@ -103,8 +106,8 @@ void set_at(Value& root, const Path& path, Value value) {
   for (auto segment = path.begin(); segment != path.end(); ++segment) {
     const Kind needed = segment->index ? Kind::kList : Kind::kMap;
     if (!target->is_null() && target->kind() != needed) {
-      throw Error(fmt::format("cannot set {}: `{}` is not a {}", to_string(path), to_string(Path(path.begin(), segment)),
-                              kind_name(needed)),
+      throw Error(fmt::format("cannot set {}: `{}` is not a {}", to_string(path),
+                              to_string(Path(path.begin(), segment)), kind_name(needed)),
                   value.place());
     }
     if (target->is_null() && !target->place()) target->set_origin(value.place());
@@ -113,7 +116,8 @@ void set_at(Value& root, const Path& path, Value value) {
       continue;
     }
     if (*segment->index > kMaxPathIndex) {
-      throw Error(fmt::format("cannot set {}: the index is over the limit of {}", to_string(path), kMaxPathIndex), value.place());
+      throw Error(fmt::format("cannot set {}: the index is over the limit of {}", to_string(path), kMaxPathIndex),
+                  value.place());
     }
     List& items = target->mutable_items();
     items.resize(std::max(items.size(), *segment->index + 1));

@@ -35,7 +35,8 @@ struct Value::Map {
     index.clear();
     if (entries.size() <= kLargestUnindexed) return;
     index.resize(std::bit_ceil(entries.size() * 3));
-    for (std::size_t i = 0; i < entries.size(); ++i) index[bucket_for(entries[i].key)] = static_cast<std::uint32_t>(i + 1);
+    for (std::size_t i = 0; i < entries.size(); ++i)
+      index[bucket_for(entries[i].key)] = static_cast<std::uint32_t>(i + 1);
   }
 
   Value& add(std::string_view key) {
@@ -74,8 +75,7 @@ Value::Value(std::string value) noexcept : data_(std::move(value)) {}
 Value::Value(std::string_view value) : data_(std::in_place_type<std::string>, value) {}
 Value::Value(const char* value) : Value(std::string_view(value)) {}
 Value::Value(const Value& other) = default;
-Value::Value(Value&& other) noexcept
-    : data_(std::move(other.data_)), origin_(other.origin_), slot_(other.slot_) {
+Value::Value(Value&& other) noexcept : data_(std::move(other.data_)), origin_(other.origin_), slot_(other.slot_) {
   other.data_.emplace<std::monostate>();
 }
 Value::~Value() = default;

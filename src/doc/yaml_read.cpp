@@ -81,7 +81,8 @@ class YamlReader {
   [[noreturn]] void fail_to_parse() {
     const std::string_view problem = parser_.problem == nullptr ? "out of memory" : parser_.problem;
     if (parser_.error == YAML_READER_ERROR) {
-      throw Error(fmt::format("not UTF-8 text: {}", problem), origin_at(parser_.problem_offset), "save the file as UTF-8");
+      throw Error(fmt::format("not UTF-8 text: {}", problem), origin_at(parser_.problem_offset),
+                  "save the file as UTF-8");
     }
     const std::size_t byte = byte_of(parser_.problem_mark);
     const std::string_view line = line_at(byte);
@@ -112,7 +113,8 @@ class YamlReader {
 
   const yaml_char_t* event_anchor() const {
     if (event_.type == YAML_SCALAR_EVENT) return event_.data.scalar.anchor;
-    return event_.type == YAML_SEQUENCE_START_EVENT ? event_.data.sequence_start.anchor : event_.data.mapping_start.anchor;
+    return event_.type == YAML_SEQUENCE_START_EVENT ? event_.data.sequence_start.anchor
+                                                    : event_.data.mapping_start.anchor;
   }
 
   Value read_node(int depth) {
@@ -133,7 +135,8 @@ class YamlReader {
   Value read_alias(int depth, Origin origin) {
     const std::string name(as_view(event_.data.alias.anchor));
     const auto anchor = anchors_.find(name);
-    if (anchor == anchors_.end()) throw Error(fmt::format("no anchor `&{}` is complete before this alias", name), origin);
+    if (anchor == anchors_.end())
+      throw Error(fmt::format("no anchor `&{}` is complete before this alias", name), origin);
     reach_depth(depth + anchor->second.height, origin);
     weight_ += anchor->second.weight;
     expansion_ += anchor->second.weight;
@@ -197,7 +200,8 @@ class YamlReader {
     while (advance() != YAML_MAPPING_END_EVENT) {
       const std::size_t key_byte = byte_of(event_.start_mark);
       const Origin slot = origin_at(key_byte);
-      const bool is_merge = event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0 && scalar_text() == "<<";
+      const bool is_merge =
+          event_.type == YAML_SCALAR_EVENT && event_.data.scalar.plain_implicit != 0 && scalar_text() == "<<";
       Value key = read_node(depth + 1);
       if (key.is_list() || key.is_map()) {
         if (!has_substring(line_at(key_byte), "{{")) throw Error("a key must be a string, not a list or a map", slot);
@@ -262,7 +266,8 @@ bool is_only_preamble(std::string_view text) {
 
 }  // namespace
 
-std::vector<Value> parse_yaml(std::string_view text, FileId file, const YamlOptions& options, std::uint32_t base_offset) {
+std::vector<Value> parse_yaml(std::string_view text, FileId file, const YamlOptions& options,
+                              std::uint32_t base_offset) {
   return YamlReader(text, file, options, base_offset).read_stream();
 }
 

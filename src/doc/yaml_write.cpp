@@ -80,8 +80,8 @@ bool looks_like_timestamp(std::string_view text) {
     return false;
   }
   if (scan.one_of(".,")) scan.skip("0123456789");
-  const bool has_zone = scan.one_of("Z") || (scan.one_of("+-") && scan.number(2, 2, 0, 24) && scan.one_of(":") &&
-                                             scan.number(2, 2, 0, 60));
+  const bool has_zone = scan.one_of("Z") ||
+                        (scan.one_of("+-") && scan.number(2, 2, 0, 24) && scan.one_of(":") && scan.number(2, 2, 0, 60));
   return has_zone == needs_zone && scan.at_end();
 }
 
@@ -103,7 +103,8 @@ bool reads_back_as_string(std::string_view text) {
   constexpr std::size_t kLongestWord = 5;
   const bool may_be_number = !text.empty() && (is_digit_char(text[0]) || has_substring("+-.", text.substr(0, 1)));
   if (!may_be_number && text.size() > kLongestWord) return true;
-  return text != "<<" && resolve_plain_scalar(text).is_string() && !looks_like_timestamp(text) && !looks_sexagesimal(text);
+  return text != "<<" && resolve_plain_scalar(text).is_string() && !looks_like_timestamp(text) &&
+         !looks_sexagesimal(text);
 }
 
 std::string format_yaml_float(double number) {
@@ -146,11 +147,13 @@ class YamlWriter {
  private:
   void emit(int initialized) {
     if (initialized == 0 || yaml_emitter_emit(&emitter_, &event_) == 0) {
-      throw Error(fmt::format("cannot write YAML: {}", emitter_.problem == nullptr ? "out of memory" : emitter_.problem));
+      throw Error(
+          fmt::format("cannot write YAML: {}", emitter_.problem == nullptr ? "out of memory" : emitter_.problem));
     }
   }
 
-  void write_scalar(const std::string& text, yaml_scalar_style_t style = YAML_PLAIN_SCALAR_STYLE, const char* tag = nullptr) {
+  void write_scalar(const std::string& text, yaml_scalar_style_t style = YAML_PLAIN_SCALAR_STYLE,
+                    const char* tag = nullptr) {
     const int implicit = tag == nullptr ? 1 : 0;
     emit(yaml_scalar_event_initialize(&event_, nullptr, reinterpret_cast<const yaml_char_t*>(tag),
                                       reinterpret_cast<const yaml_char_t*>(text.data()), static_cast<int>(text.size()),
@@ -158,7 +161,8 @@ class YamlWriter {
   }
 
   void write_string(const std::string& text) {
-    if (!is_valid_utf8(text)) return write_scalar(base64_encode(text), YAML_PLAIN_SCALAR_STYLE, "tag:yaml.org,2002:binary");
+    if (!is_valid_utf8(text))
+      return write_scalar(base64_encode(text), YAML_PLAIN_SCALAR_STYLE, "tag:yaml.org,2002:binary");
     if (has_substring(text, "\n")) return write_scalar(text, YAML_LITERAL_SCALAR_STYLE);
     write_scalar(text, reads_back_as_string(text) ? YAML_PLAIN_SCALAR_STYLE : YAML_DOUBLE_QUOTED_SCALAR_STYLE);
   }
@@ -168,7 +172,8 @@ class YamlWriter {
     order.reserve(map.size());
     for (const Entry& entry : map.entries()) order.push_back(&entry);
     if (style_.sort_keys) {
-      std::stable_sort(order.begin(), order.end(), [](const Entry* a, const Entry* b) { return key_precedes(a->key, b->key); });
+      std::stable_sort(order.begin(), order.end(),
+                       [](const Entry* a, const Entry* b) { return key_precedes(a->key, b->key); });
     }
     emit(yaml_mapping_start_event_initialize(&event_, nullptr, nullptr, 1, YAML_BLOCK_MAPPING_STYLE));
     for (const Entry* entry : order) {

@@ -8,7 +8,9 @@
 namespace crosscheck::report {
 namespace {
 
-std::string command_data(std::string_view text) { return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A"); }
+std::string command_data(std::string_view text) {
+  return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
+}
 
 std::string command_property(std::string_view text) {
   return replace_all(replace_all(command_data(text), ":", "%3A"), ",", "%2C");
@@ -25,7 +27,8 @@ std::string write_github(const Report& report, const Sources& sources) {
       const Location place = sources.locate(finding.origin);
       text += fmt::format("file={},line={},col={},", command_property(place.path), place.line, place.column);
     }
-    text += fmt::format("title={}::{}\n", command_property(join(finding.rules, " ")), command_data(full_message(finding)));
+    text +=
+        fmt::format("title={}::{}\n", command_property(join(finding.rules, " ")), command_data(full_message(finding)));
   }
   for (const Criterion& criterion : report.criteria) {
     if (criterion.status == Status::kPass) continue;

@@ -24,8 +24,9 @@ void add_extra(Value& row, const Value& extra) {
 Value score_value(const std::optional<int>& score) { return score ? Value(*score) : Value(); }
 
 Value finding_row(const Finding& finding, const Sources& sources) {
-  Value row = Value::map(
-      {{"rules", Value::list_of(finding.rules)}, {"severity", severity_name(finding.severity)}, {"message", finding.message}});
+  Value row = Value::map({{"rules", Value::list_of(finding.rules)},
+                          {"severity", severity_name(finding.severity)},
+                          {"message", finding.message}});
   add_place(row, finding.origin, sources);
   row.set("waived", finding.waived);
   add_unless_empty(row, "waiverReason", finding.waiver_reason);
@@ -67,8 +68,9 @@ std::string write_json(const Report& report, const Sources& sources) {
                            {"findings", Value::list()},
                            {"remarks", Value::list_of(report.remarks)}});
   for (const Criterion& criterion : report.criteria) {
-    root.edit("criteria").push_back(
-        Value::map({{"id", criterion.id}, {"status", status_name(criterion.status)}, {"summary", criterion.summary}}));
+    root.edit("criteria")
+        .push_back(Value::map(
+            {{"id", criterion.id}, {"status", status_name(criterion.status)}, {"summary", criterion.summary}}));
   }
   for (const Target& target : report.targets) root.edit("targets").push_back(target_row(target));
   for (const Finding& finding : report.findings) root.edit("findings").push_back(finding_row(finding, sources));

@@ -30,8 +30,9 @@ class JunitSuite {
 
   std::string xml() const {
     if (tests_ == 0) return {};
-    return fmt::format("  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  </testsuite>\n",
-                       name_, tests_, failures_, skipped_, cases_);
+    return fmt::format(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n{}  </testsuite>\n", name_,
+        tests_, failures_, skipped_, cases_);
   }
 
  private:
@@ -55,10 +56,12 @@ std::string write_junit(const Report& report, const Sources& sources) {
   for (const Finding& finding : report.findings) {
     const std::string name = fmt::format("{} {} {}", join(finding.rules, ","), sources.describe(finding.origin),
                                          finding.object ? finding.object->label() : "");
-    findings.add(trim(name), is_failure(finding) ? Status::kFail : Status::kPass, finding.message, write_finding(finding, sources));
+    findings.add(trim(name), is_failure(finding) ? Status::kFail : Status::kPass, finding.message,
+                 write_finding(finding, sources));
   }
-  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"crosscheck\">\n{}{}{}</testsuites>\n",
-                     criteria.xml(), examples.xml(), findings.xml());
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"crosscheck\">\n{}{}{}</testsuites>\n",
+      criteria.xml(), examples.xml(), findings.xml());
 }
 
 }  // namespace crosscheck::report

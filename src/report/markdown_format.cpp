@@ -50,15 +50,17 @@ std::string markdown_block(std::string_view language, std::string_view content) 
 }
 
 std::string write_markdown(const Report& report, const Sources& sources) {
-  std::string text = fmt::format("## crosscheck: {}\n\n{}\n", report.ok ? "pass" : "fail", count_findings(report.findings));
+  std::string text =
+      fmt::format("## crosscheck: {}\n\n{}\n", report.ok ? "pass" : "fail", count_findings(report.findings));
   if (!report.criteria.empty()) text += "\n| Criterion | Status | Detail |\n|---|---|---|\n";
   for (const Criterion& criterion : report.criteria) {
     text += markdown_row({criterion.id, std::string(status_name(criterion.status)), criterion.summary});
   }
-  if (!report.targets.empty()) text += "\n| Example | Composition | Status | Resources | Score |\n|---|---|---|---|---|\n";
+  if (!report.targets.empty())
+    text += "\n| Example | Composition | Status | Resources | Score |\n|---|---|---|---|---|\n";
   for (const Target& target : report.targets) {
-    text += markdown_row({target.example, target.composition, std::string(status_name(target.status)), describe_kinds(target),
-                          target.score ? std::to_string(*target.score) : ""});
+    text += markdown_row({target.example, target.composition, std::string(status_name(target.status)),
+                          describe_kinds(target), target.score ? std::to_string(*target.score) : ""});
   }
   for (const std::string& remark : report.remarks) text += '\n' + escape_markdown(remark) + '\n';
 
@@ -70,8 +72,8 @@ std::string write_markdown(const Report& report, const Sources& sources) {
     if (!error->detail.empty()) text += '\n' + markdown_block("diff", error->detail);
   }
   if (!others.empty()) {
-    text += fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n", count_of(others.size(), "other finding"),
-                        markdown_findings(others, sources));
+    text += fmt::format("\n<details><summary>{}</summary>\n\n{}\n</details>\n",
+                        count_of(others.size(), "other finding"), markdown_findings(others, sources));
   }
   return text;
 }

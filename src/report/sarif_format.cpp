@@ -25,10 +25,12 @@ Value sarif_message(std::string_view text) {
 
 Value sarif_location(Origin origin, const Sources& sources) {
   const Location place = sources.locate(origin);
-  const std::string uri = (place.path.starts_with('/') ? "file://" : "") + replace_all(percent_encode(place.path), "%2F", "/");
+  const std::string uri =
+      (place.path.starts_with('/') ? "file://" : "") + replace_all(percent_encode(place.path), "%2F", "/");
   return Value::map(
-      {{"physicalLocation", Value::map({{"artifactLocation", Value::map({{"uri", uri}})},
-                                        {"region", Value::map({{"startLine", place.line}, {"startColumn", place.column}})}})}});
+      {{"physicalLocation",
+        Value::map({{"artifactLocation", Value::map({{"uri", uri}})},
+                    {"region", Value::map({{"startLine", place.line}, {"startColumn", place.column}})}})}});
 }
 
 Value sarif_result(const Finding& finding, const Sources& sources) {
@@ -55,7 +57,8 @@ Value sarif_invocation(const Report& report) {
   for (const Criterion& criterion : report.criteria) {
     if (criterion.status == Status::kPass) continue;
     const std::string text = fmt::format("{}: {}: {}", criterion.id, status_name(criterion.status), criterion.summary);
-    invocation.edit("toolExecutionNotifications").push_back(Value::map({{"level", "warning"}, {"message", sarif_message(text)}}));
+    invocation.edit("toolExecutionNotifications")
+        .push_back(Value::map({{"level", "warning"}, {"message", sarif_message(text)}}));
   }
   return invocation;
 }
@@ -73,12 +76,14 @@ std::string write_sarif(const Report& report, const Sources& sources) {
   for (const std::string& id : rule_ids) {
     rules.push_back(Value::map({{"id", id}, {"help", sarif_message(fmt::format("Run `crosscheck explain {}`.", id))}}));
   }
-  const Value run = Value::map({{"tool", Value::map({{"driver", Value::map({{"name", "crosscheck"}, {"rules", rules}})}})},
-                                {"invocations", Value::list({sarif_invocation(report)})},
-                                {"columnKind", "unicodeCodePoints"},
-                                {"results", results}});
-  const Value log = Value::map(
-      {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}, {"runs", Value::list({run})}});
+  const Value run =
+      Value::map({{"tool", Value::map({{"driver", Value::map({{"name", "crosscheck"}, {"rules", rules}})}})},
+                  {"invocations", Value::list({sarif_invocation(report)})},
+                  {"columnKind", "unicodeCodePoints"},
+                  {"results", results}});
+  const Value log = Value::map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                                {"version", "2.1.0"},
+                                {"runs", Value::list({run})}});
   return doc::to_json(log, {.indent = 2}) + '\n';
 }
 

@@ -43,7 +43,8 @@ class TextWriter {
     text_ += fmt::format("{}: {}{}\n", label_of(finding), paint(kBold, printable(message.substr(0, first_break))),
                          rules_of(finding));
     if (first_break < message.size()) write_block(message.substr(first_break + 1));
-    if (finding.origin) text_ += fmt::format("  {} {}\n", paint(kBlue, "-->"), one_line(sources_.describe(finding.origin)));
+    if (finding.origin)
+      text_ += fmt::format("  {} {}\n", paint(kBlue, "-->"), one_line(sources_.describe(finding.origin)));
     const bool may_quote = !finding.sensitive && !(finding.object && finding.object->kind == "Secret");
     if (may_quote && finding.detail.empty()) write_excerpt(finding.origin);
     write_block(finding.detail);
@@ -68,8 +69,11 @@ class TextWriter {
   // The least urgent come first, so that errors end up beside the verdict.
   void write_findings(const Findings& findings) {
     std::vector<Fault> faults = group_into_faults(findings);
-    const auto urgency = [](const Fault& fault) { return fault[0]->waived ? -1 : static_cast<int>(fault[0]->severity); };
-    std::stable_sort(faults.begin(), faults.end(), [&](const Fault& a, const Fault& b) { return urgency(a) < urgency(b); });
+    const auto urgency = [](const Fault& fault) {
+      return fault[0]->waived ? -1 : static_cast<int>(fault[0]->severity);
+    };
+    std::stable_sort(faults.begin(), faults.end(),
+                     [&](const Fault& a, const Fault& b) { return urgency(a) < urgency(b); });
     for (const Fault& fault : faults) {
       if (fault[0]->waiver_reason == kBaselineReason && !style_.verbose) continue;
       if (is_failure(*fault[0]) || style_.verbose) {
@@ -105,9 +109,11 @@ class TextWriter {
   void write_verdict(const Report& report) {
     start_section();
     for (const std::string& remark : report.remarks) text_ += one_line(remark) + '\n';
-    const auto unchecked = std::count_if(report.criteria.begin(), report.criteria.end(),
-                                         [](const Criterion& criterion) { return criterion.status == Status::kUnchecked; });
-    text_ += fmt::format("{}: {}{}\n", report.ok ? paint(kGreen, "PASS") : paint(kRed, "FAIL"), count_findings(report.findings),
+    const auto unchecked =
+        std::count_if(report.criteria.begin(), report.criteria.end(),
+                      [](const Criterion& criterion) { return criterion.status == Status::kUnchecked; });
+    text_ += fmt::format("{}: {}{}\n", report.ok ? paint(kGreen, "PASS") : paint(kRed, "FAIL"),
+                         count_findings(report.findings),
                          unchecked == 0 ? "" : ", " + count_of(unchecked, "criterion", "criteria") + " unchecked");
   }
 
@@ -139,7 +145,8 @@ class TextWriter {
     std::vector<std::string> parts = {objects_of(fault)};
     if (!has_substring(fault[0]->message, fault[0]->path)) parts.push_back(fault[0]->path);
     std::vector<std::string> examples;
-    for (const Finding* finding : fault) examples.insert(examples.end(), finding->examples.begin(), finding->examples.end());
+    for (const Finding* finding : fault)
+      examples.insert(examples.end(), finding->examples.begin(), finding->examples.end());
     std::sort(examples.begin(), examples.end());
     examples.erase(std::unique(examples.begin(), examples.end()), examples.end());
     std::erase(examples, sources_.locate(fault[0]->origin).path);
@@ -169,12 +176,14 @@ class TextWriter {
   void write_remark(std::string_view label, std::string_view remark) {
     if (remark.empty()) return;
     const std::size_t first_break = std::min(remark.find('\n'), remark.size());
-    text_ += fmt::format("  {} {}\n", paint(kBlue, fmt::format("{}:", label)), printable(remark.substr(0, first_break)));
+    text_ +=
+        fmt::format("  {} {}\n", paint(kBlue, fmt::format("{}:", label)), printable(remark.substr(0, first_break)));
     if (first_break < remark.size()) write_block(remark.substr(first_break + 1));
   }
 
   void write_block(std::string_view block) {
-    for (const std::string_view line : split_lines(block)) text_ += fmt::format("   {} {}\n", paint(kBlue, "|"), printable(line));
+    for (const std::string_view line : split_lines(block))
+      text_ += fmt::format("   {} {}\n", paint(kBlue, "|"), printable(line));
   }
 
   // Long lines are cut to a window around the column.

@@ -24,12 +24,14 @@ bool waives(const Waiver& waiver, const Finding& finding, const Sources& sources
   const auto is_waived_rule = [&](const std::string& rule) { return matches_wildcard(waiver.rule, rule); };
   if (!std::all_of(finding.rules.begin(), finding.rules.end(), is_waived_rule)) return false;
   const ObjectRef object = finding.object.value_or(ObjectRef());
-  const auto is_waived_example = [&](const std::string& file) { return file_matches(waiver.example, waiver.root, file); };
+  const auto is_waived_example = [&](const std::string& file) {
+    return file_matches(waiver.example, waiver.root, file);
+  };
   return part_matches(waiver.kind, object.kind) && part_matches(waiver.name, object.name) &&
          part_matches(waiver.namespace_name, object.namespace_name) &&
          (waiver.file.empty() || file_matches(waiver.file, waiver.root, sources.locate(finding.origin).path)) &&
-         (waiver.example.empty() ||
-          (!finding.examples.empty() && std::all_of(finding.examples.begin(), finding.examples.end(), is_waived_example)));
+         (waiver.example.empty() || (!finding.examples.empty() &&
+                                     std::all_of(finding.examples.begin(), finding.examples.end(), is_waived_example)));
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ namespace crosscheck::report {
 Format parse_format(std::string_view name) {
   const std::vector<std::string> names = {"text", "json", "sarif", "junit", "github", "markdown"};
   const auto found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) throw Error(fmt::format("unknown format `{}`", name), {}, "the formats are " + join(names, ", "));
+  if (found == names.end())
+    throw Error(fmt::format("unknown format `{}`", name), {}, "the formats are " + join(names, ", "));
   return static_cast<Format>(found - names.begin());
 }
 

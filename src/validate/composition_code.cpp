@@ -32,7 +32,8 @@ std::vector<XrType> types_served_by(const Session& session, const fs::path& modu
   std::vector<XrType> types;
   for (const workspace::Document& composition : session.workspace().compositions) {
     for (const workspace::KclStep& step : workspace::kcl_steps_of(session.workspace(), composition, session.focus())) {
-      const std::optional<XrType> type = step.module == module ? type_of(session.workspace(), composition) : std::nullopt;
+      const std::optional<XrType> type =
+          step.module == module ? type_of(session.workspace(), composition) : std::nullopt;
       if (type) types.push_back(*type);
     }
   }
@@ -42,11 +43,13 @@ std::vector<XrType> types_served_by(const Session& session, const fs::path& modu
 SyntaxTrees parse_step(const Session& session, const workspace::KclStep& step, kcl::Version version) {
   kcl::ParseCache& cache = session.engine().parse_cache();
   if (step.inline_code != nullptr) {
-    return {cache.parse(session.sources().add_embedded("prog.k", step.inline_code->str(), step.inline_code->origin()), version)};
+    return {cache.parse(session.sources().add_embedded("prog.k", step.inline_code->str(), step.inline_code->origin()),
+                        version)};
   }
   SyntaxTrees trees;
   for (const fs::path& file : list_files(step.module, false)) {
-    if (file.extension() == ".k" && !file.native().ends_with("_test.k")) trees.push_back(cache.parse(session.sources().load(file), version));
+    if (file.extension() == ".k" && !file.native().ends_with("_test.k"))
+      trees.push_back(cache.parse(session.sources().load(file), version));
   }
   return trees;
 }
@@ -56,19 +59,24 @@ std::optional<report::Finding> check_read(const kcl::SpecRead& read, const XrTyp
   for (const kcl::SpecRead::Step& step : read.steps) path.emplace_back(step.is_item ? "*" : step.name);
   const std::optional<schema::MissingField> missing = type.xrd->find_missing_field(type.version, path);
   if (!missing || read.steps[missing->segment].is_item) return std::nullopt;
-  kcl::SpecRead as_far_as_missing{{read.steps.begin(), read.steps.begin() + static_cast<std::ptrdiff_t>(missing->segment) + 1}};
+  kcl::SpecRead as_far_as_missing{
+      {read.steps.begin(), read.steps.begin() + static_cast<std::ptrdiff_t>(missing->segment) + 1}};
   return report::Finding{
       .rules = {"kcl/unknown-xr-field"},
       // Code that allows for the field's absence, and resembles no real field, is dead rather than wrong.
-      .severity = read.steps[missing->segment].is_guarded && missing->suggestion.empty() ? report::Severity::kWarning : report::Severity::kError,
-      .message = fmt::format("the XRD of {} has no field `{}`, so this is never set", type.xrd->kind(), as_far_as_missing.path()),
+      .severity = read.steps[missing->segment].is_guarded && missing->suggestion.empty() ? report::Severity::kWarning
+                                                                                         : report::Severity::kError,
+      .message = fmt::format("the XRD of {} has no field `{}`, so this is never set", type.xrd->kind(),
+                             as_far_as_missing.path()),
       .origin = read.steps[missing->segment].origin,
-      .fix = missing->suggestion.empty() ? "add the field to the XRD, or stop reading it" : fmt::format("did you mean `{}`?", missing->suggestion),
+      .fix = missing->suggestion.empty() ? "add the field to the XRD, or stop reading it"
+                                         : fmt::format("did you mean `{}`?", missing->suggestion),
       .related = {{type.xrd->document().place(), "the XRD"}},
       .path = as_far_as_missing.path()};
 }
 
-report::Findings check_reads(const Session& session, const workspace::KclStep& step, kcl::PackageFiles files, const XrType& type) {
+report::Findings check_reads(const Session& session, const workspace::KclStep& step, kcl::PackageFiles files,
+                             const XrType& type) {
   report::Findings findings;
   std::set<std::string> reported;
   std::optional<std::vector<XrType>> others;
@@ -76,7 +84,8 @@ report::Findings check_reads(const Session& session, const workspace::KclStep& s
     std::optional<report::Finding> finding = check_read(read, type);
     if (!finding || !reported.insert(finding->path).second) continue;
     if (!others) others = step.module.empty() ? std::vector<XrType>() : types_served_by(session, step.module);
-    if (std::all_of(others->begin(), others->end(), [&](const XrType& other) { return check_read(read, other).has_value(); })) {
+    if (std::all_of(others->begin(), others->end(),
+                    [&](const XrType& other) { return check_read(read, other).has_value(); })) {
       findings.push_back(*std::move(finding));
     }
   }

@@ -38,7 +38,8 @@ void add_format_finding(FileId file, std::string_view text, std::string_view for
                         report::Findings& findings) {
   const std::string& name = sources.name(file);
   const std::string diff = unified_line_diff(text, formatted, name, name + " (formatted)");
-  const auto same = static_cast<std::size_t>(std::mismatch(text.begin(), text.end(), formatted.begin(), formatted.end()).first - text.begin());
+  const auto same = static_cast<std::size_t>(
+      std::mismatch(text.begin(), text.end(), formatted.begin(), formatted.end()).first - text.begin());
   const auto blank_lines = std::find_if(findings.begin(), findings.end(), [](const report::Finding& finding) {
     return finding.rules[0] == "kcl/trailing-blank-lines";
   });
@@ -79,7 +80,8 @@ Work check_format(const Session& session, const std::filesystem::path& file, boo
       add_format_finding(id, text, formatted, session.sources(), findings);
     }
     if (was_rewritten) {
-      findings.push_back({.rules = {"kcl/format"}, .severity = report::Severity::kNote, .message = "reformatted", .origin = {id, 0}});
+      findings.push_back(
+          {.rules = {"kcl/format"}, .severity = report::Severity::kNote, .message = "reformatted", .origin = {id, 0}});
     }
     work.add(Check::kFormat, std::move(findings));
   } catch (const Error& error) {

@@ -88,10 +88,12 @@ std::map<std::string, int> count_by_kind(const std::vector<doc::Value>& objects)
   return counts;
 }
 
-std::vector<ObjectReadiness> list_readiness(const std::vector<doc::Value>& objects, const std::vector<doc::Value>& all) {
+std::vector<ObjectReadiness> list_readiness(const std::vector<doc::Value>& objects,
+                                            const std::vector<doc::Value>& all) {
   std::unordered_map<std::string, const doc::Value*> conditions;
   for (const doc::Value& object : all) {
-    const std::string id = fmt::format("{}/{}/{}", doc::kind_of(object), doc::namespace_of(object), doc::name_of(object));
+    const std::string id =
+        fmt::format("{}/{}/{}", doc::kind_of(object), doc::namespace_of(object), doc::name_of(object));
     conditions[id] = &doc::condition_of(object, "Ready");
   }
   std::vector<ObjectReadiness> rows;

@@ -14,7 +14,20 @@
 namespace crosscheck::validate {
 
 /// What an outcome counts towards. `kPolicy` becomes a criterion for each tool.
-enum class Check : std::uint8_t { kFormat, kRun, kRender, kPolicy, kDuplicates, kSchema, kTests, kCode, kReadiness, kPins, kFiles, kNone };
+enum class Check : std::uint8_t {
+  kFormat,
+  kRun,
+  kRender,
+  kPolicy,
+  kDuplicates,
+  kSchema,
+  kTests,
+  kCode,
+  kReadiness,
+  kPins,
+  kFiles,
+  kNone
+};
 
 /// One check of one thing: a file, a module, an object or a render. Whether it failed is known only
 /// after waivers.
@@ -41,7 +54,9 @@ struct Work {
   std::vector<std::string> without_schema;
 
   void add(Check check, report::Findings findings = {}) { outcomes.push_back({check, true, std::move(findings)}); }
-  void add_unchecked(Check check, report::Findings findings = {}) { outcomes.push_back({check, false, std::move(findings)}); }
+  void add_unchecked(Check check, report::Findings findings = {}) {
+    outcomes.push_back({check, false, std::move(findings)});
+  }
 };
 
 }  // namespace crosscheck::validate

@@ -94,10 +94,12 @@ class TargetChecker {
     }
     excuse_variables(object, verdict.findings);
     if (!is_final) lower_to(report::Severity::kWarning, verdict.findings);
-    work_.outcomes.push_back({Check::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked, std::move(verdict.findings)});
+    work_.outcomes.push_back(
+        {Check::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked, std::move(verdict.findings)});
   }
 
-  void file_render_findings(const compose::RenderResult& result, const std::optional<compose::ReadinessReport>& settled) {
+  void file_render_findings(const compose::RenderResult& result,
+                            const std::optional<compose::ReadinessReport>& settled) {
     const bool rendered = result.status == compose::RenderStatus::kRendered;
     Outcome render{Check::kRender, rendered};
     Outcome duplicates{Check::kDuplicates, rendered};
@@ -141,7 +143,8 @@ class TargetChecker {
     }
     policy::Audit audit = session_.auditor().audit(printed_objects(result));
     if (!is_final) lower_to(report::Severity::kWarning, audit.findings);
-    work_.outcomes.push_back({Check::kPolicy, is_final, std::move(audit.findings), is_final ? std::optional(audit.polaris) : std::nullopt});
+    work_.outcomes.push_back(
+        {Check::kPolicy, is_final, std::move(audit.findings), is_final ? std::optional(audit.polaris) : std::nullopt});
   }
 
   // The resources that appear only once others are healthy. The score stays that of the first render.
@@ -156,7 +159,9 @@ class TargetChecker {
     }
     if (late.empty()) return;
     report::Findings findings = session_.auditor().audit(printed_objects(readiness.settled)).findings;
-    std::erase_if(findings, [&](const report::Finding& finding) { return std::find(late.begin(), late.end(), finding.object) == late.end(); });
+    std::erase_if(findings, [&](const report::Finding& finding) {
+      return std::find(late.begin(), late.end(), finding.object) == late.end();
+    });
     work_.add(Check::kPolicy, std::move(findings));
   }
 
@@ -168,9 +173,9 @@ class TargetChecker {
     const compose::RenderResult result = session_.renderer().render(input);
     std::optional<compose::ReadinessReport> readiness;
     if (result.status == compose::RenderStatus::kRendered) readiness = session_.readiness().check(input, result);
-    const bool reads_environment = std::any_of(result.steps.begin(), result.steps.end(), [](const compose::StepReport& step) {
-      return step.builtin == compose::Builtin::kEnvironmentConfigs;
-    });
+    const bool reads_environment = std::any_of(
+        result.steps.begin(), result.steps.end(),
+        [](const compose::StepReport& step) { return step.builtin == compose::Builtin::kEnvironmentConfigs; });
     if (reads_environment) work_.add(Check::kNone, std::move(notes));
     record_steps(result);
     file_render_findings(result, readiness);
@@ -182,7 +187,8 @@ class TargetChecker {
     }
     if (readiness) {
       check_late_resources(*readiness);
-      for (const compose::ComposedResource& resource : readiness->settled.resources) render_if_composite(resource.object);
+      for (const compose::ComposedResource& resource : readiness->settled.resources)
+        render_if_composite(resource.object);
     }
     chain_.pop_back();
   }
@@ -196,12 +202,16 @@ class TargetChecker {
       if (std::find(chain_.begin(), chain_.end(), composition) != chain_.end()) {
         problem = "compositions compose each other in a cycle: " + describe_chain(*composition);
       } else if (chain_.size() == kMaxNestingDepth || ++nested_renders_ > kMaxNestedRenders) {
-        problem = fmt::format("this example nests XRs past the limit of {} levels or {} renders", kMaxNestingDepth, kMaxNestedRenders);
+        problem = fmt::format("this example nests XRs past the limit of {} levels or {} renders", kMaxNestingDepth,
+                              kMaxNestedRenders);
       }
       if (problem.empty()) {
         render(nested, *composition);
       } else {
-        add_unrendered({.rules = {"render/nesting"}, .message = problem, .origin = object.place(), .object = report::ObjectRef::of(object)});
+        add_unrendered({.rules = {"render/nesting"},
+                        .message = problem,
+                        .origin = object.place(),
+                        .object = report::ObjectRef::of(object)});
       }
     }
   }
@@ -229,12 +239,13 @@ Work report_missing_example(const workspace::Document& composition) {
   const std::string& name = doc::name_of(composition.value);
   const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
   Work work{.target = report::Target{.composition = name}};
-  work.add_unchecked(Check::kRender,
-                     {{.rules = {"render/no-example"},
-                       .severity = report::Severity::kWarning,
-                       .message = fmt::format("no example renders the composition `{}`, so it is not checked", name),
-                       .origin = composition.value["metadata"]["name"].place(),
-                       .fix = fmt::format("add a {} {} that selects it", doc::api_version_of(type), doc::kind_of(type))}});
+  work.add_unchecked(
+      Check::kRender,
+      {{.rules = {"render/no-example"},
+        .severity = report::Severity::kWarning,
+        .message = fmt::format("no example renders the composition `{}`, so it is not checked", name),
+        .origin = composition.value["metadata"]["name"].place(),
+        .fix = fmt::format("add a {} {} that selects it", doc::api_version_of(type), doc::kind_of(type))}});
   for (const Check skipped : {Check::kDuplicates, Check::kPolicy}) work.add_unchecked(skipped);
   return work;
 }

@@ -18,8 +18,10 @@ constexpr const char* kNeedsOptionsRule = "kcl/needs-settings";
 // `settings-example.yaml` first, since that is the one that tests are written for.
 std::vector<fs::path> settings_files_in(const fs::path& folder) {
   std::vector<fs::path> files = list_files(folder, false);
-  std::erase_if(files, [](const fs::path& file) { return !is_yaml_path(file) || !file.stem().native().starts_with("settings"); });
-  std::stable_partition(files.begin(), files.end(), [](const fs::path& file) { return file.stem() == "settings-example"; });
+  std::erase_if(
+      files, [](const fs::path& file) { return !is_yaml_path(file) || !file.stem().native().starts_with("settings"); });
+  std::stable_partition(files.begin(), files.end(),
+                        [](const fs::path& file) { return file.stem() == "settings-example"; });
   return files;
 }
 
@@ -28,7 +30,8 @@ std::vector<std::vector<fs::path>> settings_choices(const Session& session, cons
   std::vector<std::vector<fs::path>> choices;
   for (const fs::path& file : settings_files_in(folder)) {
     const std::string_view text = session.sources().text(session.sources().load(file));
-    const bool is_for_kcl = file.stem() == "settings-example" || has_substring(text, "kcl_options") || has_substring(text, "kcl_cli_configs");
+    const bool is_for_kcl = file.stem() == "settings-example" || has_substring(text, "kcl_options") ||
+                            has_substring(text, "kcl_cli_configs");
     if (is_for_kcl) choices.push_back({file});
   }
   if (choices.empty()) choices.emplace_back();
@@ -58,7 +61,8 @@ std::vector<const kcl::ast::Module*> files_of(const kcl::Package& package) {
 
 bool reads_options(const kcl::Program& program) {
   const std::vector<const kcl::ast::Module*> files = files_of(program.main());
-  return std::any_of(files.begin(), files.end(), [](const kcl::ast::Module* file) { return has_substring(file->text, "option("); });
+  return std::any_of(files.begin(), files.end(),
+                     [](const kcl::ast::Module* file) { return has_substring(file->text, "option("); });
 }
 
 report::Findings lint_program(const kcl::Program& program) {
@@ -78,7 +82,8 @@ void add_compile_failure(Work& work, Check check, report::Findings findings, boo
 report::Finding needs_settings(const fs::path& folder, const report::Finding& error) {
   return {.rules = {kNeedsOptionsRule},
           .severity = report::Severity::kWarning,
-          .message = fmt::format("the module in {} reads options that nothing gives it, so it stopped here: {}", display_path(folder), error.message),
+          .message = fmt::format("the module in {} reads options that nothing gives it, so it stopped here: {}",
+                                 display_path(folder), error.message),
           .origin = error.origin,
           .fix = "add a settings-example.yaml with `kcl_options`, or an example XR that renders it"};
 }
@@ -91,7 +96,8 @@ void run_with(const Session& session, const fs::path& folder, const std::vector<
   request.overrides = settings.overrides;
   work.kcl_versions.insert(request.version);
   kcl::CompileResult compiled = session.engine().compile(request);
-  if (!compiled.module) return add_compile_failure(work, Check::kRun, std::move(compiled.findings), compiled.dependency_missing);
+  if (!compiled.module)
+    return add_compile_failure(work, Check::kRun, std::move(compiled.findings), compiled.dependency_missing);
 
   if (work.outcomes.empty()) work.add(Check::kCode, lint_program(compiled.module->program()));
   const kcl::RunResult result = compiled.module->run(settings.run);
@@ -100,7 +106,8 @@ void run_with(const Session& session, const fs::path& folder, const std::vector<
     return work.add_unchecked(Check::kRun, {needs_settings(folder, *result.error)});
   }
   report::Finding error = *result.error;
-  for (const fs::path& file : settings_files) error.related.push_back({{session.sources().load(file), 0}, "run with these settings"});
+  for (const fs::path& file : settings_files)
+    error.related.push_back({{session.sources().load(file), 0}, "run with these settings"});
   work.add(Check::kRun, {std::move(error)});
 }
 
@@ -123,7 +130,8 @@ Work test_package(const Session& session, const std::filesystem::path& module, c
     const bool has_own_settings = fs::exists(folder / "kcl.yaml", ignored) || !settings_files_in(folder).empty();
     const fs::path& home = has_own_settings ? folder : module;
     const kcl::Settings settings = confined_settings(session, home, settings_choices(session, home).front());
-    kcl::TestReport tests = kcl::run_tests(session.engine(), folder, session.compile_request_for(module), {.run = settings.run});
+    kcl::TestReport tests =
+        kcl::run_tests(session.engine(), folder, session.compile_request_for(module), {.run = settings.run});
     if (!tests.compile_findings.empty()) {
       add_compile_failure(work, Check::kTests, std::move(tests.compile_findings), tests.dependency_missing);
     }

@@ -21,11 +21,14 @@ std::optional<kcl::Version> kcl_version_named(const std::string& name) {
 }
 
 compose::SourceHook source_hook(const workspace::Workspace& workspace, const std::filesystem::path& focus) {
-  return [&workspace, &focus](std::string_view source) { return workspace::local_source_for(workspace, source, focus); };
+  return
+      [&workspace, &focus](std::string_view source) { return workspace::local_source_for(workspace, source, focus); };
 }
 
-kcl::ResolverOptions package_options(const workspace::Workspace& workspace, const compose::SourceHook& hook, bool offline) {
-  kcl::ResolverOptions options{.offline = offline, .sources = kcl::SourceMap(workspace.config.sources), .repository = workspace.root};
+kcl::ResolverOptions package_options(const workspace::Workspace& workspace, const compose::SourceHook& hook,
+                                     bool offline) {
+  kcl::ResolverOptions options{
+      .offline = offline, .sources = kcl::SourceMap(workspace.config.sources), .repository = workspace.root};
   options.find_local = [hook](const kcl::PackageSource& source) -> std::optional<std::filesystem::path> {
     const compose::LocalSource local = hook(source.text());
     return local.module ? std::optional(local.module->folder) : std::nullopt;
@@ -49,7 +52,8 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
       focus_(std::move(focus)),
       options_(std::move(options)),
       named_kcl_version_(kcl_version_named(first_given(options_.kcl_version, workspace.config.kcl_version))),
-      crossplane_(compose::parse_crossplane_version(first_given(options_.crossplane_version, workspace.config.crossplane_version))),
+      crossplane_(compose::parse_crossplane_version(
+          first_given(options_.crossplane_version, workspace.config.crossplane_version))),
       engine_(sources),
       resolver_(package_options(workspace, source_hook(workspace, focus_), options_.offline)),
       renderer_(engine_, {.root = workspace.root,
@@ -77,7 +81,9 @@ kcl::Version Session::kcl_version_for(const std::filesystem::path& folder) const
 }
 
 kcl::CompileRequest Session::compile_request_for(const std::filesystem::path& folder) const {
-  return {.version = kcl_version_for(folder), .packages = resolver_.locator({.module = folder}), .readable_roots = {workspace_.root}};
+  return {.version = kcl_version_for(folder),
+          .packages = resolver_.locator({.module = folder}),
+          .readable_roots = {workspace_.root}};
 }
 
 compose::RenderInput Session::render_input_for(const workspace::Document& xr, const workspace::Document& composition,

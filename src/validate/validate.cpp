@@ -63,17 +63,20 @@ void list_skipped(const workspace::Scope& scope, const Sources& sources, report:
   for (const workspace::Omission* omission : scope.omissions) {
     if (omission->kind != workspace::Omission::Kind::kNotAnExample) continue;
     const Location place = sources.locate(omission->finding.origin);
-    skipped.push_back(doc::Value::map({{"file", place.path}, {"line", place.line}, {"reason", omission->finding.message}}));
+    skipped.push_back(
+        doc::Value::map({{"file", place.path}, {"line", place.line}, {"reason", omission->finding.message}}));
   }
   if (!skipped.empty()) {
-    report.remarks.push_back(fmt::format("Not taken for examples: {} of goldens, assertions, patches or templates (`skipped` in the JSON).",
-                                         count_of(skipped.size(), "document")));
+    report.remarks.push_back(
+        fmt::format("Not taken for examples: {} of goldens, assertions, patches or templates (`skipped` in the JSON).",
+                    count_of(skipped.size(), "document")));
   }
   report.extra.set("skipped", std::move(skipped));
 }
 
 // What only the renders can tell: which compositions and modules none of them reached.
-void account_for_renders(const workspace::Scope& scope, const std::vector<fs::path>& modules, std::vector<Work>& works) {
+void account_for_renders(const workspace::Scope& scope, const std::vector<fs::path>& modules,
+                         std::vector<Work>& works) {
   std::set<fs::path> rendered_modules;
   std::set<const workspace::Document*> rendered_compositions;
   for (Work& work : works) {
@@ -97,7 +100,8 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   }
   std::vector<Job> format_jobs;
   format_jobs.reserve(scope.kcl_files.size());
-  for (const fs::path& file : scope.kcl_files) format_jobs.emplace_back([&] { return check_format(session, file, run.fix); });
+  for (const fs::path& file : scope.kcl_files)
+    format_jobs.emplace_back([&] { return check_format(session, file, run.fix); });
   // Rewriting must end before anything reads the files; checking need not.
   std::vector<Work> formatted = run.fix ? run_jobs(std::exchange(format_jobs, {})) : std::vector<Work>();
 
@@ -106,7 +110,8 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   std::vector<Job> jobs;
   jobs.reserve(modules.size());
   for (const fs::path& module : modules) jobs.emplace_back([&] { return run_module(session, module); });
-  for (const workspace::Target& target : scope.targets) jobs.emplace_back([&] { return check_target(session, target); });
+  for (const workspace::Target& target : scope.targets)
+    jobs.emplace_back([&] { return check_target(session, target); });
   for (const auto& test : tests) jobs.emplace_back([&] { return test_package(session, test.second, test.first); });
   for (const workspace::Document* composition : scope.compositions) {
     jobs.emplace_back([&session, composition] { return check_composition_code(session, *composition); });

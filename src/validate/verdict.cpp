@@ -108,7 +108,8 @@ class Judge {
     const Tally& tally = tallies_[text.check];
     if (text.check != Check::kPolicy) {
       if (tally.total == 0 && text.when_idle == nullptr) return;
-      report_.criteria.push_back({text.id, tally.status(), tally.total == 0 ? text.when_idle : tally.summary(text.unit)});
+      report_.criteria.push_back(
+          {text.id, tally.status(), tally.total == 0 ? text.when_idle : tally.summary(text.unit)});
       return;
     }
     for (report::Criterion& criterion : session_.auditor().criteria(report_.findings, report_.score)) {
@@ -145,11 +146,14 @@ class Judge {
       kinds.insert(type.substr(type.find(' ') + 1));
     }
     if (objects > 0) {
-      names.assign(kinds.begin(), std::next(kinds.begin(), static_cast<std::ptrdiff_t>(std::min(kinds.size(), kKindsNamed))));
-      report_.remarks.push_back(fmt::format("No schema for {} ({}{}): get them with `crosscheck schema pull`.", count_of(objects, "object"),
-                                            join(names, ", "), kinds.size() > kKindsNamed ? ", ..." : ""));
+      names.assign(kinds.begin(),
+                   std::next(kinds.begin(), static_cast<std::ptrdiff_t>(std::min(kinds.size(), kKindsNamed))));
+      report_.remarks.push_back(fmt::format("No schema for {} ({}{}): get them with `crosscheck schema pull`.",
+                                            count_of(objects, "object"), join(names, ", "),
+                                            kinds.size() > kKindsNamed ? ", ..." : ""));
     }
-    if (const std::string remark = session_.catalog().version_remark(); !remark.empty()) report_.remarks.push_back(remark);
+    if (const std::string remark = session_.catalog().version_remark(); !remark.empty())
+      report_.remarks.push_back(remark);
     for (const std::string& remark : session_.auditor().remarks()) report_.remarks.push_back(remark);
   }
 

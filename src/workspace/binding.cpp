@@ -38,7 +38,8 @@ std::map<std::string, DocumentList> by_identity(const DocumentList& documents) {
   std::map<std::string, DocumentList> groups;
   for (const Document* document : documents) {
     const doc::Value& object = document->value;
-    groups[fmt::format("{}/{}/{}", doc::kind_of(object), doc::namespace_of(object), doc::name_of(object))].push_back(document);
+    groups[fmt::format("{}/{}/{}", doc::kind_of(object), doc::namespace_of(object), doc::name_of(object))].push_back(
+        document);
   }
   return groups;
 }
@@ -53,7 +54,8 @@ bool has_labels(const doc::Value& object, const doc::Value& wanted) {
                      [&](const doc::Entry& label) { return doc::labels_of(object)[label.key] == label.value; });
 }
 
-report::Finding no_composition(const Document& xr, report::Severity severity, std::string message, Origin origin, std::string fix) {
+report::Finding no_composition(const Document& xr, report::Severity severity, std::string message, Origin origin,
+                               std::string fix) {
   return {.rules = {"render/no-composition"},
           .severity = severity,
           .message = std::move(message),
@@ -79,8 +81,10 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
     DocumentList named = documents_where(workspace.functions, is_named);
     if (named.empty()) named = documents_where(workspace.implied_functions, is_named);
     all_found &= !named.empty();
-    const bool is_listed = std::any_of(functions.begin(), functions.end(), [&](const doc::Value& known) { return doc::name_of(known) == name; });
-    if (!named.empty() && !is_listed) functions.push_back(nearest_to(xr.path, nearest_to(composition.path, named))[0]->value);
+    const bool is_listed = std::any_of(functions.begin(), functions.end(),
+                                       [&](const doc::Value& known) { return doc::name_of(known) == name; });
+    if (!named.empty() && !is_listed)
+      functions.push_back(nearest_to(xr.path, nearest_to(composition.path, named))[0]->value);
   }
   if (all_found) return functions;
   // A name that is not declared is an error only where this package declares Functions at all.
@@ -92,7 +96,8 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
   if (declared.empty()) return {};
   for (const auto& [identity, copies] : by_identity(declared)) {
     const std::string& name = doc::name_of(copies[0]->value);
-    if (std::none_of(functions.begin(), functions.end(), [&](const doc::Value& known) { return doc::name_of(known) == name; })) {
+    if (std::none_of(functions.begin(), functions.end(),
+                     [&](const doc::Value& known) { return doc::name_of(known) == name; })) {
       functions.push_back(copies[0]->value);
     }
   }
@@ -101,8 +106,10 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
 
 bool mentions(const doc::Value& value, std::string_view text) {
   return has_substring(value.str(), text) ||
-         std::any_of(value.items().begin(), value.items().end(), [&](const doc::Value& item) { return mentions(item, text); }) ||
-         std::any_of(value.entries().begin(), value.entries().end(), [&](const doc::Entry& entry) { return mentions(entry.value, text); });
+         std::any_of(value.items().begin(), value.items().end(),
+                     [&](const doc::Value& item) { return mentions(item, text); }) ||
+         std::any_of(value.entries().begin(), value.entries().end(),
+                     [&](const doc::Entry& entry) { return mentions(entry.value, text); });
 }
 
 const Document* choose_environment_config(const Workspace& workspace, const Document& xr, DocumentList copies) {
@@ -130,8 +137,8 @@ void add_required_resources(const Workspace& workspace, const Document& xr, cons
     if (copies.size() == 1) continue;
     report::Finding note{.rules = {"discovery/environment-config"},
                          .severity = report::Severity::kNote,
-                         .message = fmt::format("of {} EnvironmentConfigs named `{}`, renders use the one in {}", copies.size(),
-                                                doc::name_of(chosen->value), display_path(chosen->path)),
+                         .message = fmt::format("of {} EnvironmentConfigs named `{}`, renders use the one in {}",
+                                                copies.size(), doc::name_of(chosen->value), display_path(chosen->path)),
                          .origin = chosen->value.place()};
     for (const Document* other : copies) {
       if (other != chosen) note.related.push_back({other->value.place(), "not this one"});
@@ -139,7 +146,9 @@ void add_required_resources(const Workspace& workspace, const Document& xr, cons
     notes.push_back(std::move(note));
   }
   // Those in or under the example's own folder.
-  const auto is_beside = [folder = xr.path.parent_path()](const Document& document) { return is_under(document.path, folder); };
+  const auto is_beside = [folder = xr.path.parent_path()](const Document& document) {
+    return is_under(document.path, folder);
+  };
   for (const auto& [identity, copies] : by_identity(documents_where(workspace.required_resources, is_beside))) {
     input.required_resources.push_back(nearest_to(xr.path, copies)[0]->value);
   }
@@ -164,8 +173,10 @@ CompositionChoice choose_compositions(const Workspace& workspace, const Document
     return doc::is_kind(composition.value["spec"]["compositeTypeRef"], group, kind);
   });
   if (candidates.empty()) {
-    return {{}, no_composition(xr, report::Severity::kWarning, fmt::format("no composition here is for {}, so this is not rendered", kind),
-                               xr.value["kind"].place(), {})};
+    return {{},
+            no_composition(xr, report::Severity::kWarning,
+                           fmt::format("no composition here is for {}, so this is not rendered", kind),
+                           xr.value["kind"].place(), {})};
   }
   std::vector<std::string> names;
   for (const Document* candidate : candidates) names.push_back(doc::name_of(candidate->value));
@@ -181,19 +192,26 @@ CompositionChoice choose_compositions(const Workspace& workspace, const Document
   if (!candidates.empty()) return {nearest_to(xr.path, std::move(candidates))};
 
   const std::string suggestion = did_you_mean(name, names);
-  const std::string fix = suggestion.empty() ? fmt::format("the compositions for {} are {}", kind, join(names, ", ")) : suggestion;
+  const std::string fix =
+      suggestion.empty() ? fmt::format("the compositions for {} are {}", kind, join(names, ", ")) : suggestion;
   if (name.empty()) {
-    return {{}, no_composition(xr, report::Severity::kError, fmt::format("no composition for {} has the labels {}", kind, doc::to_json(selector)),
-                               selector.place(), fix)};
+    return {{},
+            no_composition(xr, report::Severity::kError,
+                           fmt::format("no composition for {} has the labels {}", kind, doc::to_json(selector)),
+                           selector.place(), fix)};
   }
   const Origin origin = name == reference.str() ? reference.place() : definition->xrd.document()["spec"].place();
-  return {{}, no_composition(xr, report::Severity::kError, fmt::format("no composition for {} is named `{}`", kind, name), origin, fix)};
+  return {{},
+          no_composition(xr, report::Severity::kError, fmt::format("no composition for {} is named `{}`", kind, name),
+                         origin, fix)};
 }
 
 compose::RenderInput render_input_for(const Workspace& workspace, const Document& xr, const Document& composition,
                                       report::Findings& notes) {
-  compose::RenderInput input{.xr = xr.value, .composition = composition.value, .functions = functions_for(workspace, xr, composition)};
-  if (const XrdDocument* definition = xrd_for(workspace, xr.value, composition.path)) input.xrd = definition->xrd.document();
+  compose::RenderInput input{
+      .xr = xr.value, .composition = composition.value, .functions = functions_for(workspace, xr, composition)};
+  if (const XrdDocument* definition = xrd_for(workspace, xr.value, composition.path))
+    input.xrd = definition->xrd.document();
   add_required_resources(workspace, xr, composition, input, notes);
   return input;
 }
@@ -205,17 +223,20 @@ kcl::Version kcl_version_near(const Workspace& workspace, const std::filesystem:
   DocumentList declared = documents_where(workspace.functions, is_kcl);
   if (declared.empty()) declared = documents_where(workspace.implied_functions, is_kcl);
   if (declared.empty()) return kcl::kLatestVersion;
-  return compose::kcl_version_of(compose::pinned_release(nearest_to(path / "kcl.mod", declared)[0]->value["spec"]["package"].str()));
+  return compose::kcl_version_of(
+      compose::pinned_release(nearest_to(path / "kcl.mod", declared)[0]->value["spec"]["package"].str()));
 }
 
-compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source, const std::filesystem::path& preferred) {
+compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source,
+                                      const std::filesystem::path& preferred) {
   std::vector<compose::LocalModule> near = workspace.modules;
   std::erase_if(near, [&](const compose::LocalModule& module) { return !is_under(module.folder, preferred); });
   compose::LocalSource local = compose::match_local_module(source, near, workspace.config.sources);
   return local.module ? local : compose::match_local_module(source, workspace.modules, workspace.config.sources);
 }
 
-std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition, const std::filesystem::path& preferred) {
+std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition,
+                                  const std::filesystem::path& preferred) {
   std::vector<KclStep> steps;
   for (const doc::Value& step : composition.value["spec"]["pipeline"].items()) {
     const doc::Value& source = step["input"]["spec"]["source"];

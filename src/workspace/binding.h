@@ -34,7 +34,8 @@ compose::RenderInput render_input_for(const Workspace& workspace, const Document
 kcl::Version kcl_version_near(const Workspace& workspace, const std::filesystem::path& path);
 
 /// The local files for a function's source. Modules under `preferred` are tried before the rest.
-compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source, const std::filesystem::path& preferred);
+compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source,
+                                      const std::filesystem::path& preferred);
 
 /// The KCL of one pipeline step: a local module, or inline code.
 struct KclStep {
@@ -43,6 +44,7 @@ struct KclStep {
 };
 
 /// The steps of a composition whose KCL is in the repository.
-std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition, const std::filesystem::path& preferred);
+std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition,
+                                  const std::filesystem::path& preferred);
 
 }  // namespace crosscheck::workspace

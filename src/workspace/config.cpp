@@ -36,15 +36,16 @@ std::string scalar_as_written(const doc::Value& value, std::string_view what, co
 void check_config_version(const doc::Value& root) {
   if (!root.has("version")) throw Error("the configuration needs a `version`", root.place(), "add `version: 1`");
   if (root["version"] != kConfigVersion) {
-    throw Error(fmt::format("configuration version {} is not known", doc::to_json(root["version"])), root["version"].place(),
-                "this release reads `version: 1`");
+    throw Error(fmt::format("configuration version {} is not known", doc::to_json(root["version"])),
+                root["version"].place(), "this release reads `version: 1`");
   }
 }
 
 void read_settings(const doc::Value& root, const Sources& sources, Config& config) {
-  doc::expect_keys(root, "crosscheck.yaml",
-                   {"version", "kcl_version", "crossplane_version", "kubernetes_version", "waivers", "exclude", "sources",
-                    "schemas", "environment_configs", "variables", "rules", "drift", "cluster_groups", "observed_status"});
+  doc::expect_keys(
+      root, "crosscheck.yaml",
+      {"version", "kcl_version", "crossplane_version", "kubernetes_version", "waivers", "exclude", "sources", "schemas",
+       "environment_configs", "variables", "rules", "drift", "cluster_groups", "observed_status"});
   check_config_version(root);
   config.kcl_version = scalar_as_written(root["kcl_version"], "`kcl_version`", sources);
   config.crossplane_version = scalar_as_written(root["crossplane_version"], "`crossplane_version`", sources);
@@ -52,7 +53,8 @@ void read_settings(const doc::Value& root, const Sources& sources, Config& confi
   config.waivers = report::parse_waivers(root["waivers"], config.root);
   config.exclude = doc::optional_strings(root, "exclude");
   for (const doc::Entry& entry : doc::expect_kind(root["sources"], "`sources`", doc::Kind::kMap).entries()) {
-    config.sources[entry.key] = normal_path(config.root / doc::required_string(root["sources"], "`sources`", entry.key));
+    config.sources[entry.key] =
+        normal_path(config.root / doc::required_string(root["sources"], "`sources`", entry.key));
   }
   for (const std::string& location : doc::optional_strings(root, "schemas")) {
     const bool is_remote = has_substring(location, "://") || location == "default";

@@ -30,14 +30,16 @@ bool is_package_group(std::string_view group) {
 bool defines_something(const Outline& outline) {
   const std::string_view group = doc::group_of(outline.api_version);
   if (outline.kind == "CustomResourceDefinition") return false;
-  return outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kPackageGroup) || is_package_group(group) ||
-         group == kFluxGroup || lists_partial_objects(outline.api_version, outline.kind, outline.chunk.text) ||
+  return outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kPackageGroup) ||
+         is_package_group(group) || group == kFluxGroup ||
+         lists_partial_objects(outline.api_version, outline.kind, outline.chunk.text) ||
          holds_required_resources(outline.path);
 }
 
 // The package manager names a dependency after its repository: `crossplane-contrib-function-kcl`.
 doc::Value implied_function(const doc::Value& dependency) {
-  const std::string& named = dependency["kind"].str() == "Function" ? dependency["package"].str() : dependency["function"].str();
+  const std::string& named =
+      dependency["kind"].str() == "Function" ? dependency["package"].str() : dependency["function"].str();
   if (named.empty()) return {};
   const std::size_t slash = named.find('/');
   const bool has_host = slash != std::string::npos && has_substring(named.substr(0, slash), ".");
@@ -45,10 +47,11 @@ doc::Value implied_function(const doc::Value& dependency) {
   const bool is_pinned = version.starts_with('v') && version.find_first_of(" ,*x") == std::string::npos;
   doc::Value package = is_pinned ? named + ':' + version : named;
   package.set_origin(dependency.place());
-  return doc::Value::map({{"apiVersion", "pkg.crossplane.io/v1"},
-                          {"kind", "Function"},
-                          {"metadata", doc::Value::map({{"name", replace_all(named.substr(has_host ? slash + 1 : 0), "/", "-")}})},
-                          {"spec", doc::Value::map({{"package", package}})}});
+  return doc::Value::map(
+      {{"apiVersion", "pkg.crossplane.io/v1"},
+       {"kind", "Function"},
+       {"metadata", doc::Value::map({{"name", replace_all(named.substr(has_host ? slash + 1 : 0), "/", "-")}})},
+       {"spec", doc::Value::map({{"package", package}})}});
 }
 
 class Discovery {
@@ -61,7 +64,8 @@ class Discovery {
   Workspace run() && {
     Listing listing = list_repository(found_.root, found_.config);
     for (const fs::path& folder : listing.unreadable_folders) {
-      omit(Omission::Kind::kUnchecked, folder, Error("cannot read the folder " + display_path(folder)), "discovery/unreadable");
+      omit(Omission::Kind::kUnchecked, folder, Error("cannot read the folder " + display_path(folder)),
+           "discovery/unreadable");
     }
     found_.modules = read_modules(listing.module_folders, sources_);
     found_.kcl_files = std::move(listing.kcl_files);
@@ -107,7 +111,8 @@ class Discovery {
         entries_.push_back({outline});
         const bool is_crd = outline.kind == "CustomResourceDefinition" ||
                             (outline.kind.empty() && has_substring(outline.chunk.text, "\"CustomResourceDefinition\""));
-        if (is_crd && (found_.crd_files.empty() || found_.crd_files.back() != outline.file)) found_.crd_files.push_back(outline.file);
+        if (is_crd && (found_.crd_files.empty() || found_.crd_files.back() != outline.file))
+          found_.crd_files.push_back(outline.file);
       }
     }
   }
@@ -115,7 +120,8 @@ class Discovery {
   void parse_where(const std::function<bool(const Outline&)>& is_wanted) {
     parallel_for(entries_.size(), [&](std::size_t i) {
       Entry& entry = entries_[i];
-      if (!entry.parsed && is_wanted(entry.outline)) entry.parsed = doc::read_manifests(entry.outline.chunk, entry.outline.file);
+      if (!entry.parsed && is_wanted(entry.outline))
+        entry.parsed = doc::read_manifests(entry.outline.chunk, entry.outline.file);
     });
   }
 
@@ -176,21 +182,24 @@ class Discovery {
     if (!outline.api_version.empty() && !outline.kind.empty() && !outline.kind.ends_with("List")) {
       return xr_kinds_.contains(doc::group_of(outline.api_version));
     }
-    return std::any_of(xr_kinds_.begin(), xr_kinds_.end(), [&](const auto& group) { return outline.may_be_in_group(group.first); });
+    return std::any_of(xr_kinds_.begin(), xr_kinds_.end(),
+                       [&](const auto& group) { return outline.may_be_in_group(group.first); });
   }
 
   void file_instance(const Document& document) {
     const doc::Value& object = document.value;
     const fs::path relative = document.path.lexically_relative(found_.root);
     if (holds_required_resources(relative)) {
-      const bool is_object = !doc::kind_of(object).empty() && doc::group_of(doc::api_version_of(object)) != kCrossplaneGroup;
+      const bool is_object =
+          !doc::kind_of(object).empty() && doc::group_of(doc::api_version_of(object)) != kCrossplaneGroup;
       if (is_object) found_.required_resources.push_back(document);
       return;
     }
     const auto group = xr_kinds_.find(doc::group_of(doc::api_version_of(object)));
     if (group == xr_kinds_.end()) return;
-    const std::string_view reason = partial_files_.contains(document.path) ? "a test or a kustomization uses it as a patch or an assertion"
-                                                                           : why_not_an_example(object, relative);
+    const std::string_view reason = partial_files_.contains(document.path)
+                                        ? "a test or a kustomization uses it as a patch or an assertion"
+                                        : why_not_an_example(object, relative);
     const std::string& kind = doc::kind_of(object);
     if (std::find(group->second.begin(), group->second.end(), kind) == group->second.end()) {
       if (reason.empty()) report_unknown_kind(document, group->second);
@@ -198,7 +207,8 @@ class Discovery {
       found_.examples.push_back(document);
     } else {
       omit(Omission::Kind::kNotAnExample, document.path,
-           Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()), "discovery/not-an-example");
+           Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()),
+           "discovery/not-an-example");
     }
   }
 
@@ -206,11 +216,13 @@ class Discovery {
   void report_unknown_kind(const Document& document, const std::vector<std::string>& kinds) {
     const doc::Value& kind = document.value["kind"];
     const std::optional<std::string> meant = closest_match(kind.str(), kinds);
-    const bool is_typo = meant && !meant->starts_with(kind.str()) && !kind.str().starts_with(*meant) && *meant != 'X' + kind.str();
+    const bool is_typo =
+        meant && !meant->starts_with(kind.str()) && !kind.str().starts_with(*meant) && *meant != 'X' + kind.str();
     const Error error(fmt::format("no XRD here defines the kind `{}` in {}, so this is not checked", kind.str(),
                                   doc::group_of(doc::api_version_of(document.value))),
                       kind.place(), did_you_mean(kind.str(), kinds));
-    omit(is_typo ? Omission::Kind::kBroken : Omission::Kind::kUnchecked, document.path, error, "discovery/unknown-kind");
+    omit(is_typo ? Omission::Kind::kBroken : Omission::Kind::kUnchecked, document.path, error,
+         "discovery/unknown-kind");
   }
 
   // A file that does not parse matters only if its type says that it is ours.
@@ -222,15 +234,18 @@ class Discovery {
       const std::string_view group = doc::group_of(outline.api_version);
       const bool is_definition = group == kCrossplaneGroup || group == kPackageGroup || group == kFluxGroup;
       const bool is_template = is_templated(outline.chunk.text, sources_.locate(error.origin).line_text);
-      const bool is_untyped_manifest = group.empty() && !is_template && (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup));
+      const bool is_untyped_manifest =
+          group.empty() && !is_template && (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup));
       if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest) continue;
       if (!is_template) {
         omit(Omission::Kind::kBroken, outline.path, error, "discovery/invalid-file");
         continue;
       }
-      const Error template_error(fmt::format("this {} is a template, so it is not checked", outline.kind), outline.start(),
+      const Error template_error(fmt::format("this {} is a template, so it is not checked", outline.kind),
+                                 outline.start(),
                                  "render it first (`helm template`), or list it under `exclude` in crosscheck.yaml");
-      omit(is_definition ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample, outline.path, template_error, "discovery/template");
+      omit(is_definition ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample, outline.path, template_error,
+           "discovery/template");
     }
   }
 

@@ -19,29 +19,36 @@ bool is_any_of(std::string_view word, std::initializer_list<std::string_view> wo
 // Backstage's `${{ x }}`, or Chainsaw's `($x)`. A plain `{{ x }}` inside a string may be meant for the workload.
 bool has_placeholder(const doc::Value& value) {
   const std::string& text = value.str();
-  if (text.starts_with("${{") || (text.starts_with('(') && text.ends_with(')') && has_substring(text, "$") && !has_substring(text, "\n"))) {
+  if (text.starts_with("${{") ||
+      (text.starts_with('(') && text.ends_with(')') && has_substring(text, "$") && !has_substring(text, "\n"))) {
     return text.find("secrets.") == std::string::npos;  // that one is GitHub's, in a workflow that the XR carries
   }
   return std::any_of(value.items().begin(), value.items().end(), has_placeholder) ||
-         std::any_of(value.entries().begin(), value.entries().end(),
-                     [](const doc::Entry& entry) { return entry.key.starts_with('(') || has_placeholder(entry.value); });
+         std::any_of(value.entries().begin(), value.entries().end(), [](const doc::Entry& entry) {
+           return entry.key.starts_with('(') || has_placeholder(entry.value);
+         });
 }
 
 // Only words that no API would be named after: `golden-image.yaml` and `db-snapshot.yaml` are examples.
 bool is_named_as_test_output(const fs::path& path) {
   for (const fs::path& folder : path.parent_path()) {
-    if (is_any_of(to_lower_ascii(folder.native()), {"golden", "goldens", "expected", "observed", "asserts", "__snapshots__"})) return true;
+    if (is_any_of(to_lower_ascii(folder.native()),
+                  {"golden", "goldens", "expected", "observed", "asserts", "__snapshots__"}))
+      return true;
   }
   const std::string stem = replace_all(replace_all(to_lower_ascii(path.stem().native()), "_", "-"), ".", "-");
   const std::vector<std::string_view> words = split(stem, '-');
-  return std::any_of(words.begin(), words.end(), [](std::string_view word) { return is_any_of(word, {"assert", "observed", "expected"}); });
+  return std::any_of(words.begin(), words.end(), [](std::string_view word) {
+    return is_any_of(word, {"assert", "observed", "expected"});
+  });
 }
 
 void collect_chainsaw_files(const doc::Value& node, std::vector<std::string>& files) {
   for (const doc::Value& item : node.items()) collect_chainsaw_files(item, files);
   for (const doc::Entry& entry : node.entries()) {
     if (is_any_of(entry.key, {"assert", "error", "patch"})) files.push_back(entry.value["file"].str());
-    if (is_any_of(entry.key, {"steps", "try", "catch", "finally", "cleanup"})) collect_chainsaw_files(entry.value, files);
+    if (is_any_of(entry.key, {"steps", "try", "catch", "finally", "cleanup"}))
+      collect_chainsaw_files(entry.value, files);
   }
 }
 
@@ -55,7 +62,8 @@ std::string_view why_not_an_example(const doc::Value& object, const std::filesys
     return "it is the output of a render or a cluster";
   }
   if (object.has("$patch")) return "it is a patch";
-  if (has_substring(doc::name_of(object), "{{") || has_placeholder(object["metadata"]) || has_placeholder(spec)) return "it is a template";
+  if (has_substring(doc::name_of(object), "{{") || has_placeholder(object["metadata"]) || has_placeholder(spec))
+    return "it is a template";
   return is_named_as_test_output(path) ? "its path marks it as a test's expected or observed state" : "";
 }
 
@@ -64,7 +72,8 @@ bool is_templated(std::string_view text, std::string_view failing_line) {
   const auto is_directive = [](std::string_view line) {
     return line.starts_with("{{") || line.starts_with("{%") || line.starts_with("#@");
   };
-  return has_substring(failing_line, "{{") || has_substring(failing_line, "${") || std::any_of(lines.begin(), lines.end(), is_directive);
+  return has_substring(failing_line, "{{") || has_substring(failing_line, "${") ||
+         std::any_of(lines.begin(), lines.end(), is_directive);
 }
 
 bool holds_required_resources(const std::filesystem::path& path) {
@@ -74,12 +83,14 @@ bool holds_required_resources(const std::filesystem::path& path) {
   };
   const fs::path folder = path.parent_path().filename();
   // A folder named after the feature is an example of it, and holds the XR too.
-  return is_mark(path.stem()) || (is_mark(folder) && path.parent_path().parent_path().filename().native().starts_with("test"));
+  return is_mark(path.stem()) ||
+         (is_mark(folder) && path.parent_path().parent_path().filename().native().starts_with("test"));
 }
 
 bool lists_partial_objects(std::string_view api_version, std::string_view kind, std::string_view text) {
   const std::string_view group = doc::group_of(api_version);
-  return (group == kKustomizeGroup && has_substring(text, "patches")) || (group == kChainsawGroup && kind != "Configuration");
+  return (group == kKustomizeGroup && has_substring(text, "patches")) ||
+         (group == kChainsawGroup && kind != "Configuration");
 }
 
 std::set<std::filesystem::path> partial_object_files(const Document& document) {

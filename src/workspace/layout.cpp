@@ -16,7 +16,8 @@ class RepositoryWalker {
   Listing walk() && {
     visit_folder(root_);
     for (auto* paths : {&listing_.manifests, &listing_.kcl_files, &listing_.module_folders}) {
-      std::sort(paths->begin(), paths->end(), [](const fs::path& a, const fs::path& b) { return a.native() < b.native(); });
+      std::sort(paths->begin(), paths->end(),
+                [](const fs::path& a, const fs::path& b) { return a.native() < b.native(); });
     }
     return std::move(listing_);
   }
@@ -65,7 +66,8 @@ Origin version_line_of(const fs::path& mod_file, Sources& sources) {
   const FileId file = sources.load(mod_file);
   const std::string_view text = sources.text(file);
   for (const std::string_view line : split_lines(text)) {
-    if (trim(line.substr(0, line.find('='))) == "version") return {file, static_cast<std::uint32_t>(line.data() - text.data())};
+    if (trim(line.substr(0, line.find('='))) == "version")
+      return {file, static_cast<std::uint32_t>(line.data() - text.data())};
   }
   return {file, 0};
 }
@@ -107,7 +109,8 @@ std::pair<int, int> distance(const std::filesystem::path& from, const std::files
   const auto [rest_of_a, rest_of_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
   // In one file is nearer still than in one folder.
   const int same_file = a == b ? 1 : 0;
-  return {static_cast<int>(std::count(rest_of_a, a.end(), '/')) - same_file, static_cast<int>(std::count(rest_of_b, b.end(), '/'))};
+  return {static_cast<int>(std::count(rest_of_a, a.end(), '/')) - same_file,
+          static_cast<int>(std::count(rest_of_b, b.end(), '/'))};
 }
 
 Listing list_repository(const std::filesystem::path& root, const Config& config) {

@@ -42,7 +42,8 @@ std::vector<Outline> outline_file(const std::filesystem::path& path, Sources& so
   std::vector<Outline> outlines;
   for (const doc::YamlChunk& chunk : doc::split_yaml_stream(sources.text(file))) {
     if (!has_substring(chunk.text, "apiVersion")) continue;
-    outlines.push_back({path, file, chunk, plain_top_level_value(chunk.text, "apiVersion:"), plain_top_level_value(chunk.text, "kind:")});
+    outlines.push_back({path, file, chunk, plain_top_level_value(chunk.text, "apiVersion:"),
+                        plain_top_level_value(chunk.text, "kind:")});
   }
   return outlines;
 }

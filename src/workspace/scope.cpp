@@ -17,7 +17,8 @@ namespace {
 bool uses_module(const std::vector<KclStep>& steps, const Document& composition, const fs::path& module) {
   return std::any_of(steps.begin(), steps.end(), [&](const KclStep& step) {
     const fs::path folder = composition.path.parent_path();
-    return step.module == module || (step.inline_code != nullptr && (module == folder || module.parent_path() == folder));
+    return step.module == module ||
+           (step.inline_code != nullptr && (module == folder || module.parent_path() == folder));
   });
 }
 
@@ -32,7 +33,8 @@ class Narrower {
       if (is_asked_for(module)) asked_modules_.insert(module.folder);
     }
     for (const Document& composition : workspace_.compositions) {
-      if (is_asked_for(composition, kcl_steps_of(workspace_, composition, request_.path))) compositions_.insert(&composition);
+      if (is_asked_for(composition, kcl_steps_of(workspace_, composition, request_.path)))
+        compositions_.insert(&composition);
     }
     choose_targets();
     scope_.compositions.assign(compositions_.begin(), compositions_.end());
@@ -46,7 +48,8 @@ class Narrower {
     for (const Document& kustomization : workspace_.kustomizations) {
       if (request_.name.empty() && is_in_path(kustomization.path)) scope_.kustomizations.push_back(&kustomization);
     }
-    if (!request_.name.empty() && scope_.targets.empty() && compositions_.empty() && scope_.modules.empty()) fail_on_name();
+    if (!request_.name.empty() && scope_.targets.empty() && compositions_.empty() && scope_.modules.empty())
+      fail_on_name();
     return std::move(scope_);
   }
 
@@ -57,7 +60,8 @@ class Narrower {
   bool is_named(const std::vector<std::string>& names) {
     if (request_.name.empty()) return true;
     offered_names_.insert(offered_names_.end(), names.begin(), names.end());
-    return std::any_of(names.begin(), names.end(), [&](const std::string& name) { return equal_ignoring_case(name, request_.name); });
+    return std::any_of(names.begin(), names.end(),
+                       [&](const std::string& name) { return equal_ignoring_case(name, request_.name); });
   }
 
   bool is_asked_for(const compose::LocalModule& module) {
@@ -70,7 +74,8 @@ class Narrower {
     const XrdDocument* definition = xrd_for(workspace_, type, composition.path);
     const bool is_here = is_in_path(composition.path) || (definition != nullptr && definition->path == request_.path);
     return (is_here && is_named({doc::name_of(composition.value), doc::kind_of(type)})) ||
-           std::any_of(asked_modules_.begin(), asked_modules_.end(), [&](const fs::path& module) { return uses_module(steps, composition, module); });
+           std::any_of(asked_modules_.begin(), asked_modules_.end(),
+                       [&](const fs::path& module) { return uses_module(steps, composition, module); });
   }
 
   // A composition is tried with its examples under the path or, if it has none there, with all that it has.
@@ -90,7 +95,9 @@ class Narrower {
       const Document& example = *target.example;
       const bool is_here = is_in_path(example.path);
       const bool is_asked = is_here && is_named({example.path.stem().string(), doc::kind_of(example.value)});
-      if (!is_asked && !(asked.contains(target.composition) && (is_here || !has_example_here.contains(target.composition)))) continue;
+      if (!is_asked &&
+          !(asked.contains(target.composition) && (is_here || !has_example_here.contains(target.composition))))
+        continue;
       if (target.composition != nullptr) compositions_.insert(target.composition);
       scope_.targets.push_back(std::move(target));
     }
@@ -157,7 +164,8 @@ Workspace open_workspace(const Request& request, const std::filesystem::path& co
   const auto can_render = [](const Workspace& found) { return !found.compositions.empty() && !found.examples.empty(); };
   if (can_render(first)) return first;
   if (root == normal_path(".")) return discover(root, config, sources);
-  for (int level = 0; level < levels && folder.parent_path() != fs::temp_directory_path() && folder.parent_path() != "/"; ++level) {
+  for (int level = 0;
+       level < levels && folder.parent_path() != fs::temp_directory_path() && folder.parent_path() != "/"; ++level) {
     folder = folder.parent_path();
     if (Workspace wider = discover(folder, config, sources); can_render(wider)) return wider;
   }

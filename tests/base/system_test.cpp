@@ -67,7 +67,8 @@ TEST_CASE("a process gets its arguments as text, and more input than a pipe hold
   CHECK(run_process({.arguments = {"cat"}, .input = input}).out == input);
   CHECK(run_process({.arguments = {"false"}, .input = input}).status == 1);
   CHECK(run_process({.arguments = {"printenv", "HOME"}, .environment = {{"HOME", "/h"}}}).out == "/h\n");
-  CHECK_CONTAINS(test::error_of([] { run_process({.arguments = {"no-such-program"}}); }).what(), "cannot run no-such-program");
+  CHECK_CONTAINS(test::error_of([] { run_process({.arguments = {"no-such-program"}}); }).what(),
+                 "cannot run no-such-program");
   const Invocation slow{.arguments = {"sleep", "60"}, .timeout = std::chrono::milliseconds(20)};
   CHECK_CONTAINS(test::error_of([&] { run_process(slow); }).what(), "did not finish within 20ms");
 }
@@ -81,7 +82,8 @@ TEST_CASE("a background process can be stopped") {
 
 TEST_CASE("parallel work keeps its order, and the first failure wins") {
   const std::vector<int> numbers = {1, 2, 3, 4, 5};
-  CHECK(parallel_map(numbers, [](int n) { return n * n; }, 4) == std::vector<int>{1, 4, 9, 16, 25});
+  CHECK(parallel_map(
+            numbers, [](int n) { return n * n; }, 4) == std::vector<int>{1, 4, 9, 16, 25});
   const auto fail_from_three = [](std::size_t i) {
     if (i >= 3) throw Error(std::to_string(i));
   };

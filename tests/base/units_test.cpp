@@ -47,7 +47,8 @@ TEST_CASE("quantities compare by value") {
   CHECK(Quantity::parse("-1500m")->value() == -2);
   CHECK(Quantity::parse("1e2000000000")->sign() == 1);
   CHECK_FALSE(Quantity::parse("1500m")->exact_int());
-  for (const char* malformed : {"", "1GB", "1gi", "1K", "1 Gi", "1e", "1.2.3", "1e1.5"}) CHECK_FALSE(Quantity::parse(malformed));
+  for (const char* malformed : {"", "1GB", "1gi", "1K", "1 Gi", "1e", "1.2.3", "1e1.5"})
+    CHECK_FALSE(Quantity::parse(malformed));
 }
 
 }  // namespace crosscheck

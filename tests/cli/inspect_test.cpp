@@ -46,7 +46,9 @@ TEST_CASE("inspect: selects by kind in any case, and by name or key") {
 }
 
 TEST_CASE("inspect: duplicates in the output of kcl run show both lines") {
-  const std::string items = "items:\n- {apiVersion: v1, kind: Service, metadata: {name: a}}\n- {apiVersion: v1, kind: Service, metadata: {name: a}}\n";
+  const std::string items =
+      "items:\n- {apiVersion: v1, kind: Service, metadata: {name: a}}\n- {apiVersion: v1, kind: Service, metadata: "
+      "{name: a}}\n";
   const ProcessResult result = run_crosscheck({"inspect", "--duplicates"}, {}, items);
   CHECK(result.status == 1);
   CHECK_CONTAINS(result.out, "--> <stdin>:3:3");

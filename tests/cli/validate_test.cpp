@@ -47,7 +47,8 @@ TEST_CASE_FIXTURE(Platform, "validate: trailing blank lines are one finding") {
   CHECK(findings_with(result, "kcl/format").empty());
 }
 
-TEST_CASE_FIXTURE(Platform, "validate: a misspelt variable is reported once, and the other examples are still checked") {
+TEST_CASE_FIXTURE(Platform,
+                  "validate: a misspelt variable is reported once, and the other examples are still checked") {
   const std::string place = edit(kDatabaseCode, "= _classes[", "= _clases[");
   const doc::Value result = report();
   CHECK(places_of(result, "kcl/name") == place);
@@ -89,7 +90,8 @@ TEST_CASE_FIXTURE(Platform, "validate: a resource appended twice shows both line
   CHECK_CONTAINS(not_passing(result), "duplicates:fail");
 }
 
-TEST_CASE_FIXTURE(Platform, "validate: a policy fault is one finding at the KCL line, until each of its rules is waived") {
+TEST_CASE_FIXTURE(Platform,
+                  "validate: a policy fault is one finding at the KCL line, until each of its rules is waived") {
   const std::string place = edit(kWebCode, "readOnlyRootFilesystem = True", "readOnlyRootFilesystem = False");
   edit(kWebCode, "priorityClassName = ", "hostPID = True\n    priorityClassName = ");
   doc::Value result = report();
@@ -143,10 +145,13 @@ TEST_CASE_FIXTURE(Platform, "validate: a broken example hides no other result") 
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: XRs that an example composes are rendered too, and a cycle is refused") {
-  const std::string nested = "items = _items + [{apiVersion = \"platform.example.org/v1alpha1\", kind = \"KIND\", metadata.name = \"inner\", spec = SPEC}]";
+  const std::string nested =
+      "items = _items + [{apiVersion = \"platform.example.org/v1alpha1\", kind = \"KIND\", metadata.name = \"inner\", "
+      "spec = SPEC}]";
   SUBCASE("a fault inside") {
     fs::remove(path() / kWebExample);
-    edit(kRoleCode, "items = _items", replace_all(replace_all(nested, "KIND", "WebApp"), "SPEC", "{image = \"a:latest\"}"));
+    edit(kRoleCode, "items = _items",
+         replace_all(replace_all(nested, "KIND", "WebApp"), "SPEC", "{image = \"a:latest\"}"));
     const doc::Value result = report();
     CHECK(findings_with(result, "kube-linter/latest-tag").size() == 1);
     CHECK(findings_with(result, "render/no-example").empty());
@@ -187,7 +192,8 @@ TEST_CASE_FIXTURE(Platform, "validate: a baseline excuses old findings where the
 
 TEST_CASE_FIXTURE(Platform, "validate: several formats are written in one run") {
   edit(kWebCode, "privileged = False", "privileged = True");
-  const ProcessResult result = run({"validate", "--format", "sarif=out/r.sarif", "--format", "junit=out/r.xml", "--format", "github"});
+  const ProcessResult result =
+      run({"validate", "--format", "sarif=out/r.sarif", "--format", "junit=out/r.xml", "--format", "github"});
   CHECK(result.status == 1);
   CHECK_CONTAINS(result.out, "::error file=apis/webapp/kcl/main.k,line=");
   CHECK(doc::parse_json(read("out/r.sarif"))["version"] == "2.1.0");
@@ -198,7 +204,8 @@ TEST_CASE_FIXTURE(Platform, "validate: the repository's code sees no environment
   const TemporaryFolder outside;
   const fs::path secret = outside.write("secret", "hunter2");
   edit(kDatabaseCode, "_params =", "import file\n\n_params =");
-  edit(kDatabaseCode, "items = [_instance]", "assert False, file.read(\"" + secret.string() + "\")\nitems = [_instance]");
+  edit(kDatabaseCode, "items = [_instance]",
+       "assert False, file.read(\"" + secret.string() + "\")\nitems = [_instance]");
   const ProcessResult result = run({"validate"});
   CHECK(result.status == 1);
   CHECK_FALSE(has_substring(result.out + result.err, "hunter2"));
@@ -207,7 +214,8 @@ TEST_CASE_FIXTURE(Platform, "validate: the repository's code sees no environment
 TEST_CASE_FIXTURE(Platform, "validate: files saved on Windows give the same report") {
   const doc::Value clean = report();
   for (const fs::path& file : list_files(path(), true)) {
-    if (file.filename() != "kcl.mod") write_file_atomically(file, "\xEF\xBB\xBF" + replace_all(read_file(file), "\n", "\r\n"));
+    if (file.filename() != "kcl.mod")
+      write_file_atomically(file, "\xEF\xBB\xBF" + replace_all(read_file(file), "\n", "\r\n"));
   }
   CHECK(report() == clean);
 }

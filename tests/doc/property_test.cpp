@@ -7,8 +7,8 @@ namespace crosscheck::doc {
 namespace {
 
 std::string awkward_text(std::mt19937& random) {
-  constexpr const char* kPieces[] = {"a", "no", "1", "0x", ".", "e5", ": ", " ", "\n", "#", "- ", "'", "\"", "\\",
-                                     "\t", "\u00e9", "[", "]", "~", "*", "<<", "---", "\U0001F600", "_"};
+  constexpr const char* kPieces[] = {"a",  "no", "1",  "0x",     ".", "e5", ": ", " ", "\n", "#",   "- ",         "'",
+                                     "\"", "\\", "\t", "\u00e9", "[", "]",  "~",  "*", "<<", "---", "\U0001F600", "_"};
   std::string text;
   for (auto count = random() % 5; count > 0; --count) text += kPieces[random() % std::size(kPieces)];
   return text;
@@ -33,7 +33,8 @@ Value random_value(std::mt19937& random, int depth) {
       return value;
     default:
       value = Value::map();
-      for (auto count = random() % 4; count > 0; --count) value.set(awkward_text(random), random_value(random, depth - 1));
+      for (auto count = random() % 4; count > 0; --count)
+        value.set(awkward_text(random), random_value(random, depth - 1));
       return value;
   }
 }

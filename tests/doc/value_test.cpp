@@ -43,7 +43,8 @@ TEST_CASE("JSON is read strictly and written as Go writes it") {
 
 TEST_CASE("field paths") {
   CHECK(to_string(parse_path("a.b[0].labels[x.io/y]['z']")) == R"(a.b[0].labels["x.io/y"].z)");
-  for (const char* malformed : {"a..b", ".a", "a.", "a[", "a[]", "a[0]b", "a]"}) CHECK_THROWS_AS(parse_path(malformed), Error);
+  for (const char* malformed : {"a..b", ".a", "a.", "a[", "a[]", "a[0]b", "a]"})
+    CHECK_THROWS_AS(parse_path(malformed), Error);
   Value root;
   set_at(root, parse_path("a[1].b"), 5);
   CHECK(root == test::yaml("{a: [null, {b: 5}]}"));
@@ -63,7 +64,9 @@ TEST_CASE("maps merge deeply and lists are replaced") {
 }
 
 TEST_CASE("a misspelt configuration key gets a suggestion") {
-  const Error error = test::error_of([] { expect_keys(test::yaml("{waviers: []}"), "the file", {"waivers", "version"}); });
+  const Error error = test::error_of([] {
+    expect_keys(test::yaml("{waviers: []}"), "the file", {"waivers", "version"});
+  });
   CHECK(std::string(error.what()) == "unknown key `waviers` in the file");
   CHECK(error.fix == "did you mean `waivers`?");
 }

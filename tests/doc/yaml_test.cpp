@@ -88,7 +88,8 @@ TEST_CASE("YAML is written as Kubernetes' tools write it") {
   CHECK(to_yaml(yaml("{b: [1, {d: 2.0}], a10: '', a9: {}, B: [], _: null}")) ==
         "_: null\nB: []\na9: {}\na10: \"\"\nb:\n- 1\n- d: 2\n");
   CHECK(to_yaml(yaml(R"(["yes", "1e3", "1:30", "2024-01-01T00:00:00Z", "a: b", "*", "x\ny\n", 1234567.5])")) ==
-        "- \"yes\"\n- \"1e3\"\n- \"1:30\"\n- \"2024-01-01T00:00:00Z\"\n- 'a: b'\n- '*'\n- |\n  x\n  y\n- 1.2345675e+06\n");
+        "- \"yes\"\n- \"1e3\"\n- \"1:30\"\n- \"2024-01-01T00:00:00Z\"\n- 'a: b'\n- '*'\n- |\n  x\n  y\n- "
+        "1.2345675e+06\n");
 }
 
 }  // namespace crosscheck::doc

@@ -22,9 +22,9 @@ Finding on_deployment(const std::string& rule, Severity severity = Severity::kEr
 
 TEST_CASE("rules that object to one field for one reason make one finding") {
   const Sources sources;
-  const Findings merged = merge_findings({on_deployment("a/x", Severity::kWarning), on_deployment("b/y"),
-                                          on_deployment("b/y", Severity::kError, "api")},
-                                         sources);
+  const Findings merged = merge_findings(
+      {on_deployment("a/x", Severity::kWarning), on_deployment("b/y"), on_deployment("b/y", Severity::kError, "api")},
+      sources);
   REQUIRE(merged.size() == 2);
   CHECK(merged[0].rules == std::vector<std::string>{"b/y", "a/x"});
   CHECK(merged[0].severity == Severity::kError);
@@ -49,7 +49,9 @@ TEST_CASE("a waiver covers its own rule and object only, and a waived rule does 
 }
 
 TEST_CASE("a waiver needs a reason and a full rule id") {
-  const auto fault = [](const char* text) { return std::string(test::error_of([&] { parse_waivers(test::yaml(text), "/"); }).what()); };
+  const auto fault = [](const char* text) {
+    return std::string(test::error_of([&] { parse_waivers(test::yaml(text), "/"); }).what());
+  };
   CHECK(fault("[{rule: a/x}]") == "a waiver needs `reason`");
   CHECK(fault("[{rule: a/x, reason: ' '}]") == "a waiver needs `reason`");
   CHECK(fault("[{rule: x, reason: r}]") == "`x` is not a rule id");
@@ -62,7 +64,8 @@ TEST_CASE("merging never loses a rule or a failure, in any order") {
     Findings findings;
     for (int i = 0; i < 8; ++i) {
       const auto rule = random() % 4;
-      findings.push_back(on_deployment("t/" + std::to_string(rule), static_cast<Severity>(rule % 3), random() % 2 == 0 ? "a" : "b"));
+      findings.push_back(
+          on_deployment("t/" + std::to_string(rule), static_cast<Severity>(rule % 3), random() % 2 == 0 ? "a" : "b"));
       findings.back().waived = random() % 3 == 0;
     }
     const Findings merged = merge_findings(findings, sources);
@@ -78,12 +81,15 @@ TEST_CASE("merging never loses a rule or a failure, in any order") {
 
 TEST_CASE("a baseline survives moved lines, and knows only as many findings as it counted") {
   Sources sources;
-  const auto at = [](FileId file, std::uint32_t offset) { return Finding{.rules = {"kcl/x"}, .origin = {file, offset}}; };
+  const auto at = [](FileId file, std::uint32_t offset) {
+    return Finding{.rules = {"kcl/x"}, .origin = {file, offset}};
+  };
   const FileId before = sources.add("main.k", "bad = 1\n");
   const std::string baseline = make_baseline({at(before, 0), on_deployment("a/x")}, sources, "baseline.json");
 
   const FileId after = sources.add("main.k", "new = 1\n  bad = 1\nbad = 1\n");
-  Findings findings = {at(after, 0), at(after, 10), at(after, 18), on_deployment("a/x"), on_deployment("a/x", Severity::kError, "api")};
+  Findings findings = {at(after, 0), at(after, 10), at(after, 18), on_deployment("a/x"),
+                       on_deployment("a/x", Severity::kError, "api")};
   apply_baseline(doc::parse_json(baseline), "baseline.json", findings, sources);
   std::string waived;
   for (const Finding& finding : findings) waived += finding.waived ? 'y' : 'n';

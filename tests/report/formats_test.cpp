@@ -7,10 +7,11 @@ namespace {
 struct OneFault {
   Sources sources;
   Report report{.ok = false, .criteria = {{"run", Status::kFail, "1 module run, 1 failed"}}};
-  Finding& finding = report.findings.emplace_back(Finding{.rules = {"kcl/reference"},
-                                                          .message = "`nmae` is not defined",
-                                                          .origin = {sources.add("my app/main.k", "a = 1\nb = nmae\n"), 10},
-                                                          .fix = "did you mean `name`?"});
+  Finding& finding =
+      report.findings.emplace_back(Finding{.rules = {"kcl/reference"},
+                                           .message = "`nmae` is not defined",
+                                           .origin = {sources.add("my app/main.k", "a = 1\nb = nmae\n"), 10},
+                                           .fix = "did you mean `name`?"});
 
   std::string written(Format format) const { return write_report(report, format, sources); }
 };

@@ -20,7 +20,9 @@ std::string Platform::edit(const std::string& file, std::string_view from, std::
   return fmt::format("{}:{}", file, 1 + std::count(text.data(), text.data() + at + to.size(), '\n'));
 }
 
-ProcessResult Platform::run(const std::vector<std::string>& arguments) const { return run_crosscheck(arguments, path()); }
+ProcessResult Platform::run(const std::vector<std::string>& arguments) const {
+  return run_crosscheck(arguments, path());
+}
 
 doc::Value Platform::report(std::vector<std::string> arguments) const {
   arguments.insert(arguments.end(), {"--offline", "--format", "json"});
@@ -41,7 +43,9 @@ std::vector<doc::Value> findings_with(const doc::Value& report, std::string_view
   return findings;
 }
 
-std::string place_of(const doc::Value& finding) { return fmt::format("{}:{}", finding["file"].str(), finding["line"].as_int()); }
+std::string place_of(const doc::Value& finding) {
+  return fmt::format("{}:{}", finding["file"].str(), finding["line"].as_int());
+}
 
 std::string places_of(const doc::Value& report, std::string_view rule) {
   std::vector<std::string> places;

@@ -46,7 +46,10 @@ std::string app_xr(std::string_view name, std::string_view rest = "spec: {}", st
 }
 
 std::string environment_config(std::string_view region) {
-  return fmt::format("apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\nmetadata: {{name: env}}\ndata:\n  region: {}\n", region);
+  return fmt::format(
+      "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\nmetadata: {{name: env}}\ndata:\n  "
+      "region: {}\n",
+      region);
 }
 
 struct Repository {
@@ -63,9 +66,11 @@ struct Repository {
   Names targets(const std::string& path = "", const std::string& name = "") {
     scan();
     Names rows;
-    for (const Target& target : narrow(workspace, {path.empty() ? folder.path() : folder.path() / path, name}).targets) {
-      rows.push_back(doc::name_of(target.example->value) + '>' +
-                     (target.composition != nullptr ? doc::name_of(target.composition->value) : target.problem->message));
+    for (const Target& target :
+         narrow(workspace, {path.empty() ? folder.path() : folder.path() / path, name}).targets) {
+      rows.push_back(
+          doc::name_of(target.example->value) + '>' +
+          (target.composition != nullptr ? doc::name_of(target.composition->value) : target.problem->message));
     }
     return rows;
   }
@@ -89,7 +94,8 @@ struct Repository {
 TEST_CASE_FIXTURE(Repository, "documents are found by type, in any file and any spelling") {
   add("anything.YML", "# notes\n---\n" + app_composition("aws") + "--- # next\n" + app_xr("a"));
   add("b.json", R"({"apiVersion": "example.org/v1", "kind": "App", "metadata": {"name": "claim"}})");
-  add("c.yaml", "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: example.org/v1, kind: XApp, metadata: {name: listed}}\n");
+  add("c.yaml",
+      "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: example.org/v1, kind: XApp, metadata: {name: listed}}\n");
   add("composition.yaml", "apiVersion: other.org/v1\nkind: XApp\nmetadata: {name: foreign}\n");
   add("d.yaml", "\"kind\": XApp\r\napiVersion: 'example.org/v1' # ours\r\nmetadata: {name: quoted}\r\n");
   CHECK(targets() == Names{"a>aws", "claim>aws", "listed>aws", "quoted>aws"});
@@ -101,9 +107,11 @@ TEST_CASE_FIXTURE(Repository, "goldens, observed state, patches and templates ar
   add("rendered.yaml", app_xr("x", "status: {conditions: [{type: Ready}]}"));
   add("tests/assert-ready.yaml", app_xr("x"));
   add("tests/scale.yaml", app_xr("x"));
-  add("tests/chainsaw-test.yaml", "apiVersion: chainsaw.kyverno.io/v1alpha1\nkind: Test\nspec: {steps: [{try: [{patch: {file: scale.yaml}}]}]}");
+  add("tests/chainsaw-test.yaml",
+      "apiVersion: chainsaw.kyverno.io/v1alpha1\nkind: Test\nspec: {steps: [{try: [{patch: {file: scale.yaml}}]}]}");
   add("overlay/size.yaml", app_xr("x"));
-  add("overlay/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches: [{path: size.yaml}]");
+  add("overlay/kustomization.yaml",
+      "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\npatches: [{path: size.yaml}]");
   add("backstage.yaml", app_xr("${{ values.name }}"));
   add("chart/xr.yaml", app_xr("{{ .Release.Name }}"));
   CHECK(targets() == Names{"real>aws"});
@@ -127,12 +135,15 @@ TEST_CASE_FIXTURE(Repository, "a broken file is reported only if it is ours, and
 TEST_CASE_FIXTURE(Repository, "a composition is chosen by reference, selector, default, then nearness") {
   add("aws/c.yaml", app_composition("aws"));
   add("gcp/c.yaml", app_composition("gcp"));
-  add("aws/examples/x.yaml", app_xr("ref", "spec: {compositionRef: {name: gcp}}") + "---\n" +
-                                 app_xr("selector", "spec: {crossplane: {compositionSelector: {matchLabels: {cloud: gcp}}}}") +
-                                 "---\n" + app_xr("plain") + "---\n" + app_xr("lost", "spec: {compositionRef: {name: azure}}"));
+  add("aws/examples/x.yaml",
+      app_xr("ref", "spec: {compositionRef: {name: gcp}}") + "---\n" +
+          app_xr("selector", "spec: {crossplane: {compositionSelector: {matchLabels: {cloud: gcp}}}}") + "---\n" +
+          app_xr("plain") + "---\n" + app_xr("lost", "spec: {compositionRef: {name: azure}}"));
   add("tie.yaml", app_xr("tie"));
   const std::string lost = "lost>no composition for XApp is named `azure`";
-  SUBCASE("with no default") { CHECK(targets() == Names{"ref>gcp", "selector>gcp", "plain>aws", lost, "tie>aws", "tie>gcp"}); }
+  SUBCASE("with no default") {
+    CHECK(targets() == Names{"ref>gcp", "selector>gcp", "plain>aws", lost, "tie>aws", "tie>gcp"});
+  }
   SUBCASE("with a default") {
     add("xrd.yaml", app_xrd("defaultCompositionRef: {name: gcp}"));
     CHECK(targets() == Names{"ref>gcp", "selector>gcp", "plain>gcp", lost, "tie>gcp"});
@@ -179,7 +190,8 @@ TEST_CASE_FIXTURE(Repository, "the nearest EnvironmentConfig of the example's ow
 }
 
 TEST_CASE_FIXTURE(Repository, "the order of the documents in a file does not change what is found") {
-  std::vector<std::string> documents = {app_composition("aws"), app_xr("a"), environment_config("r"), "not: [ours\n", ""};
+  std::vector<std::string> documents = {app_composition("aws"), app_xr("a"), environment_config("r"), "not: [ours\n",
+                                        ""};
   std::mt19937 random(4);
   for (int round = 0; round < 20; ++round) {
     std::shuffle(documents.begin(), documents.end(), random);
