@@ -12,8 +12,8 @@ namespace crosscheck {
 
 /// A program to start. No shell is involved, so arguments stay text.
 struct Invocation {
-  std::vector<std::string> arguments;  ///< The first is the program, looked for on `PATH`.
-  std::filesystem::path directory;     ///< Empty for ours.
+  std::vector<std::string> arguments;                            ///< The first is the program, looked for on `PATH`.
+  std::filesystem::path directory;                               ///< Empty for ours.
   std::vector<std::pair<std::string, std::string>> environment;  ///< Set on top of ours.
   std::string input;                                             ///< For `run_process`.
   std::chrono::milliseconds timeout = std::chrono::minutes(5);   ///< For `run_process`.

@@ -44,7 +44,7 @@ std::vector<YamlChunk> split_yaml_stream(std::string_view text);
 Value resolve_plain_scalar(std::string_view text, bool yaml_1_1 = true);
 
 struct YamlStyle {
-  bool sort_keys = true;       ///< In Kubernetes' order, which compares runs of digits by value.
+  bool sort_keys = true;        ///< In Kubernetes' order, which compares runs of digits by value.
   bool fold_long_lines = true;  ///< At 80 columns.
 };
 

@@ -107,7 +107,6 @@ class TargetChecker {
     Outcome replays{Check::kCode};
     Outcome readiness{Check::kReadiness, settled && settled->complete};
     report::Findings findings = result.findings;
-    report::append(findings, compose::unchecked_findings(result, report::Severity::kWarning));
     if (settled) report::append(findings, settled->findings);
     for (const report::Finding& finding : findings) {
       const Check check = check_for_render_finding(finding);

@@ -17,9 +17,9 @@ struct doctest::StringMaker<crosscheck::doc::Value> {
 };
 
 /// Checks that `text` holds `part`, and shows the text if not.
-#define CHECK_CONTAINS(text, part)                                           \
-  do {                                                                       \
-    const std::string checked_text(text);                                    \
+#define CHECK_CONTAINS(text, part)                                              \
+  do {                                                                          \
+    const std::string checked_text(text);                                       \
     CHECK_MESSAGE(crosscheck::has_substring(checked_text, part), checked_text); \
   } while (false)
 
