@@ -51,10 +51,19 @@ class Checker {
     Symbols entries;
   };
 
-  /// While it lives, dict and list literals are checked against a type. A null type expects nothing.
+  /// What dict and list literals are checked against.
+  struct Expectation {
+    /// Null expects nothing.
+    const Type* type = nullptr;
+    Origin origin;
+    /// It is for an entry of a schema whose index signature may supply defaults.
+    bool under_index_signature = false;
+  };
+
+  /// Sets the expectation while it lives.
   class Expecting {
    public:
-    Expecting(Checker& checker, Symbol expected) : checker_(checker), outer_(checker.expected_) {
+    Expecting(Checker& checker, Expectation expected) : checker_(checker), outer_(checker.expected_) {
       checker.expected_ = expected;
     }
     Expecting(const Expecting&) = delete;
@@ -63,7 +72,7 @@ class Checker {
 
    private:
     Checker& checker_;
-    Symbol outer_;
+    Expectation outer_;
   };
 
   // checker.cpp
@@ -159,8 +168,8 @@ class Checker {
   const Type* infer_nested_value(EntryPart part);
   void add_unpacked(const ast::Expr& value, DictParts& dict);
   void check_unpacked_entries(const Type& value, Origin origin, std::size_t& budget);
-  Symbol expected_under(std::string_view key);
-  Symbol expected_under(const ast::Expr& key);
+  Expectation expected_under(std::string_view key);
+  Expectation expected_under(const ast::Expr& key);
   void require_key_type(const Type& key, Origin origin);
   void require_attribute(const Type& owner, std::string_view name, Origin origin, Origin written = {});
 
@@ -210,7 +219,7 @@ class Checker {
   SchemaType* schema_ = nullptr;
   /// The official engine forgets all of these whenever any scope ends or an assignment starts.
   std::vector<std::string_view> loop_variables_;
-  Symbol expected_;
+  Expectation expected_;
   /// The innermost entry around the expression being walked.
   EntryPart entry_;
   std::size_t dotted_key_depth_ = 0;

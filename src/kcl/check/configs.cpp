@@ -204,24 +204,29 @@ const Type* Checker::infer_dict_comprehension(const ast::DictComp& comprehension
   return types_.dict(key, value);
 }
 
-Symbol Checker::expected_under(const ast::Expr& key) {
+Expectation Checker::expected_under(const ast::Expr& key) {
   if (const auto* text = key.try_as<ast::StringLit>()) return expected_under(text->value);
-  if (key.is<ast::JoinedString>()) return {};
+  if (key.is<ast::JoinedString>()) {
+    const bool is_schema = expected_.type != nullptr && expected_.type->is(TypeKind::kSchema);
+    return {.under_index_signature = is_schema && expected_.type->schema->index.value != nullptr};
+  }
   const ast::Identifier* path = key.is<ast::Identifier>() ? &key.as<ast::Identifier>() : indexed_list(key);
   const Expecting restore(*this, expected_);
   for (const ast::Name& name : path != nullptr ? path->names : Names()) expected_ = expected_under(name.text);
   return expected_;
 }
 
-Symbol Checker::expected_under(std::string_view key) {
+Expectation Checker::expected_under(std::string_view key) {
   const Type* owner = expected_.type;
   if (owner == nullptr || key.empty()) return {};
   if (owner->is_one_of({TypeKind::kList, TypeKind::kDict})) return {owner->item, expected_.origin};
   if (owner->is(TypeKind::kSchema)) {
     const Symbol* declared = owner->schema->find(key);
-    if (declared == nullptr) return {owner->schema->index.value, expected_.origin};
+    const Type* indexed = owner->schema->index.value;
+    if (declared == nullptr) return {indexed, expected_.origin, indexed != nullptr};
     const Type* type = declared->type;
-    return {type->is(TypeKind::kSchema) ? types_.schema(type->schema->latest(), false) : type, declared->origin};
+    return {type->is(TypeKind::kSchema) ? types_.schema(type->schema->latest(), false) : type, declared->origin,
+            indexed != nullptr};
   }
   if (!owner->is(TypeKind::kUnion)) return {};
   TypeList possible;

@@ -41,6 +41,7 @@ void add_keys_of_siblings(const ast::ConfigEntry& entry, ast::List<ast::ConfigEn
 
 void Checker::require_attributes_set(const SchemaType& schema, const ast::ConfigExpr& config) {
   if (!switches_.checks_required_attributes_early || schema_ != nullptr || !schema.is_plain) return;
+  if (expected_.under_index_signature) return;
   KeySet keys;
   if (!add_keys(config, keys)) return;
   const auto missing = [&] {

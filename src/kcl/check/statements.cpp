@@ -96,7 +96,7 @@ const Type* Checker::assign_variable(const ast::AssignStmt& assignment, const as
   const Type* value = nullptr;
   {
     const bool guides_value = expected->is_one_of({kSchema, kList, kDict, kUnion});
-    const Expecting expecting(*this, guides_value ? Symbol{expected, at(target)} : expected_);
+    const Expecting expecting(*this, guides_value ? Expectation{expected, at(target)} : expected_);
     value = infer(*assignment.value);
   }
   if (!expected->is(kSchema)) apply_annotation(assignment, *value);
