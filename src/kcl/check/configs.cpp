@@ -204,7 +204,7 @@ const Type* Checker::infer_dict_comprehension(const ast::DictComp& comprehension
   return types_.dict(key, value);
 }
 
-Expectation Checker::expected_under(const ast::Expr& key) {
+Checker::Expectation Checker::expected_under(const ast::Expr& key) {
   if (const auto* text = key.try_as<ast::StringLit>()) return expected_under(text->value);
   if (key.is<ast::JoinedString>()) {
     const bool is_schema = expected_.type != nullptr && expected_.type->is(TypeKind::kSchema);
@@ -216,7 +216,7 @@ Expectation Checker::expected_under(const ast::Expr& key) {
   return expected_;
 }
 
-Expectation Checker::expected_under(std::string_view key) {
+Checker::Expectation Checker::expected_under(std::string_view key) {
   const Type* owner = expected_.type;
   if (owner == nullptr || key.empty()) return {};
   if (owner->is_one_of({TypeKind::kList, TypeKind::kDict})) return {owner->item, expected_.origin};
