@@ -113,7 +113,7 @@ bool read_editorconfig(std::string_view text, const std::string& path, Propertie
   std::optional<bool> applies;  // Unset before the first section.
   for (std::string_view line : split_lines(text)) {
     line = trim(line);
-    if (line.starts_with('#') || line.starts_with(';')) continue;
+    if (line.empty() || line.starts_with('#') || line.starts_with(';')) continue;
     if (line.starts_with('[') && has_substring(line, "]")) {
       applies = section_applies(line.substr(1, line.rfind(']') - 1), path);
     } else if (const std::size_t equals = line.find('='); equals != std::string_view::npos) {
@@ -121,6 +121,8 @@ bool read_editorconfig(std::string_view text, const std::string& path, Propertie
       const std::string value = to_lower_ascii(trim(line.substr(equals + 1)));
       if (!applies && key == "root") is_root = value == "true";
       if (applies.value_or(false)) found[key] = value;
+    } else {
+      throw Error("a line of .editorconfig is neither a section nor a setting");
     }
   }
   properties.merge(found);
@@ -139,7 +141,7 @@ Properties properties_for(const fs::path& file) {
     try {
       if (read_editorconfig(decode_text(read_file(config)), path, properties)) break;
     } catch (const Error&) {
-      continue;  // The official formatter also passes over a file that it cannot read.
+      return {};  // The official formatter also falls back to its defaults.
     }
   }
   return properties;

@@ -19,7 +19,7 @@ struct IndentStyle {
   friend bool operator==(IndentStyle, IndentStyle) = default;
 };
 
-/// What the `.editorconfig` files at and above `file` ask for. Unreadable ones ask for nothing.
+/// What the `.editorconfig` files at and above `file` ask for. The default if one is malformed.
 IndentStyle indent_style_for(const std::filesystem::path& file);
 
 /// `text` as the official formatter of `version` writes it once its output has settled, except where

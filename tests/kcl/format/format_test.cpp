@@ -252,6 +252,8 @@ indent_style = Tab
   CHECK(style("repo/sub/main.k").width == 3);
   CHECK(style("repo/sub/deeper/main.k").width == 2);
   CHECK(style("repo/sub/zero.k").width == 4);
+  folder.write("repo/broken/.editorconfig", "[*]\nindent_size = 3\nnonsense\n");
+  CHECK(style("repo/broken/a.k") == IndentStyle{});
 }
 
 }  // namespace crosscheck::kcl
