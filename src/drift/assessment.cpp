@@ -106,6 +106,8 @@ Assessment assess(const Value& resource, std::string_view cluster, const Setting
     if (!found) {
       found.emplace(doc::kind_of(resource), settings.literal);
       for (const Value* side : {&spec["forProvider"], &spec["initProvider"], &observed}) found->scan(*side);
+      // kubectl keeps an earlier spec there, whose secrets a message may still quote.
+      found->scan(doc::annotations_of(resource));
     }
     return *found;
   };

@@ -18,7 +18,7 @@ namespace {
 /// Whether the value is the user's own text, which no provider respells: a tag, a variable, an argument, a name.
 bool is_verbatim(const Trail& trail) {
   const std::string_view field = field_of(trail);
-  return field == "description" || is_ordered_list(field) || (is_sensitive_name(field) && !is_harmless_name(field)) ||
+  return field == "description" || is_ordered_list(field) || is_secret_name(field) ||
          std::any_of(trail.begin(), trail.end(), [](const Step& step) { return is_user_map(step.key) || step.key == "env"; });
 }
 

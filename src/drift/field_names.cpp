@@ -72,7 +72,7 @@ bool is_sensitive_name(std::string_view name) {
       "password",   "passwd",        "passphrase", "secret",     "token",         "credential",       "privatekey",
       "accesskey",  "apikey",        "sharedkey",  "accountkey", "masterkey",     "signingkey",       "licensekey",
       "clientkey",  "authkey",       "keymaterial", "userdata",  "customdata",    "connectionstring", "kubeconfig",
-      "dockerconfig", "startupscript", "cloudinit",  "lastappliedconfiguration"};
+      "dockerconfig", "startupscript", "cloudinit"};
   const std::string plain = plain_name(name);
   if (std::any_of(std::begin(kWords), std::end(kWords), [&](std::string_view word) { return has_substring(plain, word); })) {
     return true;

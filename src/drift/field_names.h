@@ -39,10 +39,12 @@ bool is_ordered_list(std::string_view name);
 /// Whether the field is a Crossplane reference or selector, which only serves to fill in another field.
 bool is_reference(std::string_view name, const doc::Value& value);
 
-/// Whether the name says that the value is a secret.
+/// Whether the name has a word such as `password` in it.
 bool is_sensitive_name(std::string_view name);
 
 /// Whether a name that is sensitive by its words is known to be about a secret rather than to hold one.
 bool is_harmless_name(std::string_view name);
+
+inline bool is_secret_name(std::string_view name) { return is_sensitive_name(name) && !is_harmless_name(name); }
 
 }  // namespace crosscheck::drift

@@ -37,8 +37,6 @@ void for_each_match(const RE2& pattern, std::string_view text, Visit visit) {
   }
 }
 
-bool is_secret_name(std::string_view name) { return is_sensitive_name(name) && !is_harmless_name(name); }
-
 void find_assigned_secrets(std::string_view text, std::vector<std::string_view>& secrets) {
   static const RE2 kName(R"(([\w.-]+)(\\?["']?[ \t]*(?:=>|[=:>])[ \t]*|[ \t]+))", bytewise());
   static const RE2 kValue(R"re(\\?"((?:[^"\\]|\\[^"])+)|'([^']+)|((?:(?i:bearer|basic) )?[^\s"'<]+))re", bytewise());

@@ -72,8 +72,13 @@ void Secrets::scan(const Value& side) {
   if (scan_map(side, Exposure::kOpen, 0, is_secret_store_)) hidden_.insert(&side);
 }
 
-bool Secrets::names_secret(std::string_view name) const {
-  return is_sensitive_name(name) && (literal_ || !is_harmless_name(name));
+Secrets::Exposure Secrets::exposure_of(std::string_view key, const Value& value) const {
+  // It repeats a whole object, harmless fields and all.
+  if (key.ends_with("/last-applied-configuration")) return Exposure::kWithheld;
+  if (!is_sensitive_name(key)) return is_private_field(key, value) ? Exposure::kPrivate : Exposure::kOpen;
+  // A reference is harmless for what it is, not for its name alone.
+  if (!is_harmless_name(key) || (key.ends_with("Ref") && value.is_string())) return Exposure::kSecret;
+  return literal_ ? Exposure::kWithheld : Exposure::kOpen;
 }
 
 bool Secrets::scan_value(const Value& value, Exposure exposure, int embedding) {
@@ -95,14 +100,12 @@ bool Secrets::scan_map(const Value& map, Exposure exposure, int embedding, bool 
   const auto& entries = map.entries();
   const bool is_secret_object = doc::kind_of(map) == "Secret";
   const bool secret_pair = std::any_of(entries.begin(), entries.end(), [&](const doc::Entry& entry) {
-    return entry.value.is_string() && is_pair_name(entry.key) && names_secret(entry.value.str());
+    return entry.value.is_string() && is_pair_name(entry.key) && is_secret_name(entry.value.str());
   });
   bool hidden = false;
   for (const auto& [key, value] : entries) {
-    Exposure inner = is_private_field(key, value) ? std::max(exposure, Exposure::kPrivate) : exposure;
-    // A reference is harmless for what it is, not for its name alone.
-    const bool misnamed = is_sensitive_name(key) && key.ends_with("Ref") && value.is_string();
-    if (names_secret(key) || misnamed || (secret_pair && is_pair_value(key)) || (holds_payload && is_payload(key)) ||
+    Exposure inner = std::max(exposure, exposure_of(key, value));
+    if ((secret_pair && is_pair_value(key)) || (holds_payload && is_payload(key)) ||
         (is_secret_object && (key == "data" || key == "stringData"))) {
       inner = Exposure::kSecret;
     }
@@ -116,10 +119,10 @@ bool Secrets::scan_list(const Value& list, Exposure exposure, int embedding) {
   bool hidden = false;
   std::string_view previous;
   for (const Value& item : list.items()) {
-    const bool after_secret_flag = previous.starts_with('-') && !has_substring(previous, "=") && names_secret(previous);
+    const bool after_secret_flag = previous.starts_with('-') && !has_substring(previous, "=") && is_secret_name(previous);
     if (exposure == Exposure::kPrivate && item["name"].is_string() && item.has("value") && item.size() == 2) {
       // The name of a variable is no secret.
-      const bool named = names_secret(item["name"].str());
+      const bool named = is_secret_name(item["name"].str());
       scan_value(item["name"], Exposure::kOpen, embedding);
       scan_value(item["value"], named ? Exposure::kSecret : exposure, embedding);
       if (embedding == 0) hidden_.insert(&item);
@@ -133,10 +136,12 @@ bool Secrets::scan_list(const Value& list, Exposure exposure, int embedding) {
 
 bool Secrets::scan_text(const Value& value, Exposure exposure, int embedding) {
   const std::string& text = value.str();
-  if (exposure != Exposure::kOpen) remember(text, exposure);
+  remember(text, exposure);
   const Value content = embedded_content(value);
   if (!content.is_null() && embedding == kMaxEmbeddingDepth) return true;
-  bool hidden = content.is_null() ? suggests_hidden_structure(text) : scan_value(content, exposure, embedding + 1);
+  // Not every field of a secret document, such as a kubeconfig, is a secret of its own.
+  const Exposure inner = content.is_string() ? exposure : std::min(exposure, Exposure::kPrivate);
+  bool hidden = content.is_null() ? suggests_hidden_structure(text) : scan_value(content, inner, embedding + 1);
   // In JSON the names have been judged already, and nothing stands outside the values.
   if (embedded_json(value)) return hidden;
   for (const std::string_view secret : secrets_by_shape(text)) {
@@ -148,6 +153,7 @@ bool Secrets::scan_text(const Value& value, Exposure exposure, int embedding) {
 }
 
 void Secrets::remember(std::string_view text, Exposure exposure) {
+  if (exposure < Exposure::kPrivate) return;
   const std::size_t telling = exposure == Exposure::kSecret ? kShortestTellingSecret : kShortestTellingPrivateText;
   text = trim(text);
   if (!text.empty()) texts_.emplace(text);

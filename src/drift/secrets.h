@@ -19,7 +19,7 @@ class Secrets {
   /// With `literal`, no sensitive name is taken for harmless. `kind` is the resource's, if known.
   Secrets(std::string_view kind, bool literal);
 
-  /// Notes the secrets in one side of the resource, which must outlive this object.
+  /// Notes the secrets in one map of the resource, such as `forProvider`, which must outlive this object.
   void scan(const doc::Value& side);
 
   /// Whether a value inside a scanned side is secret, holds a secret, or repeats one that stands elsewhere.
@@ -31,6 +31,8 @@ class Secrets {
  private:
   enum class Exposure : std::uint8_t {
     kOpen,
+    /// Hidden where it stands, but no reason to hide anything else.
+    kWithheld,
     /// Often secret, such as an environment variable, but as often a word that other fields may show.
     kPrivate,
     kSecret,
@@ -41,7 +43,7 @@ class Secrets {
   bool scan_map(const doc::Value& map, Exposure exposure, int embedding, bool holds_payload);
   bool scan_list(const doc::Value& list, Exposure exposure, int embedding);
   bool scan_text(const doc::Value& value, Exposure exposure, int embedding);
-  bool names_secret(std::string_view name) const;
+  Exposure exposure_of(std::string_view key, const doc::Value& value) const;
   void remember(std::string_view text, Exposure exposure);
 
   bool literal_;

@@ -114,6 +114,16 @@ TEST_CASE("harmless fields are shown") {
   }
 }
 
+TEST_CASE("a hidden field does not hide the harmless values that it repeats") {
+  const Comparison applied = test::compared(
+      "{image: registry.test/web:1.5.0}",
+      R"({image: other, annotations: {kubectl.kubernetes.io/last-applied-configuration: '{"image": "registry.test/web:1.5.0"}'}})");
+  CHECK(applied.redacted_paths().empty());
+  const Comparison referenced =
+      test::compared("{group: default, keySecretRef: {namespace: default}}", "{group: other}", {.literal = true});
+  CHECK(referenced.redacted_paths().empty());
+}
+
 TEST_CASE("the value of a resource that is itself a secret is hidden") {
   Value resource = test::managed(test::yaml("{value: one, tier: a}"), test::yaml("{value: two, tier: b}"));
   resource.set("kind", "Parameter");
