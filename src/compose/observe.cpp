@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "compose/objects/go_values.h"
 #include "compose/objects/metadata.h"
+#include "compose/resources_mode.h"
 #include "doc/object.h"
 
 namespace crosscheck::compose {
@@ -136,7 +137,13 @@ Observation observe(const RenderInput& input, const Value& xr) {
       seen.state.resources[key == nullptr ? "" : key->str()].object = object;
     }
   }
-  for (const Value& object : input.required_resources) seen.store.add(object);
+  for (Value object : input.required_resources) {
+    // A cluster serves an EnvironmentConfig at the version that functions ask for. The CLI does not convert.
+    if ((is_resources_mode(input.composition) || !input.imitate_cli) && doc::is_kind(object, "apiextensions.crossplane.io", "EnvironmentConfig")) {
+      object.set("apiVersion", "apiextensions.crossplane.io/v1beta1");
+    }
+    seen.store.add(object);
+  }
   if (runs_reconciler(input.crossplane)) {
     for (const Value& secret : input.credentials) seen.store.add(secret);
   }
