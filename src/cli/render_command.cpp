@@ -111,10 +111,8 @@ class RenderCommand : public Command {
   /// `crossplane render` succeeds despite these, so scripts that we drop into expect us to. `validate` fails on them.
   static void soften(report::Findings& findings) {
     for (report::Finding& finding : findings) {
-      const std::string& rule = finding.rules.front();
-      const bool fails =
-          rule == compose::kDuplicateKeyRule || rule == compose::kDuplicateObjectRule || rule == compose::kVerifyRule;
-      if (!fails && finding.severity == report::Severity::kError) finding.severity = report::Severity::kWarning;
+      if (finding.severity != report::Severity::kError || finding.rules.front() == compose::kVerifyRule) continue;
+      finding.severity = report::Severity::kWarning;
     }
   }
 

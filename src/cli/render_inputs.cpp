@@ -97,6 +97,7 @@ void RenderInputs::declare(Options& options) {
 std::vector<doc::Value> RenderInputs::load_functions(Sources& sources) const {
   std::vector<doc::Value> functions;
   if (!functions_.empty()) functions = load_render_objects(sources, {functions_});
+  std::erase_if(functions, [](const doc::Value& object) { return doc::kind_of(object) == "DeploymentRuntimeConfig"; });
   for (const doc::Value& function : functions) {
     if (doc::is_kind(function, "pkg.crossplane.io", "Function")) continue;
     throw Error(fmt::format("not a function: {}/{}", doc::kind_of(function), doc::name_of(function)), function.place());

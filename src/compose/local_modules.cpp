@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "kcl/package/mod_file.h"
 #include "kcl/package/package_source.h"
 #include "kcl/package/source_map.h"
 
@@ -33,7 +34,12 @@ LocalModule module_at(const fs::path& folder, const std::vector<LocalModule>& mo
     std::error_code ignored;
     if (fs::equivalent(module.folder, folder, ignored)) return module;
   }
-  return {.folder = folder};
+  try {
+    const kcl::ModFile mod = kcl::read_mod_file(folder);
+    return {.folder = folder, .name = mod.name, .version = mod.version};
+  } catch (const Error&) {
+    return {.folder = folder};  // It need not be a module.
+  }
 }
 
 }  // namespace

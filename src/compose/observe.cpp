@@ -122,7 +122,7 @@ Value reference_to(const Value& object, const Value& xr) {
 }
 
 Observation observe(const RenderInput& input, const Value& xr) {
-  Observation seen{.store = Store(input.crossplane),
+  Observation seen{.store = Store(input.crossplane, !input.imitate_cli || is_resources_mode(input.composition)),
                    .legacy_layout = input.crossplane >= Release{2, 4, 0} && has_legacy_layout(input.xrd)};
   seen.state.composite.object = with_wire_numbers(xr);
   std::vector<Value> observed;
@@ -137,13 +137,7 @@ Observation observe(const RenderInput& input, const Value& xr) {
       seen.state.resources[key == nullptr ? "" : key->str()].object = object;
     }
   }
-  for (Value object : input.required_resources) {
-    // A cluster serves an EnvironmentConfig at the version that functions ask for. The CLI does not convert.
-    if ((is_resources_mode(input.composition) || !input.imitate_cli) && doc::is_kind(object, "apiextensions.crossplane.io", "EnvironmentConfig")) {
-      object.set("apiVersion", "apiextensions.crossplane.io/v1beta1");
-    }
-    seen.store.add(object);
-  }
+  for (const Value& object : input.required_resources) seen.store.add(object);
   if (runs_reconciler(input.crossplane)) {
     for (const Value& secret : input.credentials) seen.store.add(secret);
   }

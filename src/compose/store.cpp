@@ -52,7 +52,10 @@ class ReferenceExpander {
 }  // namespace
 
 bool Store::fits(const ResourceSelector& selector, const doc::Value& object) const {
-  if (doc::kind_of(object) != selector.kind || doc::api_version_of(object) != selector.api_version) return false;
+  const bool converted =
+      converts_environment_configs_ && doc::is_kind(object, doc::group_of(selector.api_version), "EnvironmentConfig");
+  if (doc::kind_of(object) != selector.kind) return false;
+  if (!converted && doc::api_version_of(object) != selector.api_version) return false;
   if (runs_reconciler(crossplane_)) {
     const std::string wanted = selector.namespace_name.value_or("");
     if ((selector.name || !wanted.empty()) && doc::namespace_of(object) != wanted) return false;

@@ -15,7 +15,9 @@ inline constexpr std::size_t kMaxSchemaValues = 1'000'000;
 /// The objects that stand in for a cluster during a render.
 class Store {
  public:
-  explicit Store(Release crossplane) : crossplane_(crossplane) {}
+  /// A cluster serves an EnvironmentConfig at whichever version is asked for, and `crossplane render` does not.
+  explicit Store(Release crossplane, bool converts_environment_configs = false)
+      : crossplane_(crossplane), converts_environment_configs_(converts_environment_configs) {}
 
   void add(const doc::Value& object) { objects_.push_back(object); }
 
@@ -29,6 +31,7 @@ class Store {
   bool fits(const ResourceSelector& selector, const doc::Value& object) const;
 
   Release crossplane_;
+  bool converts_environment_configs_;
   std::vector<doc::Value> objects_;
 };
 

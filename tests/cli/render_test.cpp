@@ -25,11 +25,15 @@ spec:
 )");
     declare_function("function-kcl:v0.12.0");
     folder.write("kcl/app/kcl.mod", "[package]\nname = \"app\"\nversion = \"1.0.0\"\n");
-    write_code(R"(items = [{apiVersion = "v1", kind = "ConfigMap", metadata.name = "web", data.size = str(option("params").oxr.spec.size)}])");
+    write_code(
+        R"(items = [{apiVersion = "v1", kind = "ConfigMap", metadata.name = "web", data.size = str(option("params").oxr.spec.size)}])");
   }
 
   void declare_function(const std::string& package) const {
-    folder.write("functions.yaml", "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: kcl}\nspec: {package: example.com/" + package + "}\n");
+    folder.write(
+        "functions.yaml",
+        "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: kcl}\nspec: {package: example.com/" +
+            package + "}\n");
   }
 
   void write_code(std::string_view code) const { folder.write("kcl/app/main.k", code); }
@@ -82,8 +86,8 @@ metadata:
 TEST_CASE("render's flags add the full XR, results and context") {
   const RenderRepository repository;
   repository.folder.write("value.json", R"({"from": "file"})");
-  const ProcessResult result = repository.render(
-      {"-xrc", "--context-files", "a=value.json;b=value.json", "--context-values", R"(b={"x": "1,2"})", "--timeout", "5s"});
+  const ProcessResult result = repository.render({"-xrc", "--context-files", "a=value.json;b=value.json",
+                                                  "--context-values", R"(b={"x": "1,2"})", "--timeout", "5s"});
   const std::vector<doc::Value> documents = doc::parse_yaml(result.out);
   REQUIRE(documents.size() == 5);
   CHECK(documents[0]["spec"]["size"] == 2);

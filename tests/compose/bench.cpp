@@ -8,7 +8,8 @@ using doc::Value;
 
 Bench::Bench() {
   options.root = folder.path();
-  input.xr = parse("xr.yaml", "apiVersion: example.org/v1\nkind: XApp\nmetadata: {name: demo, namespace: default}\nspec: {}");
+  input.xr =
+      parse("xr.yaml", "apiVersion: example.org/v1\nkind: XApp\nmetadata: {name: demo, namespace: default}\nspec: {}");
   input.composition = parse((folder.path() / "composition.yaml").string(), R"(
     apiVersion: apiextensions.crossplane.io/v1
     kind: Composition
@@ -29,10 +30,12 @@ void Bench::spec(std::string_view yaml) { input.xr.set("spec", parse("xr.yaml", 
 void Bench::step(const std::string& name, std::string_view step_input, const std::string& tag) {
   const std::string function = "function-" + name;
   Value& pipeline = input.composition.edit("spec").edit("pipeline");
-  Value step = parse("step.yaml", "{step: " + name + std::to_string(pipeline.size()) + ", functionRef: {name: " + function + "}}");
+  Value step = parse("step.yaml",
+                     "{step: " + name + std::to_string(pipeline.size()) + ", functionRef: {name: " + function + "}}");
   if (!step_input.empty()) step.set("input", parse(name + ".yaml", step_input));
   pipeline.push_back(std::move(step));
-  input.functions.push_back(yaml("{metadata: {name: " + function + "}, spec: {package: 'example.com/" + function + ":" + tag + "'}}"));
+  input.functions.push_back(
+      yaml("{metadata: {name: " + function + "}, spec: {package: 'example.com/" + function + ":" + tag + "'}}"));
 
   const fs::path real = fs::path(environment_variable("CROSSCHECK_TEST_FUNCTIONS")) / function;
   if (real.has_parent_path() && fs::exists(real)) {
@@ -41,7 +44,9 @@ void Bench::step(const std::string& name, std::string_view step_input, const std
   }
 }
 
-Value& Bench::last_input() { return input.composition.edit("spec").edit("pipeline").mutable_items().back().edit("input"); }
+Value& Bench::last_input() {
+  return input.composition.edit("spec").edit("pipeline").mutable_items().back().edit("input");
+}
 
 /// The text as a block scalar, whose header `line_of` does not count.
 Value Bench::text_file(std::string name, std::string_view text) {
@@ -76,7 +81,8 @@ const compose::Renderer& Bench::renderer() {
 
 compose::RenderResult Bench::render() {
   compose::RenderResult result = renderer().render(input);
-  if (!environment_variable("CROSSCHECK_TEST_FUNCTIONS").empty() && options.timeout == compose::RendererOptions().timeout) {
+  if (!environment_variable("CROSSCHECK_TEST_FUNCTIONS").empty() &&
+      options.timeout == compose::RendererOptions().timeout) {
     for (const report::Finding& finding : result.findings) {
       CHECK_MESSAGE(finding.rules.front() != compose::kVerifyRule, finding.message);
     }

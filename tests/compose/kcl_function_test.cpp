@@ -18,8 +18,11 @@ TEST_CASE("KCL sees sorted keys and whole numbers as integers") {
   Bench bench;
   bench.spec("{b: 2.0, a: 0.5}");
   bench.kcl(R"(_spec = option("params").oxr.spec
-items = [{apiVersion = "v1", kind = "X", metadata.name = "a", seen = [k + typeof(v) for k, v in _spec if k != "crossplane"],
-  params = [k for k in option("params")], env = option("env")}])");
+items = [{
+  apiVersion = "v1", kind = "X", metadata.name = "a", env = option("env")
+  seen = [k + typeof(v) for k, v in _spec if k != "crossplane"]
+  params = [k for k in option("params")]
+}])");
   const doc::Value object = bench.rendered().resources.at(0).object;
   CHECK(object["seen"] == yaml("[afloat, bint]"));
   CHECK(object["params"] == yaml("[ctx, dcds, dxr, extraResources, ocds, oxr, requiredResources]"));
@@ -29,7 +32,9 @@ items = [{apiVersion = "v1", kind = "X", metadata.name = "a", seen = [k + typeof
 TEST_CASE("values keep their lines in the code and in the XR") {
   Bench bench;
   bench.spec("\nimage: nginx");
-  bench.kcl("items = [{\n  apiVersion = \"v1\", kind = \"X\", metadata.name = \"a\"\n  image = option(\"params\").oxr.spec.image\n}]");
+  bench.kcl(
+      "items = [{\n  apiVersion = \"v1\", kind = \"X\", metadata.name = \"a\"\n  image = "
+      "option(\"params\").oxr.spec.image\n}]");
   const doc::Value image = bench.rendered().resources.at(0).object["image"];
   CHECK(bench.line_of(image.slot()) == "main.k:3");
   CHECK(bench.line_of(image.origin()) == "xr.yaml:2");
@@ -40,7 +45,9 @@ TEST_CASE("errors in KCL are fatal at their line") {
   SUBCASE("at run time") { bench.kcl("_a = 1\nassert _a == 2, \"too small\""); }
   SUBCASE("when compiling") { bench.kcl("_a = 1\nitems = [_b]"); }
   SUBCASE("an item that is no resource") { bench.kcl("items = [\n  1\n]"); }
-  SUBCASE("a bad ready mark") { bench.kcl("items = [{kind = \"X\"\n  metadata.annotations = {\"krm.kcl.dev/ready\" = \"yes\"}}]"); }
+  SUBCASE("a bad ready mark") {
+    bench.kcl("items = [{kind = \"X\"\n  metadata.annotations = {\"krm.kcl.dev/ready\" = \"yes\"}}]");
+  }
   const RenderResult result = bench.render();
   CHECK(result.status == RenderStatus::kFailed);
   CHECK(result.failure.starts_with(R"(pipeline step "kcl0" returned a fatal result: )"));
@@ -56,7 +63,8 @@ items = _items)";
   SUBCASE("are fatal") {
     bench.kcl(code, "Resources");
     const RenderResult result = bench.render();
-    CHECK_CONTAINS(result.failure, R"(multiple composed resources with name "web" returned: ConfigMap/web and ConfigMap/web)");
+    CHECK_CONTAINS(result.failure,
+                   R"(multiple composed resources with name "web" returned: ConfigMap/web and ConfigMap/web)");
     const report::Finding& finding = finding_of(result.findings, kDuplicateKeyRule);
     CHECK(bench.line_of(finding.origin) == "main.k:3");
     CHECK(bench.line_of(finding.related.at(0).origin) == "main.k:2");
@@ -71,7 +79,8 @@ items = _items)";
 
 TEST_CASE("text that ends any item but the last loses its newline") {
   Bench bench;
-  bench.kcl(R"(items = [{kind = "X", metadata.name = n, first = "a\n", last = t} for n, t in {a = "x\n", b = "x \n", c = "x\n"}])");
+  bench.kcl(
+      R"(items = [{kind = "X", metadata.name = n, first = "a\n", last = t} for n, t in {a = "x\n", b = "x \n", c = "x\n"}])");
   const RenderResult result = bench.rendered();
   CHECK(resource_of(result, "a").object["first"] == "a\n");
   CHECK(resource_of(result, "a").object["last"] == "x");
@@ -91,16 +100,19 @@ TEST_CASE("each target treats an earlier resource in its own way") {
     return object;
   };
   SUBCASE("Default") { CHECK(object_after("Default") == yaml("{apiVersion: v2, data: {'y': '2'}, list: [9]}")); }
-  SUBCASE("Resources") { CHECK(object_after("Resources") == yaml("{apiVersion: v2, kind: ConfigMap, data: {'y': '2'}, list: [9]}")); }
+  SUBCASE("Resources") {
+    CHECK(object_after("Resources") == yaml("{apiVersion: v2, kind: ConfigMap, data: {'y': '2'}, list: [9]}"));
+  }
   SUBCASE("PatchDesired") {
-    CHECK(object_after("PatchDesired") == yaml("{apiVersion: v1, kind: ConfigMap, data: {x: '1', 'y': '2'}, list: [9, 2]}"));
+    CHECK(object_after("PatchDesired") ==
+          yaml("{apiVersion: v1, kind: ConfigMap, data: {x: '1', 'y': '2'}, list: [9, 2]}"));
   }
   SUBCASE("a patch for nothing") {
     bench.kcl(R"(items = [{metadata.name = "b"}])", "PatchDesired");
     CHECK_CONTAINS(bench.render().failure, "found 0 / 1 patches");
   }
   SUBCASE("XR") {
-    bench.kcl("status.size = 3", "XR");
+    bench.kcl("status = {size = 3}", "XR");
     CHECK(bench.rendered().xr["status"]["size"] == 3);
   }
 }
@@ -145,7 +157,9 @@ items = [{apiVersion = "meta.krm.kcl.dev/v1alpha1", kind = "ExtraResources", req
 TEST_CASE("an oci source runs from the local module that it was published from") {
   Bench bench;
   const fs::path folder = bench.folder.write("kcl/app/main.k", kConfigMapCode).parent_path();
-  bench.options.local_source = [&](std::string_view source) { return match_local_module(source, {{folder, "app", "1.2.0"}}); };
+  bench.options.local_source = [&](std::string_view source) {
+    return match_local_module(source, {{folder, "app", "1.2.0"}});
+  };
   bench.options.offline = true;
   bench.kcl("", "Default", "v0.12.0");
   SUBCASE("with the same version") {
@@ -184,13 +198,15 @@ TEST_CASE("a path source is read only inside the repository") {
 TEST_CASE("an embedded function renders when its models are there") {
   Bench bench;
   bench.folder.write("upbound.yaml", "spec: {repository: xpkg.example.com/acme/platform}");
-  bench.folder.write("functions/app/kcl.mod", "[package]\nname = \"app\"\n[dependencies]\nmodels = { path = \"./model\" }\n");
+  bench.folder.write("functions/app/kcl.mod",
+                     "[package]\nname = \"app\"\n[dependencies]\nmodels = { path = \"./model\" }\n");
   bench.folder.write("functions/app/main.k", "import models.core\nitems = [core.Thing {}]\n");
   fs::create_directory_symlink("../../.up/models", bench.folder.path() / "functions/app/model");
   bench.input.composition.edit("spec").set("pipeline", yaml("[{step: app, functionRef: {name: acme-platformapp}}]"));
   SUBCASE("present") {
     bench.folder.write(".up/models/kcl.mod", "[package]\nname = \"models\"\n");
-    bench.folder.write(".up/models/core/thing.k", "schema Thing:\n    apiVersion = \"v1\"\n    kind = \"Thing\"\n    metadata = {name = \"a\"}\n");
+    bench.folder.write(".up/models/core/thing.k",
+                       "schema Thing:\n    apiVersion = \"v1\"\n    kind = \"Thing\"\n    metadata = {name = \"a\"}\n");
     CHECK(doc::kind_of(bench.rendered().resources.at(0).object) == "Thing");
   }
   SUBCASE("a dangling link") {

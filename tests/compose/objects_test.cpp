@@ -14,18 +14,24 @@ using namespace test;
 doc::Value random_value(std::mt19937& random, int depth) {
   doc::Value value;
   switch (random() % (depth == 0 ? 5 : 7)) {
-    case 0: return {};
-    case 1: return random() % 2 == 0;
-    case 2: return static_cast<int>(random() % 2000) - 1000;
-    case 3: return static_cast<double>(random() % 1000) / 8;
-    case 4: return std::string(random() % 3, 'x');
+    case 0:
+      return {};
+    case 1:
+      return random() % 2 == 0;
+    case 2:
+      return static_cast<int>(random() % 2000) - 1000;
+    case 3:
+      return static_cast<double>(random() % 1000) / 8;
+    case 4:
+      return std::string(random() % 3, 'x');
     case 5:
       value = doc::Value::list();
       for (auto count = random() % 4; count > 0; --count) value.push_back(random_value(random, depth - 1));
       return value;
     default:
       value = doc::Value::map();
-      for (auto count = random() % 4; count > 0; --count) value.set(std::string(random() % 4, 'k'), random_value(random, depth - 1));
+      for (auto count = random() % 4; count > 0; --count)
+        value.set(std::string(random() % 4, 'k'), random_value(random, depth - 1));
       return value;
   }
 }
@@ -60,7 +66,8 @@ TEST_CASE("what is written at a field path is read back from it") {
   std::mt19937 random(2);
   for (int i = 0; i < 300; ++i) {
     std::string text = "a";
-    for (auto count = random() % 5; count > 0; --count) text += std::array{".b", "[2]", "[x.y/z]", "['q']"}[random() % 4];
+    for (auto count = random() % 5; count > 0; --count)
+      text += std::array{".b", "[2]", "[x.y/z]", "['q']"}[random() % 4];
     const doc::Value value = random_value(random, 2);
     doc::Value root = doc::Value::map();
     set_field(root, parse_field_path(text), value);
@@ -104,10 +111,13 @@ TEST_CASE("a required schema has its references written out, within a limit") {
     Node: {x-kubernetes-group-version-kind: [{group: g.org, version: v1, kind: Node}],
            properties: {name: {allOf: [{$ref: '#/components/schemas/S0'}]}, next: {$ref: '#/components/schemas/Node'}}},
     S0: {type: string}}})");
-  CHECK(find_openapi_schema({document}, {"g.org/v1", "Node"})["properties"] == yaml("{name: {type: string}, next: {type: object}}"));
+  CHECK(find_openapi_schema({document}, {"g.org/v1", "Node"})["properties"] ==
+        yaml("{name: {type: string}, next: {type: object}}"));
   CHECK(find_openapi_schema({document}, {"g.org/v2", "Node"}).is_null());
   for (int i = 0; i < doc::kMaxDocumentDepth; ++i) {
-    document.edit("components").edit("schemas").set("S" + std::to_string(i), yaml("$ref: '#/S" + std::to_string(i + 1) + "'"));
+    document.edit("components")
+        .edit("schemas")
+        .set("S" + std::to_string(i), yaml("$ref: '#/S" + std::to_string(i + 1) + "'"));
   }
   CHECK_CONTAINS(error_of([&] { find_openapi_schema({document}, {"g.org/v1", "Node"}); }).what(), "too large");
 }
@@ -115,7 +125,9 @@ TEST_CASE("a required schema has its references written out, within a limit") {
 TEST_CASE("an oci source goes to the longest package name that ends it") {
   const std::vector<LocalModule> modules = {{"/r/app", "app"}, {"/r/web", "web-app"}, {"/r/a", "db"}, {"/r/b", "db"}};
   const auto folder_for = [&](std::string_view source) {
-    return match_local_module(source, modules, {{"oci://h/pinned-app", "/r/other"}}).module.value_or(LocalModule{}).folder.string();
+    return match_local_module(source, modules, {{"oci://h/pinned-app", "/r/other"}})
+        .module.value_or(LocalModule{})
+        .folder.string();
   };
   CHECK(folder_for("oci://h:5000/x/crossplane-app:1") == "/r/app");
   CHECK(folder_for("oci://h/my-web-app?tag=1") == "/r/web");

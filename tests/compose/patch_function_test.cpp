@@ -47,7 +47,8 @@ TEST_CASE("string transforms") {
   CHECK(p.transformed("20000000000000000000000", text_transform("type: Format, fmt: '%v'")) == "2e+22");
   CHECK(p.transformed("straße é", text_transform("type: Convert, convert: ToUpper")) == "STRAßE É");
   CHECK(p.transformed("{b: 1, a: '<'}", text_transform("type: Convert, convert: ToJson")) == R"({"a":"\u003c","b":1})");
-  CHECK(p.transformed("abc", text_transform("type: Convert, convert: ToSha1")) == "a9993e364706816aba3e25717850c26c9cd0d89d");
+  CHECK(p.transformed("abc", text_transform("type: Convert, convert: ToSha1")) ==
+        "a9993e364706816aba3e25717850c26c9cd0d89d");
   CHECK(p.transformed("Wikipedia", text_transform("type: Convert, convert: ToAdler32")) == "300286872");
   CHECK(p.transformed("aGk=", text_transform("type: Convert, convert: FromBase64")) == "hi");
   CHECK(p.transformed("'!'", text_transform("type: Convert, convert: FromBase64")) == "fatal");
@@ -89,7 +90,8 @@ TEST_CASE("merge policies") {
   CHECK(p.merged(old, in, "ForceMergeObjects") == yaml(in));
   CHECK(p.merged(old, in, "MergeObjectsAppendArrays") == yaml("{a: old, empty: new, list: [1, 1, 2], b: new}"));
   CHECK(p.merged("[1]", "[1, 2]", "AppendArray") == yaml("[1, 2]"));
-  CHECK(p.merged("{a: 1, b: [1], c: {d: 1}}", "{a: 0, b: [], c: null}", "ForceMergeObjects") == yaml("{a: 0, b: [], c: null}"));
+  CHECK(p.merged("{a: 1, b: [1], c: {d: 1}}", "{a: 0, b: [], c: null}", "ForceMergeObjects") ==
+        yaml("{a: 0, b: [], c: null}"));
   CHECK(p.merged("{a: 1, c: {d: 1}}", "{a: {b: 1}, c: 2}", "ForceMergeObjects") == yaml("{a: {b: 1}, c: 2}"));
   CHECK(p.merged("{a: 1}", "{a: {b: 1}, z: null}", "MergeObjects") == yaml("{a: 1}"));
   CHECK(p.merged("text", "[1]", "AppendArray") == "fatal");
@@ -98,7 +100,9 @@ TEST_CASE("merge policies") {
 TEST_CASE("patch sets, wildcards, combining and the environment") {
   Bench bench;
   bench.spec("{region: eu, size: 2}");
-  patch_step(bench, R"(patchSets: [{name: common, patches: [{fromFieldPath: spec.region, toFieldPath: 'spec.rules[*].region'}]}]
+  patch_step(
+      bench,
+      R"(patchSets: [{name: common, patches: [{fromFieldPath: spec.region, toFieldPath: 'spec.rules[*].region'}]}]
 environment: {patches: [{fromFieldPath: spec.size, toFieldPath: size}]}
 resources:
 - name: a
@@ -120,7 +124,9 @@ resources:
 
 TEST_CASE("a required field that is missing holds a new resource back") {
   Bench bench;
-  patch_step(bench, "resources: [{name: a, base: {apiVersion: v1, kind: X}, patches: [{fromFieldPath: status.id, policy: {fromFieldPath: Required}}]}]");
+  patch_step(bench,
+             "resources: [{name: a, base: {apiVersion: v1, kind: X}, patches: [{fromFieldPath: status.id, policy: "
+             "{fromFieldPath: Required}}]}]");
   const RenderResult result = bench.rendered();
   CHECK(result.resources.empty());
   CHECK_CONTAINS(result.results.at(0).message, "not adding new composed resource \"a\"");
@@ -131,9 +137,11 @@ TEST_CASE("a required field that is missing holds a new resource back") {
 
 TEST_CASE("observed resources give status, readiness and connection details") {
   Bench bench;
-  bench.observe("a", "{apiVersion: v1, kind: X, spec: {writeConnectionSecretToRef: {name: s}}, status: {id: 7, state: up}}");
+  bench.observe("a",
+                "{apiVersion: v1, kind: X, spec: {writeConnectionSecretToRef: {name: s}}, status: {id: 7, state: up}}");
   bench.observe("b", "{apiVersion: v1, kind: X, status: {id: 7}}");
-  bench.input.required_resources = {yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, data: {pw: aGk=}}")};
+  bench.input.required_resources = {
+      yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: default}, data: {pw: aGk=}}")};
   patch_step(bench, R"(resources:
 - name: a
   base: {apiVersion: v1, kind: X}
@@ -159,10 +167,14 @@ TEST_CASE("a faulty patch is fatal at its line") {
   bench.spec("name: web");
   const std::string head = "resources:\n- name: a\n  base: {apiVersion: v1, kind: X}\n  patches:\n";
   SUBCASE("an unknown type") { patch_step(bench, head + "  - {type: FromComposite, fromFieldPath: spec.name}"); }
-  SUBCASE("an unknown field") { patch_step(bench, head + "  - {fromFieldPath: spec.name, policy: {mergeOptions: {}}}"); }
+  SUBCASE("an unknown field") {
+    patch_step(bench, head + "  - {fromFieldPath: spec.name, policy: {mergeOptions: {}}}");
+  }
   SUBCASE("an unknown patch set") { patch_step(bench, head + "  - {type: PatchSet, patchSetName: none}"); }
   SUBCASE("a path through a string") { patch_step(bench, head + "  - {fromFieldPath: spec.name.first}"); }
-  SUBCASE("a wildcard over nothing") { patch_step(bench, head + "  - {fromFieldPath: spec.name, toFieldPath: 'spec.a[*]'}"); }
+  SUBCASE("a wildcard over nothing") {
+    patch_step(bench, head + "  - {fromFieldPath: spec.name, toFieldPath: 'spec.a[*]'}");
+  }
   SUBCASE("a huge index") { patch_step(bench, head + "  - {fromFieldPath: spec.name, toFieldPath: 'spec.a[1025]'}"); }
   const RenderResult result = bench.render();
   CHECK(bench.line_of(finding_of(result.findings, kFatalRule).origin) == "patch-and-transform.yaml:7");
@@ -172,7 +184,8 @@ TEST_CASE("the older Resources mode is converted") {
   Bench bench;
   bench.spec("{size: 3, tags: {b: x}}");
   bench.input.required_resources = {
-      yaml("{apiVersion: apiextensions.crossplane.io/v1alpha1, kind: EnvironmentConfig, metadata: {name: env}, data: {zone: a}}")};
+      yaml("{apiVersion: apiextensions.crossplane.io/v1alpha1, kind: EnvironmentConfig, metadata: {name: env}, data: "
+           "{zone: a}}")};
   bench.input.composition.set("spec", yaml(R"(
     compositeTypeRef: {apiVersion: example.org/v1, kind: XApp}
     environment: {environmentConfigs: [{ref: {name: env}}]}

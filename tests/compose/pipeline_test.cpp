@@ -34,7 +34,8 @@ TEST_CASE("the reconciler names resources after the XR's stable uid") {
     ownerReferences:
     - {apiVersion: example.org/v1, kind: XApp, name: demo, uid: 0023000d-7c4f-5cd7-a4e7-3a45c5086774,
        controller: true, blockOwnerDeletion: true})"));
-  CHECK(result.xr["spec"] == yaml("crossplane: {resourceRefs: [{apiVersion: s3.example.org/v1, kind: Bucket, name: demo-7b50c92b9d97}]}"));
+  CHECK(result.xr["spec"] ==
+        yaml("crossplane: {resourceRefs: [{apiVersion: s3.example.org/v1, kind: Bucket, name: demo-7b50c92b9d97}]}"));
   CHECK(result.xr["status"]["conditions"].size() == 3);
   CHECK(doc::condition_of(result.xr, "Ready")["message"] == "Unready resources: bucket");
 }
@@ -67,7 +68,8 @@ TEST_CASE("unready resources are listed as Crossplane lists them") {
   const auto message_for = [](int count) {
     Bench bench;
     std::string bases;
-    for (int i = 0; i < count; ++i) bases += std::string(1, static_cast<char>('a' + i)) + ": {apiVersion: v1, kind: ConfigMap}\n";
+    for (int i = 0; i < count; ++i)
+      bases += std::string(1, static_cast<char>('a' + i)) + ": {apiVersion: v1, kind: ConfigMap}\n";
     compose_bases(bench, bases);
     return doc::condition_of(bench.rendered().xr, "Ready")["message"].str();
   };
@@ -102,7 +104,9 @@ TEST_CASE("metadata that Crossplane refuses or changes") {
     CHECK_CONTAINS(finding_of(result.findings, "render/dropped-metadata").message, "`port`");
   }
   SUBCASE("another controller") {
-    compose_bases(bench, "a: {apiVersion: v1, kind: ConfigMap, metadata: {ownerReferences: [{kind: Job, uid: x, controller: true}]}}");
+    compose_bases(
+        bench,
+        "a: {apiVersion: v1, kind: ConfigMap, metadata: {ownerReferences: [{kind: Job, uid: x, controller: true}]}}");
     CHECK_CONTAINS(bench.render().failure, "already controlled by Job");
   }
 }
@@ -161,7 +165,8 @@ TEST_CASE("a step's function is chosen by package, then by input, and is otherwi
   }
   SUBCASE("an unknown package") {
     bench.step("python");
-    bench.step("patch-and-transform", "{apiVersion: pt.fn.crossplane.io/v1beta1, kind: Resources, resources: [{name: made-by-python}]}");
+    bench.step("patch-and-transform",
+               "{apiVersion: pt.fn.crossplane.io/v1beta1, kind: Resources, resources: [{name: made-by-python}]}");
     const RenderResult result = bench.render();
     CHECK(result.status == RenderStatus::kUnchecked);
     CHECK_CONTAINS(result.steps.at(1).unchecked, "function-python");

@@ -14,11 +14,13 @@ ReadinessReport readiness_of(Bench& bench, std::string_view observed_status = ""
 
 /// One KCL item, marked ready if `condition` holds. `_seen` is its observed self.
 std::string marked_if(const std::string& api_version, const std::string& kind, const std::string& condition) {
-  return "_seen = option(\"params\").ocds?.a?.Resource\nitems = [{\n  apiVersion = \"" + api_version + "\", kind = \"" + kind +
-         "\"\n  metadata = {name = \"a\", annotations = {\n    if " + condition + ": \"krm.kcl.dev/ready\" = \"True\"\n  }}\n}]";
+  return "_seen = option(\"params\").ocds?.a?.Resource\nitems = [{\n  apiVersion = \"" + api_version + "\", kind = \"" +
+         kind + "\"\n  metadata = {name = \"a\", annotations = {\n    if " + condition +
+         ": \"krm.kcl.dev/ready\" = \"True\"\n  }}\n}]";
 }
 
-constexpr std::string_view kPlainBudget = R"(items = [{apiVersion = "policy/v1", kind = "PodDisruptionBudget", metadata.name = "a"}])";
+constexpr std::string_view kPlainBudget =
+    R"(items = [{apiVersion = "policy/v1", kind = "PodDisruptionBudget", metadata.name = "a"}])";
 
 TEST_CASE("resources that wait for others are found") {
   Bench bench;
@@ -36,7 +38,8 @@ _arn = _seen?.b0?.Resource?.status?.atProvider?.arn)");
 
 TEST_CASE("a pipeline that never settles is given up on") {
   Bench bench;
-  bench.kcl(R"(items = [{apiVersion = "v1", kind = "Secret", metadata.name = "s${i}"} for i in range(len(option("params").ocds) + 1)])");
+  bench.kcl(
+      R"(items = [{apiVersion = "v1", kind = "Secret", metadata.name = "s${i}"} for i in range(len(option("params").ocds) + 1)])");
   const ReadinessReport report = readiness_of(bench);
   CHECK_FALSE(report.complete);
   CHECK_CONTAINS(finding_of(report.findings, "readiness/incomplete").message, "after 20 renders");
@@ -55,7 +58,8 @@ TEST_CASE("a resource that nothing can mark ready") {
 
 TEST_CASE("a mark whose condition can never hold") {
   Bench bench;
-  bench.kcl(marked_if("apps/v1", "Deployment", R"(any_true([c.type == "Ready" for c in _seen?.status?.conditions or []]))"));
+  bench.kcl(
+      marked_if("apps/v1", "Deployment", R"(any_true([c.type == "Ready" for c in _seen?.status?.conditions or []]))"));
   CHECK(has_finding(readiness_of(bench).findings, "readiness/never-ready"));
 }
 
@@ -66,7 +70,8 @@ TEST_CASE("a mark that waits for status which was not supplied is a note, until 
   REQUIRE(report.findings.size() == 1);
   CHECK(report.findings[0].severity == report::Severity::kNote);
   CHECK_CONTAINS(report.findings[0].message, "`status.disruptionsAllowed`");
-  const ReadinessReport supplied = readiness_of(bench, "[{kind: PodDisruptionBudget, status: {disruptionsAllowed: 1}}]");
+  const ReadinessReport supplied =
+      readiness_of(bench, "[{kind: PodDisruptionBudget, status: {disruptionsAllowed: 1}}]");
   CHECK(supplied.findings.empty());
   CHECK(to_string(supplied.resources.at(0).how) == "observed");
   CHECK_CONTAINS(error_of([&] { readiness_of(bench, "[{kind: X, state: {}}]"); }).what(), "state");
@@ -84,7 +89,8 @@ TEST_CASE("marks that come too soon") {
   CHECK(is_premature("apps/v1", "Deployment", "True"));
   CHECK(is_premature("apps/v1", "Deployment", "_seen?.status?.conditions"));
   CHECK_FALSE(is_premature("apps/v1", "Deployment", "_seen?.status?.availableReplicas"));
-  CHECK(is_premature("v1", "Service", "_seen"));
+  CHECK(is_premature("v1", "Service", "True"));
+  CHECK_FALSE(is_premature("v1", "Service", "_seen"));
   CHECK_FALSE(is_premature("v1", "Service", "_seen?.spec?.clusterIP"));
   CHECK(is_premature(route, "HTTPRoute", "_seen?.status?.parents"));
   CHECK_FALSE(is_premature(route, "HTTPRoute", R"(_seen?.status?.parents?[0]?.conditions?[0]?.status == "True")"));
@@ -103,7 +109,8 @@ metadata:
   }
   SUBCASE("a readiness check") {
     bench.step("patch-and-transform",
-               "resources: [{name: a, base: {apiVersion: example.org/v1, kind: Thing}, readinessChecks: [{type: NonEmpty, fieldPath: status.phase}]}]");
+               "resources: [{name: a, base: {apiVersion: example.org/v1, kind: Thing}, readinessChecks: [{type: "
+               "NonEmpty, fieldPath: status.phase}]}]");
   }
   const ReadinessReport report = readiness_of(bench);
   REQUIRE(report.findings.size() == 1);

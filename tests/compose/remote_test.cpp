@@ -13,25 +13,35 @@ void run_on_sdk(Bench& bench, const std::string& name, const std::string& flags 
   const std::string python = environment_variable("CROSSCHECK_TEST_PYTHON");
   REQUIRE_MESSAGE(!python.empty(), "set CROSSCHECK_TEST_PYTHON to a Python that has crossplane-function-sdk-python");
   const fs::path script = source_directory() / "tests/compose/sdk_function.py";
-  const fs::path launcher = bench.folder.write("function", "#!/bin/sh\nexec '" + python + "' '" + script.string() + "' " + flags + " \"$@\"\n");
+  const fs::path launcher = bench.folder.write(
+      "function", "#!/bin/sh\nexec '" + python + "' '" + script.string() + "' " + flags + " \"$@\"\n");
   fs::permissions(launcher, fs::perms::owner_all);
   bench.options.function_flags = {"function-" + name + "=exec:" + launcher.string()};
   bench.options.timeout = std::chrono::minutes(2);
 }
 
 void behave(Bench& bench, const char* behaviour) {
-  bench.input.composition.edit("spec").edit("pipeline").mutable_items().back().edit("input").set("behaviour", behaviour);
+  bench.input.composition.edit("spec")
+      .edit("pipeline")
+      .mutable_items()
+      .back()
+      .edit("input")
+      .set("behaviour", behaviour);
 }
 
 TEST_CASE("a function on the official SDK") {
   Bench bench;
   bench.spec("in: {list: [1, 2.5, '', null, false, {}, []]}");
   bench.input.required_resources = {yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b}}")};
-  bench.input.credentials = {yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns}, stringData: {password: hi}}")};
+  bench.input.credentials = {
+      yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns}, stringData: {password: hi}}")};
   bench.step("patch-and-transform", "resources:\n- {name: earlier, base: {apiVersion: v1, kind: X, size: 1}}");
   bench.step("python", "behaviour: compose");
-  bench.input.composition.edit("spec").edit("pipeline").mutable_items().back().set(
-      "credentials", yaml("[{name: db, source: Secret, secretRef: {name: s, namespace: ns}}]"));
+  bench.input.composition.edit("spec")
+      .edit("pipeline")
+      .mutable_items()
+      .back()
+      .set("credentials", yaml("[{name: db, source: Secret, secretRef: {name: s, namespace: ns}}]"));
   run_on_sdk(bench, "python");
 
   const RenderResult result = bench.rendered();
@@ -70,7 +80,8 @@ TEST_CASE("--verify compares a built-in step with the real function, which may s
   CHECK_FALSE(report::has_failure(same.findings));
   bench.observe("a", "{apiVersion: v1, kind: Secret}");
   const RenderResult different = bench.rendered();
-  CHECK_CONTAINS(finding_of(different.findings, kVerifyRule).message, R"(resources.a.ready is "True" here and "Unspecified" there)");
+  CHECK_CONTAINS(finding_of(different.findings, kVerifyRule).message,
+                 R"(resources.a.ready is "True" here and "Unspecified" there)");
 }
 
 TEST_CASE("a function that gives no answer is unchecked, by name") {
@@ -81,7 +92,8 @@ TEST_CASE("a function that gives no answer is unchecked, by name") {
   const net::Socket silent = net::Socket::listen({"127.0.0.1", 0});
   std::string expected = "gave no answer";
   SUBCASE("absent") {
-    annotations.set("render.crossplane.io/runtime-development-target", "127.0.0.1:" + std::to_string(net::free_loopback_port()));
+    annotations.set("render.crossplane.io/runtime-development-target",
+                    "127.0.0.1:" + std::to_string(net::free_loopback_port()));
   }
   SUBCASE("slow") {
     bench.options.function_flags = {"function-python=127.0.0.1:" + std::to_string(silent.local_port())};
@@ -107,9 +119,11 @@ TEST_CASE("an annotation cannot start a program") {
   bench.step("python");
   const fs::path trace = bench.folder.path() / "started";
   bench.options.any_development_host = true;
-  bench.input.functions.at(0).edit("metadata").set(
-      "annotations", doc::Value::map({{"render.crossplane.io/runtime", "Development"},
-                                      {"render.crossplane.io/runtime-development-target", "exec:touch " + trace.string() + " {port}"}}));
+  bench.input.functions.at(0)
+      .edit("metadata")
+      .set("annotations", doc::Value::map({{"render.crossplane.io/runtime", "Development"},
+                                           {"render.crossplane.io/runtime-development-target",
+                                            "exec:touch " + trace.string() + " {port}"}}));
   CHECK(bench.render().status != RenderStatus::kRendered);
   CHECK_FALSE(fs::exists(trace));
 }

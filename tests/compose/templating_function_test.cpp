@@ -6,12 +6,14 @@ namespace {
 
 using namespace test;
 
-constexpr std::string_view kManifestHead = "apiVersion: v1\nkind: X\nmetadata:\n  annotations:\n    {{ setResourceNameAnnotation \"a\" }}\n";
+constexpr std::string_view kManifestHead =
+    "apiVersion: v1\nkind: X\nmetadata:\n  annotations:\n    {{ setResourceNameAnnotation \"a\" }}\n";
 
 /// What an action prints, for an XR with this `spec.in`.
 std::string printed_by(Bench& bench, const std::string& action, std::string_view in = "in: null") {
   bench.spec(in);
-  bench.go_template(std::string(kManifestHead) + "{{ $in := .observed.composite.resource.spec.in }}\nout: {{ " + action + " | toJson }}");
+  bench.go_template(std::string(kManifestHead) + "{{ $in := .observed.composite.resource.spec.in }}\nout: {{ " +
+                    action + " | toJson }}");
   return bench.rendered().resources.at(0).object["out"].str();
 }
 
@@ -58,22 +60,34 @@ TEST_CASE("the function's own helpers") {
   Bench bench;
   bench.observe("db", "{apiVersion: v1, kind: X, status: {conditions: [{type: Ready, status: 'True', reason: Up}]}}");
   SUBCASE("conditions") {
-    CHECK(printed_by(bench, R"(printf "%s %s" (getResourceCondition "Ready" .observed.resources.db).Reason (getResourceCondition "Other" (getComposedResource . "db")).Status)") == "Up Unknown");
+    CHECK(
+        printed_by(
+            bench,
+            R"(printf "%s %s" (getResourceCondition "Ready" .observed.resources.db).Reason (getResourceCondition "Other" (getComposedResource . "db")).Status)") ==
+        "Up Unknown");
   }
   SUBCASE("a condition as YAML") {
     CHECK(printed_by(bench, R"(getResourceCondition "Ready" .observed.resources.db | toYaml)") ==
-          "type: Ready\nstatus: \"True\"\nlasttransitiontime: \"0001-01-01T00:00:00Z\"\nreason: Up\nmessage: \"\"\nobservedgeneration: 0\n");
+          "type: Ready\nstatus: \"True\"\nlasttransitiontime: \"0001-01-01T00:00:00Z\"\nreason: Up\nmessage: "
+          "\"\"\nobservedgeneration: 0\n");
   }
   SUBCASE("absent things") {
-    CHECK(printed_by(bench, R"(list (getComposedResource . "no") (getExtraResources . "no") | toJson)") == "[null,null]");
+    CHECK(printed_by(bench, R"(list (getComposedResource . "no") (getExtraResources . "no") | toJson)") ==
+          "[null,null]");
   }
-  SUBCASE("whole numbers") { CHECK(printed_by(bench, R"(printf "%T %v" $in $in)", "in: 10000000") == "int64 10000000"); }
+  SUBCASE("whole numbers") {
+    CHECK(printed_by(bench, R"(printf "%T %v" $in $in)", "in: 10000000") == "int64 10000000");
+  }
   SUBCASE("fromYaml") { CHECK(printed_by(bench, R"(fromYaml "{a: yes, b: 010}" | toJson)") == R"({"a":"yes","b":8})"); }
   SUBCASE("credentials") {
-    bench.input.credentials = {yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns}, data: {pw: aGk=}}")};
+    bench.input.credentials = {
+        yaml("{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: ns}, data: {pw: aGk=}}")};
     bench.go_template(std::string(kManifestHead) + R"(out: {{ (getCredentialData . "db").pw | toString }})");
-    bench.input.composition.edit("spec").edit("pipeline").mutable_items().back().set(
-        "credentials", yaml("[{name: db, source: Secret, secretRef: {name: s, namespace: ns}}]"));
+    bench.input.composition.edit("spec")
+        .edit("pipeline")
+        .mutable_items()
+        .back()
+        .set("credentials", yaml("[{name: db, source: Secret, secretRef: {name: s, namespace: ns}}]"));
     CHECK(bench.rendered().resources.at(0).object["out"] == "hi");
     bench.input.credentials.clear();
     CHECK(bench.render().status == RenderStatus::kUnchecked);
@@ -83,7 +97,9 @@ TEST_CASE("the function's own helpers") {
 TEST_CASE("a template's values point at its lines and at the XR") {
   Bench bench;
   bench.spec("\nimage: nginx");
-  bench.go_template(std::string(kManifestHead) + "{{- range until 3 }}\nk{{ . }}: v\n{{- end }}\nimage: {{ .observed.composite.resource.spec.image }}");
+  bench.go_template(
+      std::string(kManifestHead) +
+      "{{- range until 3 }}\nk{{ . }}: v\n{{- end }}\nimage: {{ .observed.composite.resource.spec.image }}");
   const doc::Value object = bench.rendered().resources.at(0).object;
   CHECK(bench.line_of(object["k2"].slot()) == "template.tmpl:7");
   CHECK(bench.line_of(object["image"].slot()) == "template.tmpl:9");
@@ -105,7 +121,8 @@ TEST_CASE("a faulty template is fatal at its line") {
 
 TEST_CASE("a template can set the XR's status, ask for resources and write the context") {
   Bench bench;
-  bench.input.required_resources = {yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: ns}, data: {a: b}}")};
+  bench.input.required_resources = {
+      yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: c, namespace: ns}, data: {a: b}}")};
   bench.go_template(R"(apiVersion: meta.gotemplating.fn.crossplane.io/v1alpha1
 kind: ExtraResources
 requirements: {maps: {apiVersion: v1, kind: ConfigMap, matchName: c, namespace: ns}}
@@ -141,7 +158,8 @@ TEST_CASE("templates come from a folder of the repository") {
   Bench bench;
   bench.folder.write("templates/a.tmpl", "{{ define \"value\" }}7{{ end }}");
   bench.folder.write("templates/.hidden", "{{");
-  const fs::path file = bench.folder.write("templates/b.tmpl", std::string(kManifestHead) + "out: {{ include \"value\" . }}");
+  const fs::path file =
+      bench.folder.write("templates/b.tmpl", std::string(kManifestHead) + "out: {{ include \"value\" . }}");
   bench.step("go-templating", "{source: FileSystem, fileSystem: {dirPath: '" + file.parent_path().string() + "'}}");
   const doc::Value out = bench.rendered().resources.at(0).object["out"];
   CHECK(out == 7);

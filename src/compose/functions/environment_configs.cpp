@@ -61,6 +61,8 @@ doc::Value config_data(const doc::Value& config, const std::string& to_field_pat
 Response run_environment_configs(const Request& request, std::optional<Release> release) {
   environment_configs_shape().check_input(request.input);
   const bool uses_extra = release && *release < Release{0, 7, 0};
+  const char* api_version = release && *release < Release{0, 2, 0} ? "apiextensions.crossplane.io/v1alpha1"
+                                                                   : "apiextensions.crossplane.io/v1beta1";
   const doc::Value& spec = request.input["spec"];
   const doc::List& entries = spec["environmentConfigs"].items();
   const auto key_of = [](std::size_t index) { return fmt::format("environment-config-{}", index); };
@@ -68,8 +70,7 @@ Response run_environment_configs(const Request& request, std::optional<Release> 
   Response response = Response::to(request);
   auto& wanted = uses_extra ? response.requirements.extra_resources : response.requirements.resources;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    auto selector = selector_for(entries[i], request.observed.composite.object, "apiextensions.crossplane.io/v1beta1",
-                                 "EnvironmentConfig");
+    auto selector = selector_for(entries[i], request.observed.composite.object, api_version, "EnvironmentConfig");
     if (selector) wanted[key_of(i)] = std::move(*selector);
   }
   const Matches& answers = uses_extra ? request.extra_resources : request.required_resources;

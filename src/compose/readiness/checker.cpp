@@ -172,7 +172,8 @@ class ReadinessRun {
     for (const ComposedResource& resource : report_.settled.resources) {
       if (awaited_condition(resource.object).empty() || !is_marked_by_code(resource)) continue;
       suspects.push_back(&resource);
-      observed[resource.key] = pending_object(resource, rules_);
+      // The API server gives a Service its clusterIP as it creates it, so none is ever observed without one.
+      if (doc::kind_of(resource.object) != "Service") observed[resource.key] = pending_object(resource, rules_);
     }
     if (suspects.empty()) return;
     RenderInput pending = input_;
@@ -185,7 +186,7 @@ class ReadinessRun {
           std::any_of(result.resources.begin(), result.resources.end(), [&](const ComposedResource& resource) {
             return resource.key == suspect->key && is_marked_by_code(resource);
           });
-      if (!too_soon && !first_sight_.at(suspect->key).ready) continue;
+      if (!(too_soon && doc::kind_of(suspect->object) != "Service") && !first_sight_.at(suspect->key).ready) continue;
       add("readiness/premature", Severity::kError,
           fmt::format("the {} is marked ready before {}", doc::kind_of(suspect->object),
                       awaited_condition(suspect->object)),
@@ -221,8 +222,8 @@ class ReadinessRun {
       noted_.push_back(read.origin);
     }
     add(kWaitsRule, Severity::kNote,
-        fmt::format("the ready mark of `{}` waits for {}, which was not supplied", resource.key, join(names, " or ")),
-        fields.front().origin, std::string(kSupplyStatus), resource);
+        fmt::format("the ready mark waits for {}, which was not supplied", join(names, " or ")), fields.front().origin,
+        std::string(kSupplyStatus), resource);
     return true;
   }
 

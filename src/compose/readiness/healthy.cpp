@@ -99,7 +99,7 @@ Value healthy_status(const Value& object) {
   }
   if (is_managed(object))
     return Value::map({{"conditions", conditions_of({"Ready", "Synced"})}, {"atProvider", Value::map()}});
-  // Groups under x-k8s.io are custom kinds, and do not end in ".k8s.io".
+
   if (is_built_in(object)) return built_in_status(object);
   return lacks_ready_condition(object) ? Value() : Value::map({{"conditions", conditions_of({"Ready"})}});
 }
@@ -150,11 +150,7 @@ std::string_view awaited_condition(const Value& object) {
 
 Value pending_object(const ComposedResource& resource, const Value& rules) {
   Value object = healthy_object(resource, rules);
-  const std::string kind = doc::kind_of(object);
-  if (kind == "Service") {
-    object.edit("spec").erase("clusterIP");
-    object.set("status", Value::map({{"loadBalancer", Value::map()}}));
-  } else if (kind == "HTTPRoute") {
+  if (doc::kind_of(object) == "HTTPRoute") {
     object.set("status", route_status(object, /*accepted=*/false));
   } else {
     Value& status = object.set("status", counts({"replicas", "updatedReplicas"}, object["spec"]["replicas"].as_int(1)));

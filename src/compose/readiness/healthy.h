@@ -17,7 +17,7 @@ doc::Value healthy_object(const ComposedResource& resource, const doc::Value& ru
 /// What must hold before a Deployment, Service or HTTPRoute is ready, in words. Empty for anything else.
 std::string_view awaited_condition(const doc::Value& object);
 
-/// Such a resource when it exists, but that does not hold yet.
+/// A Deployment or HTTPRoute when it exists, but that does not hold yet.
 doc::Value pending_object(const ComposedResource& resource, const doc::Value& rules);
 
 /// Whether the conditions that `healthy_object` gives are all that this kind has, rather than a guess.

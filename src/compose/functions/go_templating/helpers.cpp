@@ -41,7 +41,7 @@ TemplateValue get_resource_condition(Call& call) {
   for (const char* optional : {"message", "observedGeneration"}) {
     if (!found[optional].str().empty() || found[optional].as_int() != 0) encoded.set(optional, found[optional]);
   }
-  return TemplateValue::record("v2.Condition",
+  return TemplateValue::record(std::string(kConditionTypeName),
                                {{"Type", call.str(0)},
                                 {"Status", state},
                                 {"LastTransitionTime", found["lastTransitionTime"].str()},
@@ -65,9 +65,22 @@ TemplateValue get_credential_data(Call& call) {
   return TemplateValue::map(std::move(decoded));
 }
 
+/// yaml.v3 has the booleans of YAML 1.2 but the numbers of 1.1, such as `010` and `1_000`.
+void take_older_numbers(doc::Value& value, const doc::Value& older) {
+  if (older.is_number()) value = older;
+  if (value.size() != older.size()) return;
+  for (std::size_t i = 0; i < value.size(); ++i) {
+    if (value.is_list()) take_older_numbers(value.mutable_items()[i], older.at(i));
+    if (value.is_map()) take_older_numbers(value.mutable_value_at(i), older.entries()[i].value);
+  }
+}
+
 TemplateValue from_yaml(Call& call) {
-  const auto documents = doc::parse_yaml(call.str(0), 0, {.yaml_1_1 = false, .keep_empty_documents = true});
-  return documents.empty() ? TemplateValue::nil() : TemplateValue(documents.front(), gotemplate::IntType::kInt);
+  auto documents = doc::parse_yaml(call.str(0), 0, {.yaml_1_1 = false, .keep_empty_documents = true});
+  if (documents.empty()) return TemplateValue::nil();
+  const auto older = doc::parse_yaml(call.str(0), 0, {.allow_duplicate_keys = true, .keep_empty_documents = true});
+  take_older_numbers(documents.front(), older.front());
+  return {documents.front(), gotemplate::IntType::kInt};
 }
 
 TemplateValue random_choice(Call& call) {

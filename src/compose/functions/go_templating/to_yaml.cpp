@@ -53,14 +53,15 @@ class GoYamlWriter {
   void write_value(const gotemplate::Value& value, Parent parent, std::size_t indent, int depth) {
     gotemplate::check_value_depth(depth);
     gotemplate::check_text_size(text_.size());
-    if (value.is_object() || value.is_bytes()) {
+    const bool is_condition = value.is_object() && value.type_name() == kConditionTypeName;
+    if ((value.is_object() && !is_condition) || value.is_bytes()) {
       write_value(plain_form(value), parent, indent, depth + 1);
       return;
     }
     const std::size_t inner = parent == Parent::kNone   ? 0
                               : parent == Parent::kList ? indent + 2
                                                         : (indent / kGoYamlIndent + 1) * kGoYamlIndent;
-    const bool is_block = (value.is_map() || value.is_list()) && value.size() > 0;
+    const bool is_block = is_condition || ((value.is_map() || value.is_list()) && value.size() > 0);
     if (parent == Parent::kMap && is_block) {
       text_ += '\n' + std::string(inner, ' ');
     } else if (parent != Parent::kNone) {
@@ -68,6 +69,8 @@ class GoYamlWriter {
     }
     if (!is_block) {
       write_scalar(value, parent == Parent::kNone ? kGoYamlIndent : inner);
+    } else if (is_condition) {
+      write_condition(*value.as_object(), inner, depth);
     } else if (value.is_map()) {
       write_map(value, inner, depth);
     } else {
@@ -84,6 +87,17 @@ class GoYamlWriter {
     gotemplate::List bytes;
     for (const unsigned char byte : value.str()) bytes.push_back(gotemplate::Value::integer(byte));
     return gotemplate::Value::list(std::move(bytes));
+  }
+
+  /// A struct without YAML tags is written field by field, in lower case.
+  void write_condition(const gotemplate::Object& condition, std::size_t indent, int depth) {
+    for (const std::string_view field :
+         {"Type", "Status", "LastTransitionTime", "Reason", "Message", "ObservedGeneration"}) {
+      gotemplate::Value value = condition.member(field, {}).value_or(gotemplate::Value());
+      if (field == "LastTransitionTime" && value.str().empty()) value = "0001-01-01T00:00:00Z";
+      text_.append(field == "Type" ? 0 : indent, ' ').append(to_lower_ascii(field)).append(":");
+      write_value(value, Parent::kMap, indent, depth + 1);
+    }
   }
 
   void write_map(const gotemplate::Value& map, std::size_t indent, int depth) {

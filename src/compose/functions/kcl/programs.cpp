@@ -40,14 +40,17 @@ kcl::FetchSettings fetch_settings(const Request& request) {
 
 std::string_view without_v(std::string_view version) { return version.substr(version.starts_with('v') ? 1 : 0); }
 
-void note_local_module(const std::string& source, const LocalModule& module, Origin origin, report::Findings& notes) {
+void note_local_module(const std::string& source, const LocalModule& module, const fs::path& root, Origin origin,
+                       report::Findings& notes) {
   const std::string folder = display_path(module.folder);
   notes.push_back(make_finding("render/local-module", report::Severity::kNote,
                                fmt::format("used the local module {} in place of {}", folder, source), origin));
   const auto oci = parse_oci_source(source);
   if (!oci || oci->tag.empty() || module.version.empty() || without_v(oci->tag) == without_v(module.version)) return;
+  // A folder elsewhere was chosen as a stand-in, and its version is not this repository's to keep in step.
+  const auto severity = is_within(module.folder, root) ? report::Severity::kError : report::Severity::kWarning;
   report::Finding& mismatch = notes.emplace_back(make_finding(
-      kTagMismatchRule, report::Severity::kError,
+      kTagMismatchRule, severity,
       fmt::format("{} is pinned to {}, but {}/kcl.mod says {}: the cluster will not run the code that was checked",
                   oci->name, oci->tag, folder, module.version),
       origin, fmt::format("publish the module and pin {}", module.version)));
@@ -85,7 +88,7 @@ void KclPrograms::note_local_dependencies(const std::vector<kcl::Dependency>& de
                                           report::Findings& notes) const {
   for (const kcl::Dependency& dependency : dependencies) {
     if (const auto module = local_dependency(dependency.source)) {
-      note_local_module(dependency.source.text(), *module, origin, notes);
+      note_local_module(dependency.source.text(), *module, options_.root, origin, notes);
     }
   }
 }
@@ -99,7 +102,7 @@ fs::path KclPrograms::locate(const doc::Value& source, const KclStep& step, cons
   const LocalSource local = options_.local_source ? options_.local_source(text) : LocalSource{};
   if (!local.problem.empty()) throw Unchecked(local.problem, source.place(), remedy);
   if (local.module) {
-    note_local_module(is_path ? text : parsed.text(), *local.module, source.place(), notes);
+    note_local_module(is_path ? text : parsed.text(), *local.module, options_.root, source.place(), notes);
     return local.module->folder;
   }
   if (is_path) {
