@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compose/builtins.h"
+#include "compose/functions/patch/input.h"
 #include "compose/objects/go_values.h"
 
 namespace crosscheck::compose {
@@ -91,10 +92,7 @@ doc::List pipeline_for_resources_mode(const Value& composition) {
   const Value& spec = composition["spec"];
   doc::List steps;
   Value environment = spec["environment"];
-  Value input = Value::map({{"apiVersion", "pt.fn.crossplane.io/v1beta1"},
-                            {"kind", "Resources"},
-                            {"resources", spec["resources"]},
-                            {"patchSets", spec["patchSets"]}});
+  Value input = Value::map({{"resources", spec["resources"]}, {"patchSets", spec["patchSets"]}});
   if (environment.has("patches")) {
     input.edit("environment").set("patches", environment["patches"]);
     change_each(input.edit("environment"), "patches", migrate_patch);
@@ -110,10 +108,15 @@ doc::List pipeline_for_resources_mode(const Value& composition) {
   std::size_t index = 0;
   change_each(input, "resources", [&](Value& resource) {
     default_field(resource, "name", fmt::format("resource-{}", index++));
+    if (resource["base"].has("metadata") && resource["base"]["metadata"].is_null())
+      resource.edit("base").erase("metadata");
     change_each(resource, "patches", migrate_patch);
     change_each(resource, "connectionDetails", migrate_connection_detail);
     change_each(resource, "readinessChecks", migrate_readiness_check);
   });
+  // These fields were part of the Composition's schema, so the API server dropped those that it did not know.
+  prune_patch_input(input);
+  input.set("apiVersion", "pt.fn.crossplane.io/v1beta1");
   steps.push_back(make_step(Builtin::kPatchAndTransform, std::move(input), spec.place()));
   return steps;
 }

@@ -190,10 +190,11 @@ TEST_CASE("the older Resources mode is converted") {
     compositeTypeRef: {apiVersion: example.org/v1, kind: XApp}
     environment: {environmentConfigs: [{ref: {name: env}}]}
     resources:
-    - base: {apiVersion: v1, kind: X, spec: {tags: {a: x}}}
+    - base: {apiVersion: v1, kind: X, metadata: null, spec: {tags: {a: x}}}
       connectionDetails: [{fromConnectionSecretKey: pw}]
       patches:
       - {fromFieldPath: spec.size, transforms: [{type: string, string: {fmt: '%dGi'}}]}
+      - {fromFieldPath: metadata.name, unknown: pruned}
       - {fromFieldPath: spec.tags, policy: {mergeOptions: {keepMapValues: true}}}
       - {type: FromEnvironmentFieldPath, fromFieldPath: zone, toFieldPath: spec.zone})"));
   CHECK(resource_of(bench.rendered(), "resource-0").object["spec"] == yaml("{size: 3Gi, tags: {a: x, b: x}, zone: a}"));

@@ -48,7 +48,9 @@ def main() -> None:
         run_function, messages.RunFunctionRequest.FromString, messages.RunFunctionResponse.SerializeToString
     )
     service = f"apiextensions.fn.proto.{args.protocol}.FunctionRunnerService"
-    server = grpc.server(ThreadPoolExecutor(2), [grpc.method_handlers_generic_handler(service, {"RunFunction": method})])
+    server = grpc.server(
+        ThreadPoolExecutor(2), [grpc.method_handlers_generic_handler(service, {"RunFunction": method})]
+    )
     server.add_insecure_port(args.address)
     server.start()
     server.wait_for_termination()

@@ -25,7 +25,7 @@ void check_shape(const doc::Value& value, const doc::Value& shape, std::string_v
     path.pop_back();
   }
   for (const auto& [key, child] : value.entries()) {
-    const doc::Value* field = shape.has("*") ? shape.find("*") : shape.find(key);
+    const doc::Value* field = shape.find(key);
     if (field == nullptr) {
       throw Error(fmt::format("unknown field `{}` in {}", key, where()), child.place(),
                   did_you_mean(key, shape.keys()));
@@ -36,7 +36,23 @@ void check_shape(const doc::Value& value, const doc::Value& shape, std::string_v
   }
 }
 
+void prune_to(doc::Value& value, const doc::Value& shape) {
+  if (value.is_list() && shape.is_list()) {
+    for (doc::Value& item : value.mutable_items()) prune_to(item, shape.at(0));
+  }
+  if (!value.is_map() || !shape.is_map()) return;
+  for (const std::string& key : value.keys()) {
+    if (const doc::Value* field = shape.find(key)) {
+      prune_to(value.edit(key), *field);
+    } else {
+      value.erase(key);
+    }
+  }
+}
+
 }  // namespace
+
+void Shape::prune(doc::Value& value) const { prune_to(value, shape_); }
 
 Shape::Shape(std::string_view description) : shape_(doc::parse_yaml_document(description)) {}
 

@@ -182,6 +182,8 @@ void check_transform(const Value& transform) {
   }
 }
 
+void prune_patch_input(Value& input) { patch_input_shape().prune(input); }
+
 void check_patch_input(const Value& input) {
   patch_input_shape().check_input(input);
   for (const Value& set : input["patchSets"].items()) {

@@ -11,7 +11,10 @@ namespace crosscheck::compose {
 /// Throws `Error` at the first part of a patch-and-transform input that the function refuses.
 void check_patch_input(const doc::Value& input);
 
-/// The same for one transform.
+/// Removes the fields that the function does not know.
+void prune_patch_input(doc::Value& input);
+
+/// As `check_patch_input`, for one transform.
 void check_transform(const doc::Value& transform);
 
 /// How a patch merges into its target; nothing if it replaces. Throws `Error` for an unknown policy.
