@@ -79,7 +79,8 @@ Value slice_of(Call& call) {
   const std::size_t start = call.args.size() > 1 ? position_in(call[1], whole.size() + 1) : 0;
   const std::size_t end = call.args.size() > 2 ? position_in(call[2], whole.size() + 1) : whole.size();
   if (start > end) throw Error(fmt::format("invalid slice index: {} > {}", start, end));
-  if (whole.is_list()) return Value::list(List(whole.items().data() + start, whole.items().data() + end), whole.element());
+  if (whole.is_list())
+    return Value::list(List(whole.items().data() + start, whole.items().data() + end), whole.element());
   std::string part = whole.str().substr(start, end - start);
   return whole.is_string() ? Value(std::move(part)) : Value::bytes(std::move(part));
 }

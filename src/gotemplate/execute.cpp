@@ -14,13 +14,20 @@ constexpr std::size_t kBytesPerStep = 32;
 
 std::string_view parameter_type_name(char code) {
   switch (code) {
-    case 's': return "string";
-    case 'i': return "int";
-    case 'l': return "int64";
-    case 'f': return "float64";
-    case 'b': return "bool";
-    case 'm': return "map[string]interface {}";
-    default: return "time.Time";
+    case 's':
+      return "string";
+    case 'i':
+      return "int";
+    case 'l':
+      return "int64";
+    case 'f':
+      return "float64";
+    case 'b':
+      return "bool";
+    case 'm':
+      return "map[string]interface {}";
+    default:
+      return "time.Time";
   }
 }
 
@@ -40,7 +47,8 @@ Value as_parameter(const Value& value, char code, bool is_constant) {
   const std::string_view wanted = parameter_type_name(code);
   if (value.type_name() == wanted) return value;
   if (value.is_absent()) {
-    throw Error(fmt::format("invalid value; expected {}", wanted), {}, "the value is absent or null: give it a `default`");
+    throw Error(fmt::format("invalid value; expected {}", wanted), {},
+                "the value is absent or null: give it a `default`");
   }
   const bool is_number = value.is_int() || value.is_float();
   throw Error(fmt::format("wrong type for value; expected {}; got {}", wanted, value.type_name()), {},
@@ -133,7 +141,8 @@ class Executor : public Execution {
     } else if (node.kind == Node::Kind::kAction) {
       const Value value = evaluate(node.pipeline, dot);
       if (!node.pipeline.variables.empty()) return Flow::kOn;
-      write(value.is_missing() ? "<no value>" : go_text(value), {.origin = origin(node.offset), .value_origin = value.origin()});
+      write(value.is_missing() ? "<no value>" : go_text(value),
+            {.origin = origin(node.offset), .value_origin = value.origin()});
     } else if (node.kind == Node::Kind::kTemplate) {
       invoke(node.text, evaluate(node.pipeline, dot));
     } else if (node.kind == Node::Kind::kBreak || node.kind == Node::Kind::kContinue) {
@@ -172,8 +181,9 @@ class Executor : public Execution {
       const auto index = static_cast<std::size_t>(i);
       const Value item = source.is_list()  ? source.items()[index]
                          : source.is_map() ? entries[index].second
-                         : source.is_int() ? Value::integer(i, source.int_type())
-                                           : Value::integer(static_cast<unsigned char>(source.str()[index]), IntType::kByte);
+                         : source.is_int()
+                             ? Value::integer(i, source.int_type())
+                             : Value::integer(static_cast<unsigned char>(source.str()[index]), IntType::kByte);
       if (names.size() > 1) variable(names[0]) = source.is_map() ? Value(entries[index].first) : Value::integer(i);
       if (!names.empty()) variable(names.back()) = item;
       const Flow flow = walk(loop.body, item);
@@ -185,7 +195,8 @@ class Executor : public Execution {
   }
 
   Value& variable(std::string_view name) {
-    const auto found = std::find_if(variables_.rbegin(), variables_.rend(), [&](const Variable& v) { return v.name == name; });
+    const auto found =
+        std::find_if(variables_.rbegin(), variables_.rend(), [&](const Variable& v) { return v.name == name; });
     if (found == variables_.rend()) throw Error(fmt::format("undefined variable: {}", name));
     spend(static_cast<std::size_t>(found - variables_.rbegin()) / kBytesPerStep);
     return found->value;
@@ -239,7 +250,8 @@ class Executor : public Execution {
     offset_ = operand.offset;
     if (operand.kind == Operand::Kind::kFunction) return call(operand, arguments, dot);
     if (operand.kind == Operand::Kind::kAnd || operand.kind == Operand::Kind::kOr) {
-      if (arguments.size() == 0) throw Error(fmt::format("wrong number of args for {}: want at least 1 got 0", operand.text));
+      if (arguments.size() == 0)
+        throw Error(fmt::format("wrong number of args for {}: want at least 1 got 0", operand.text));
       for (std::size_t i = 0;; ++i) {
         Value value = argument(arguments, i, dot);
         if (value.truthy() == (operand.kind == Operand::Kind::kOr) || i + 1 == arguments.size()) return value;

@@ -35,10 +35,12 @@ std::optional<double> parse_go_float(std::string_view text) {
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   const bool hex = text.starts_with("0x") || text.starts_with("0X");
   if (hex) text.remove_prefix(2);
-  if (text.empty() || text[0] == '-' || (hex && text.find_first_of("pP") == std::string_view::npos)) return std::nullopt;
+  if (text.empty() || text[0] == '-' || (hex && text.find_first_of("pP") == std::string_view::npos))
+    return std::nullopt;
   double number = 0;
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, number, hex ? std::chars_format::hex : std::chars_format::general);
+  const auto [end, error] =
+      std::from_chars(text.data(), last, number, hex ? std::chars_format::hex : std::chars_format::general);
   if (error != std::errc() || end != last) return std::nullopt;
   return negative ? -number : number;
 }
@@ -49,7 +51,8 @@ std::optional<std::string> unescape_go(std::string_view body, char quote) {
     text += body.substr(0, slash);
     body.remove_prefix(slash + 1);
     const char letter = body.empty() ? '\0' : body[0];
-    if (const std::size_t known = std::string_view("abfnrtv\\").find(letter); known != std::string_view::npos || letter == quote) {
+    if (const std::size_t known = std::string_view("abfnrtv\\").find(letter);
+        known != std::string_view::npos || letter == quote) {
       text += letter == quote ? quote : "\a\b\f\n\r\t\v\\"[known];
       body.remove_prefix(1);
       continue;

@@ -21,7 +21,10 @@ bool is_blank_body(const Body& body) {
 class Parser {
  public:
   explicit Parser(Template::Parts& parts)
-      : parts_(parts), text_(parts.source), left_(parts.options.left_delimiter), right_(parts.options.right_delimiter) {}
+      : parts_(parts),
+        text_(parts.source),
+        left_(parts.options.left_delimiter),
+        right_(parts.options.right_delimiter) {}
 
   void parse() {
     Body body;
@@ -36,7 +39,8 @@ class Parser {
   class Nested {
    public:
     explicit Nested(Parser& parser) : depth_(parser.depth_) {
-      if (++depth_ > kMaxNesting) parser.refuse(parser.position_, fmt::format("this nests deeper than the limit of {}", kMaxNesting));
+      if (++depth_ > kMaxNesting)
+        parser.refuse(parser.position_, fmt::format("this nests deeper than the limit of {}", kMaxNesting));
     }
     Nested(const Nested&) = delete;
     Nested& operator=(const Nested&) = delete;

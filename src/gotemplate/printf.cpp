@@ -52,7 +52,9 @@ std::string quoted_with(std::string_view text, char quote, bool ascii_only) {
     } else if (const std::size_t known = kControls.find(c); known != std::u32string_view::npos) {
       out += {'\\', "abfnrtv"[known]};
     } else {
-      out += c < 0x80 ? fmt::format("\\x{:02x}", code) : c <= 0xFFFF ? fmt::format("\\u{:04x}", code) : fmt::format("\\U{:08x}", code);
+      out += c < 0x80      ? fmt::format("\\x{:02x}", code)
+             : c <= 0xFFFF ? fmt::format("\\u{:04x}", code)
+                           : fmt::format("\\U{:08x}", code);
     }
   }
   return out + quote;
@@ -137,16 +139,18 @@ class Printer {
   bool integer(std::int64_t number) {
     if (verb_.among(U"cq")) {
       const bool valid = number >= 0 && number <= 0x10FFFF && (number < 0xD800 || number >= 0xE000);
-      const std::string character = from_runes(std::u32string(1, valid ? static_cast<char32_t>(number) : kReplacementCharacter));
+      const std::string character =
+          from_runes(std::u32string(1, valid ? static_cast<char32_t>(number) : kReplacementCharacter));
       pad(verb_.letter == 'c' ? character : quoted_with(character, '\'', verb_.plus));
     } else if (verb_.letter == 'U') {
       pad(fmt::format("U+{:04X}", static_cast<std::uint64_t>(number)), false);
     } else if (verb_.among(U"vdboOxX")) {
-      const std::uint64_t size = number < 0 ? 0 - static_cast<std::uint64_t>(number) : static_cast<std::uint64_t>(number);
+      const std::uint64_t size =
+          number < 0 ? 0 - static_cast<std::uint64_t>(number) : static_cast<std::uint64_t>(number);
       const char code = verb_.letter == 'v' ? 'd' : verb_.letter == 'O' ? 'o' : static_cast<char>(verb_.letter);
       const bool empty = size == 0 && verb_.precision == 0;
       const std::string digits = empty ? "" : fmt::format(fmt::runtime(std::string("{:") + code + "}"), size);
-      const std::string prefix = verb_.letter == 'O'             ? "0o"
+      const std::string prefix = verb_.letter == 'O'           ? "0o"
                                  : !verb_.sharp || code == 'd' ? ""
                                  : code == 'o'                 ? (size == 0 ? "" : "0")
                                                                : std::string{'0', code};
@@ -174,7 +178,8 @@ class Printer {
     if (!verb_.among(U"vsqxX")) return false;
     if (verb_.among(U"xX")) {
       std::string digits;
-      for (const char byte : text.substr(0, verb_.precision < 0 ? text.size() : static_cast<std::size_t>(verb_.precision))) {
+      for (const char byte :
+           text.substr(0, verb_.precision < 0 ? text.size() : static_cast<std::size_t>(verb_.precision))) {
         if (verb_.space && !digits.empty()) digits += ' ';
         if (verb_.sharp && (verb_.space || digits.empty())) digits += "0x";
         digits += to_hex({&byte, 1});
@@ -321,7 +326,8 @@ std::string go_format_float(double number, char format, int precision) {
   if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number < 0 ? "-Inf" : "+Inf";
   if (precision >= 0) return fmt::format(fmt::runtime(std::string("{:.{}") + format + "}"), number, precision);
   std::array<char, 32> buffer{};
-  std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr);
+  std::string text(buffer.data(),
+                   std::to_chars(buffer.begin(), buffer.end(), number, std::chars_format::scientific).ptr);
   const std::size_t mark = text.find('e');
   const int exponent = std::stoi(text.substr(mark + 1));
   if (format == 'e' || (format == 'g' && (exponent < -4 || exponent >= 6))) return text;

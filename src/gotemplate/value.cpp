@@ -76,7 +76,8 @@ bool equal_at(const Value& a, const Value& b, std::size_t& visited, int depth) {
   check_value_depth(depth);
   check_text_size(++visited, 8);
   if (a.is_absent() || b.is_absent()) return a.is_absent() && b.is_absent();
-  if (a.kind() != b.kind() || a.element() != b.element() || a.is_nil_collection() != b.is_nil_collection()) return false;
+  if (a.kind() != b.kind() || a.element() != b.element() || a.is_nil_collection() != b.is_nil_collection())
+    return false;
   if (a.is_object()) return a.type_name() == b.type_name() && a.as_object()->text() == b.as_object()->text();
   const auto same = [&](const Value& x, const Value& y) { return equal_at(x, y, visited, depth + 1); };
   return a.as_bool() == b.as_bool() && a.as_int() == b.as_int() && a.as_float() == b.as_float() && a.str() == b.str() &&
@@ -214,15 +215,24 @@ std::string Value::type_name() const {
   static constexpr std::array kElements = {"interface {}", "string", "int", "[]interface {}"};
   static constexpr std::array kIntegers = {"int", "int64", "uint8"};
   switch (kind_) {
-    case Kind::kBool: return "bool";
-    case Kind::kInt: return kIntegers.at(subtype_);
-    case Kind::kFloat: return "float64";
-    case Kind::kString: return "string";
-    case Kind::kBytes: return "[]uint8";
-    case Kind::kList: return std::string("[]") + kElements.at(subtype_);
-    case Kind::kMap: return std::string("map[string]") + kElements.at(subtype_);
-    case Kind::kObject: return as_object()->type_name();
-    default: return "<nil>";
+    case Kind::kBool:
+      return "bool";
+    case Kind::kInt:
+      return kIntegers.at(subtype_);
+    case Kind::kFloat:
+      return "float64";
+    case Kind::kString:
+      return "string";
+    case Kind::kBytes:
+      return "[]uint8";
+    case Kind::kList:
+      return std::string("[]") + kElements.at(subtype_);
+    case Kind::kMap:
+      return std::string("map[string]") + kElements.at(subtype_);
+    case Kind::kObject:
+      return as_object()->type_name();
+    default:
+      return "<nil>";
   }
 }
 

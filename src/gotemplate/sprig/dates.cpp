@@ -5,8 +5,8 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "gotemplate/sprig/time_layout.h"
-#include "gotemplate/template.h"
 #include "gotemplate/sprig/topics.h"
+#include "gotemplate/template.h"
 
 namespace crosscheck::gotemplate::sprig {
 namespace {
@@ -37,7 +37,8 @@ class Time : public Object {
 
   std::optional<Value> member(std::string_view name, std::span<const Value> arguments) const override {
     std::optional<Value> result = arguments.empty() ? property(name) : method(name, arguments);
-    if (!result) throw UnsupportedError(fmt::format("the method `{}` of a time is not built in with these arguments", name));
+    if (!result)
+      throw UnsupportedError(fmt::format("the method `{}` of a time is not built in with these arguments", name));
     return result;
   }
 
@@ -64,7 +65,9 @@ class Time : public Object {
     if (name == "Format" && arguments[0].is_string()) return format_layout(time, arguments[0].str());
     if (name == "Add" && arguments[0].is_int()) return time_value(shifted(time, arguments[0].as_int()));
     if (name == "AddDate" && arguments.size() == 3) {
-      const auto amount = [&](std::size_t i) { return static_cast<int>(std::clamp<std::int64_t>(arguments[i].as_int(), -100'000'000, 100'000'000)); };
+      const auto amount = [&](std::size_t i) {
+        return static_cast<int>(std::clamp<std::int64_t>(arguments[i].as_int(), -100'000'000, 100'000'000));
+      };
       CalendarTime later = time;
       later.year += amount(0);
       later.month += amount(1);
@@ -129,10 +132,12 @@ Value duration_of_seconds(Call& call) {
 }
 
 Value rounded_duration(Call& call) {
-  const std::chrono::nanoseconds duration = time_in(call[0]) != nullptr
-      ? time_since(call[0]) : parse_duration(call.str(0)).value_or(std::chrono::nanoseconds(int64_only(call[0])));
+  const std::chrono::nanoseconds duration =
+      time_in(call[0]) != nullptr ? time_since(call[0])
+                                  : parse_duration(call.str(0)).value_or(std::chrono::nanoseconds(int64_only(call[0])));
   const std::int64_t size = std::abs(std::max(duration.count(), -INT64_MAX));
-  for (const auto& [suffix, seconds] : {std::pair("y", 365 * 86400), {"mo", 30 * 86400}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}}) {
+  for (const auto& [suffix, seconds] :
+       {std::pair("y", 365 * 86400), {"mo", 30 * 86400}, {"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}}) {
     if (size > seconds * kNanosPerSecond) return std::to_string(size / kNanosPerSecond / seconds) + suffix;
   }
   return "0s";
@@ -142,19 +147,19 @@ Value rounded_duration(Call& call) {
 
 void add_dates(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"now", "", [](Call&) { return time_value(CalendarTime::now()); }},
-{"date", "sa", [](Call& c) -> Value { return format_in_zone(c.str(0), c[1]); }},
-{"dateInZone", "sas", [](Call& c) -> Value { return format_in_zone(c.str(0), c[1], c.str(2)); }, "date_in_zone"},
-{"htmlDate", "a", [](Call& c) -> Value { return format_in_zone("2006-01-02", c[0]); }},
-{"htmlDateInZone", "as", [](Call& c) -> Value { return format_in_zone("2006-01-02", c[0], c.str(1)); }},
-{"dateModify", "st", [](Call& c) -> Value { return modify_date(c, false); }, "date_modify"},
-{"mustDateModify", "st", [](Call& c) -> Value { return modify_date(c, true); }, "must_date_modify"},
-{"toDate", "ss", [](Call& c) -> Value { return parse_date(c, false); }},
-{"mustToDate", "ss", [](Call& c) -> Value { return parse_date(c, true); }},
-{"unixEpoch", "t", [](Call& c) -> Value { return std::to_string(time_in(c[0])->unix_seconds()); }},
-{"ago", "a", [](Call& c) -> Value { return format_duration(time_since(c[0])); }},
-{"duration", "a", duration_of_seconds},
-{"durationRound", "a", rounded_duration},
+      {"now", "", [](Call&) { return time_value(CalendarTime::now()); }},
+      {"date", "sa", [](Call& c) -> Value { return format_in_zone(c.str(0), c[1]); }},
+      {"dateInZone", "sas", [](Call& c) -> Value { return format_in_zone(c.str(0), c[1], c.str(2)); }, "date_in_zone"},
+      {"htmlDate", "a", [](Call& c) -> Value { return format_in_zone("2006-01-02", c[0]); }},
+      {"htmlDateInZone", "as", [](Call& c) -> Value { return format_in_zone("2006-01-02", c[0], c.str(1)); }},
+      {"dateModify", "st", [](Call& c) -> Value { return modify_date(c, false); }, "date_modify"},
+      {"mustDateModify", "st", [](Call& c) -> Value { return modify_date(c, true); }, "must_date_modify"},
+      {"toDate", "ss", [](Call& c) -> Value { return parse_date(c, false); }},
+      {"mustToDate", "ss", [](Call& c) -> Value { return parse_date(c, true); }},
+      {"unixEpoch", "t", [](Call& c) -> Value { return std::to_string(time_in(c[0])->unix_seconds()); }},
+      {"ago", "a", [](Call& c) -> Value { return format_duration(time_since(c[0])); }},
+      {"duration", "a", duration_of_seconds},
+      {"durationRound", "a", rounded_duration},
   };
   add(functions, definitions);
 }

@@ -90,7 +90,8 @@ Value copy_deeply(Execution& execution, const Value& value, int depth) {
   Map entries;
   for (const Value& item : value.items()) items.push_back(copy_deeply(execution, item, depth + 1));
   for (const auto& [key, item] : value.entries()) entries.emplace(key, copy_deeply(execution, item, depth + 1));
-  return value.is_list() ? Value::list(std::move(items), value.element()) : Value::map(std::move(entries), value.element());
+  return value.is_list() ? Value::list(std::move(items), value.element())
+                         : Value::map(std::move(entries), value.element());
 }
 
 Value deep_copy(Call& call) {
@@ -117,20 +118,21 @@ Value dig(Call& call) {
 
 void add_dicts(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"dict", "a*", make_dict},
-{"get", "ms", [](Call& c) -> Value { return c[0].entries().contains(c.str(1)) ? c[0].get(c.str(1)) : Value(""); }},
-{"set", "msa", set_entry},
-{"unset", "ms", unset_entry},
-{"hasKey", "ms", [](Call& c) -> Value { return c[0].entries().contains(c.str(1)); }},
-{"pluck", "sm*", pluck_values},
-{"keys", "m*", [](Call& c) -> Value { return listed(c, true); }},
-{"values", "m", [](Call& c) -> Value { return listed(c, false); }},
-{"pick", "ms*", pick_entries},
-{"omit", "ms*", omit_entries},
-{"merge", "mm*", [](Call& c) -> Value { return merged(c, false); }, "mustMerge"},
-{"mergeOverwrite", "mm*", [](Call& c) -> Value { return merged(c, true); }, "mustMergeOverwrite"},
-{"deepCopy", "a", deep_copy, "mustDeepCopy"},
-{"dig", "a*", dig},
+      {"dict", "a*", make_dict},
+      {"get", "ms",
+       [](Call& c) -> Value { return c[0].entries().contains(c.str(1)) ? c[0].get(c.str(1)) : Value(""); }},
+      {"set", "msa", set_entry},
+      {"unset", "ms", unset_entry},
+      {"hasKey", "ms", [](Call& c) -> Value { return c[0].entries().contains(c.str(1)); }},
+      {"pluck", "sm*", pluck_values},
+      {"keys", "m*", [](Call& c) -> Value { return listed(c, true); }},
+      {"values", "m", [](Call& c) -> Value { return listed(c, false); }},
+      {"pick", "ms*", pick_entries},
+      {"omit", "ms*", omit_entries},
+      {"merge", "mm*", [](Call& c) -> Value { return merged(c, false); }, "mustMerge"},
+      {"mergeOverwrite", "mm*", [](Call& c) -> Value { return merged(c, true); }, "mustMergeOverwrite"},
+      {"deepCopy", "a", deep_copy, "mustDeepCopy"},
+      {"dig", "a*", dig},
   };
   add(functions, definitions);
 }

@@ -64,19 +64,20 @@ Value decode_json_or_nothing(Call& call) {
 
 void add_encodings(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"b64enc", "s", [](Call& c) -> Value { return base64_encode(c.str(0)); }},
-{"b64dec", "s", decode_base64},
-{"b32enc", "s", [](Call& c) -> Value { return base32_encode(c.str(0)); }},
-{"b32dec", "s", decode_base32},
-{"sha1sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha1, c.str(0)); }},
-{"sha256sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha256, c.str(0)); }},
-{"sha512sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha512, c.str(0)); }},
-{"adler32sum", "s", adler32},
-{"toJson", "a", [](Call& c) -> Value { return encode_json(c, 0, true); }, "mustToJson"},
-{"toPrettyJson", "a", [](Call& c) -> Value { return encode_json(c, 2, true); }, "mustToPrettyJson"},
-{"toRawJson", "a", [](Call& c) -> Value { return encode_json(c, 0, false); }, "mustToRawJson"},
-{"fromJson", "s", decode_json_or_nothing},
-{"mustFromJson", "s", [](Call& c) -> Value { return with_float_numbers(c.execution, doc::parse_json(c.str(0))); }},
+      {"b64enc", "s", [](Call& c) -> Value { return base64_encode(c.str(0)); }},
+      {"b64dec", "s", decode_base64},
+      {"b32enc", "s", [](Call& c) -> Value { return base32_encode(c.str(0)); }},
+      {"b32dec", "s", decode_base32},
+      {"sha1sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha1, c.str(0)); }},
+      {"sha256sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha256, c.str(0)); }},
+      {"sha512sum", "s", [](Call& c) -> Value { return hex_digest(Digest::kSha512, c.str(0)); }},
+      {"adler32sum", "s", adler32},
+      {"toJson", "a", [](Call& c) -> Value { return encode_json(c, 0, true); }, "mustToJson"},
+      {"toPrettyJson", "a", [](Call& c) -> Value { return encode_json(c, 2, true); }, "mustToPrettyJson"},
+      {"toRawJson", "a", [](Call& c) -> Value { return encode_json(c, 0, false); }, "mustToRawJson"},
+      {"fromJson", "s", decode_json_or_nothing},
+      {"mustFromJson", "s",
+       [](Call& c) -> Value { return with_float_numbers(c.execution, doc::parse_json(c.str(0))); }},
   };
   add(functions, definitions);
 }

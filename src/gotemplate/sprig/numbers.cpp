@@ -41,7 +41,8 @@ struct Decimal {
     if (!std::isfinite(number)) throw Error("cannot compute with " + go_format_float(number, 'g', -1));
     const std::string text = replace_all(go_format_float(number, 'e', -1), ".", "");
     const std::size_t mark = text.find('e');
-    return {*parse_int(text.substr(0, mark)), std::stoi(text.substr(mark + 1)) - static_cast<int>(mark) + (text[0] == '-' ? 2 : 1)};
+    return {*parse_int(text.substr(0, mark)),
+            std::stoi(text.substr(mark + 1)) - static_cast<int>(mark) + (text[0] == '-' ? 2 : 1)};
   }
 
   static Wide magnitude(Wide number) { return number < 0 ? -number : number; }
@@ -92,7 +93,8 @@ Value fold_decimals(std::span<const Value> operands, char op) {
 
 Value extreme_float(const Call& call, bool largest) {
   double best = to_float(call[0]);
-  for (const Value& value : call.args) best = largest ? std::max(best, to_float(value)) : std::min(best, to_float(value));
+  for (const Value& value : call.args)
+    best = largest ? std::max(best, to_float(value)) : std::min(best, to_float(value));
   return best;
 }
 
@@ -107,7 +109,8 @@ Value round_to_places(Call& call) {
 Value counted(Wide start, Wide stop, Wide step) {
   List numbers;
   for (Wide i = start; step > 0 ? i < stop : step < 0 && i > stop; i += step) {
-    if (numbers.size() == kMaxListItems) throw Error(fmt::format("the list is longer than the limit of {}", kMaxListItems));
+    if (numbers.size() == kMaxListItems)
+      throw Error(fmt::format("the list is longer than the limit of {}", kMaxListItems));
     numbers.push_back(Value::integer(static_cast<std::int64_t>(i)));
   }
   return Value::list(std::move(numbers), Element::kInt);
@@ -131,32 +134,38 @@ std::int64_t digits_in_base(std::string_view text, int base) {
 
 void add_numbers(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"int", "a", [](Call& c) -> Value { return Value::integer(to_int(c[0])); }},
-{"int64", "a", [](Call& c) -> Value { return Value::int64(to_int(c[0])); }},
-{"float64", "a", [](Call& c) -> Value { return to_float(c[0]); }},
-{"atoi", "s", [](Call& c) -> Value { return Value::integer(digits_in_base(c.str(0), 10)); }},
-{"toDecimal", "a", [](Call& c) -> Value { return Value::int64(digits_in_base(go_text(c[0]), 8)); }},
-{"add", "a*", [](Call& c) -> Value { return fold_integers(c.args, '+'); }},
-{"add1", "a", [](Call& c) -> Value { return fold_integers(List{c[0], Value::integer(1)}, '+'); }},
-{"sub", "aa", [](Call& c) -> Value { return fold_integers(c.args, '-'); }},
-{"mul", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '*'); }},
-{"div", "aa", [](Call& c) -> Value { return fold_integers(c.args, '/'); }},
-{"mod", "aa", [](Call& c) -> Value { return fold_integers(c.args, '%'); }},
-{"min", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '<'); }},
-{"max", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '>'); }, "biggest"},
-{"addf", "a*", [](Call& c) -> Value { return fold_decimals(c.args, '+'); }},
-{"add1f", "a", [](Call& c) -> Value { return fold_decimals(List{c[0], Value::integer(1)}, '+'); }},
-{"subf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '-'); }},
-{"mulf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '*'); }},
-{"divf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '/'); }},
-{"minf", "aa*", [](Call& c) -> Value { return extreme_float(c, false); }},
-{"maxf", "aa*", [](Call& c) -> Value { return extreme_float(c, true); }},
-{"floor", "a", [](Call& c) -> Value { return std::floor(to_float(c[0])); }},
-{"ceil", "a", [](Call& c) -> Value { return std::ceil(to_float(c[0])); }},
-{"round", "aif*", round_to_places},
-{"until", "i", [](Call& c) -> Value { return counted(0, c.integer(0), c.integer(0) < 0 ? -1 : 1); }},
-{"untilStep", "iii", [](Call& c) -> Value { return counted(c.integer(0), c.integer(1), c.integer(2)); }},
-{"seq", "i*", sequence},
+      {"int", "a", [](Call& c) -> Value { return Value::integer(to_int(c[0])); }},
+      {"int64", "a", [](Call& c) -> Value { return Value::int64(to_int(c[0])); }},
+      {"float64", "a", [](Call& c) -> Value { return to_float(c[0]); }},
+      {"atoi", "s", [](Call& c) -> Value { return Value::integer(digits_in_base(c.str(0), 10)); }},
+      {"toDecimal", "a", [](Call& c) -> Value { return Value::int64(digits_in_base(go_text(c[0]), 8)); }},
+      {"add", "a*", [](Call& c) -> Value { return fold_integers(c.args, '+'); }},
+      {"add1", "a",
+       [](Call& c) -> Value {
+         return fold_integers(List{c[0], Value::integer(1)}, '+');
+       }},
+      {"sub", "aa", [](Call& c) -> Value { return fold_integers(c.args, '-'); }},
+      {"mul", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '*'); }},
+      {"div", "aa", [](Call& c) -> Value { return fold_integers(c.args, '/'); }},
+      {"mod", "aa", [](Call& c) -> Value { return fold_integers(c.args, '%'); }},
+      {"min", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '<'); }},
+      {"max", "aa*", [](Call& c) -> Value { return fold_integers(c.args, '>'); }, "biggest"},
+      {"addf", "a*", [](Call& c) -> Value { return fold_decimals(c.args, '+'); }},
+      {"add1f", "a",
+       [](Call& c) -> Value {
+         return fold_decimals(List{c[0], Value::integer(1)}, '+');
+       }},
+      {"subf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '-'); }},
+      {"mulf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '*'); }},
+      {"divf", "aa*", [](Call& c) -> Value { return fold_decimals(c.args, '/'); }},
+      {"minf", "aa*", [](Call& c) -> Value { return extreme_float(c, false); }},
+      {"maxf", "aa*", [](Call& c) -> Value { return extreme_float(c, true); }},
+      {"floor", "a", [](Call& c) -> Value { return std::floor(to_float(c[0])); }},
+      {"ceil", "a", [](Call& c) -> Value { return std::ceil(to_float(c[0])); }},
+      {"round", "aif*", round_to_places},
+      {"until", "i", [](Call& c) -> Value { return counted(0, c.integer(0), c.integer(0) < 0 ? -1 : 1); }},
+      {"untilStep", "iii", [](Call& c) -> Value { return counted(c.integer(0), c.integer(1), c.integer(2)); }},
+      {"seq", "i*", sequence},
   };
   add(functions, definitions);
 }

@@ -54,8 +54,9 @@ std::string canonical_userinfo(const std::string& text) {
 }
 
 Value parse_url(Call& call) {
-  static const RE2 shape(R"((?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:([^/?#]*)@)?((?:\[([^\]/?#]*)\]|([^/?#: ]*))(?::\d*)?))?)"
-                         R"(([^?#]*)(?:\?([^#]*))?(?:#(.*))?)");
+  static const RE2 shape(
+      R"((?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://(?:([^/?#]*)@)?((?:\[([^\]/?#]*)\]|([^/?#: ]*))(?::\d*)?))?)"
+      R"(([^?#]*)(?:\?([^#]*))?(?:#(.*))?)");
   std::string scheme;
   std::string userinfo;
   std::string host;
@@ -72,9 +73,14 @@ Value parse_url(Call& call) {
     throw Error(fmt::format("unable to parse url \"{}\"", url));
   }
   const bool opaque = relative && !scheme.empty();
-  return Value::map({{"scheme", to_lower_ascii(scheme)}, {"userinfo", canonical_userinfo(userinfo)}, {"host", host},
-                     {"hostname", address + name}, {"path", opaque ? "" : unescaped(path)}, {"opaque", opaque ? path : ""},
-                     {"query", query}, {"fragment", unescaped(fragment)}});
+  return Value::map({{"scheme", to_lower_ascii(scheme)},
+                     {"userinfo", canonical_userinfo(userinfo)},
+                     {"host", host},
+                     {"hostname", address + name},
+                     {"path", opaque ? "" : unescaped(path)},
+                     {"opaque", opaque ? path : ""},
+                     {"query", query},
+                     {"fragment", unescaped(fragment)}});
 }
 
 Value join_url(Call& call) {
@@ -103,13 +109,13 @@ Value join_url(Call& call) {
 
 void add_paths(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"base", "s", base_name, "osBase"},
-{"dir", "s", [](Call& c) -> Value { return clean_path(c.str(0).substr(0, c.str(0).rfind('/') + 1)); }, "osDir"},
-{"clean", "s", [](Call& c) -> Value { return clean_path(c.str(0)); }, "osClean"},
-{"ext", "s", extension, "osExt"},
-{"isAbs", "s", [](Call& c) -> Value { return c.str(0).starts_with('/'); }, "osIsAbs"},
-{"urlParse", "s", parse_url},
-{"urlJoin", "m", join_url},
+      {"base", "s", base_name, "osBase"},
+      {"dir", "s", [](Call& c) -> Value { return clean_path(c.str(0).substr(0, c.str(0).rfind('/') + 1)); }, "osDir"},
+      {"clean", "s", [](Call& c) -> Value { return clean_path(c.str(0)); }, "osClean"},
+      {"ext", "s", extension, "osExt"},
+      {"isAbs", "s", [](Call& c) -> Value { return c.str(0).starts_with('/'); }, "osIsAbs"},
+      {"urlParse", "s", parse_url},
+      {"urlJoin", "m", join_url},
   };
   add(functions, definitions);
 }

@@ -46,14 +46,17 @@ Value random_uuid(Call& call) {
 
 void add_random(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"randAlphaNum", "i", [](Call& c) -> Value { return random_text(c, "09AZaz"); }},
-{"randAlpha", "i", [](Call& c) -> Value { return random_text(c, "AZaz"); }},
-{"randNumeric", "i", [](Call& c) -> Value { return random_text(c, "09"); }},
-{"randAscii", "i", [](Call& c) -> Value { return random_text(c, " ~"); }},
-{"randBytes", "i", [](Call& c) -> Value { return base64_encode(random_text(c, {"\0\xFF", 2})); }},
-{"randInt", "ii", random_integer},
-{"shuffle", "s", shuffled},
-{"uuidv4", "", random_uuid},
+      {"randAlphaNum", "i", [](Call& c) -> Value { return random_text(c, "09AZaz"); }},
+      {"randAlpha", "i", [](Call& c) -> Value { return random_text(c, "AZaz"); }},
+      {"randNumeric", "i", [](Call& c) -> Value { return random_text(c, "09"); }},
+      {"randAscii", "i", [](Call& c) -> Value { return random_text(c, " ~"); }},
+      {"randBytes", "i",
+       [](Call& c) -> Value {
+         return base64_encode(random_text(c, {"\0\xFF", 2}));
+       }},
+      {"randInt", "ii", random_integer},
+      {"shuffle", "s", shuffled},
+      {"uuidv4", "", random_uuid},
   };
   add(functions, definitions);
 }

@@ -17,7 +17,8 @@ constexpr std::size_t kStepsPerPattern = 100;
 /// The matches of the call's first argument in its second.
 class Matches {
  public:
-  explicit Matches(Call& call) : execution_(call.execution), pattern_(replace_all(call.str(0), "(?<", "(?P<"), RE2::Quiet), text_(call.str(1)) {
+  explicit Matches(Call& call)
+      : execution_(call.execution), pattern_(replace_all(call.str(0), "(?<", "(?P<"), RE2::Quiet), text_(call.str(1)) {
     execution_.spend(kStepsPerPattern);
     groups_.resize(static_cast<std::size_t>(std::max(pattern_.NumberOfCapturingGroups(), 0)) + 1);
   }
@@ -29,7 +30,9 @@ class Matches {
     if (!is_valid()) throw Error("error parsing regexp: " + pattern_.error());
     while (position_ <= text_.size()) {
       execution_.spend(2);
-      if (!pattern_.Match(text_, position_, text_.size(), RE2::UNANCHORED, groups_.data(), static_cast<int>(groups_.size()))) break;
+      if (!pattern_.Match(text_, position_, text_.size(), RE2::UNANCHORED, groups_.data(),
+                          static_cast<int>(groups_.size())))
+        break;
       const bool touches = groups_[0].empty() && start() == previous_end_;
       position_ = previous_end_ = end();
       if (groups_[0].empty() && position_ == text_.size()) {
@@ -48,7 +51,8 @@ class Matches {
   /// By name or by number; empty when there is no such group.
   std::string group(const std::string& name) const {
     const auto named = pattern_.NamedCapturingGroups().find(name);
-    const auto index = static_cast<std::size_t>(named != pattern_.NamedCapturingGroups().end() ? named->second : parse_int(name).value_or(-1));
+    const auto index = static_cast<std::size_t>(
+        named != pattern_.NamedCapturingGroups().end() ? named->second : parse_int(name).value_or(-1));
     return index < groups_.size() ? groups_[index].as_string() : "";
   }
 
@@ -138,14 +142,15 @@ Value quote_meta(Call& call) {
 
 void add_regular_expressions(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"regexMatch", "ss", matches_or_false},
-{"mustRegexMatch", "ss", [](Call& c) -> Value { return Matches(c).next(); }},
-{"regexFind", "ss", first_match, "mustRegexFind"},
-{"regexFindAll", "ssi", all_matches, "mustRegexFindAll"},
-{"regexReplaceAll", "sss", [](Call& c) -> Value { return replace_matches(c, true); }, "mustRegexReplaceAll"},
-{"regexReplaceAllLiteral", "sss", [](Call& c) -> Value { return replace_matches(c, false); }, "mustRegexReplaceAllLiteral"},
-{"regexSplit", "ssi", split_at_matches, "mustRegexSplit"},
-{"regexQuoteMeta", "s", quote_meta},
+      {"regexMatch", "ss", matches_or_false},
+      {"mustRegexMatch", "ss", [](Call& c) -> Value { return Matches(c).next(); }},
+      {"regexFind", "ss", first_match, "mustRegexFind"},
+      {"regexFindAll", "ssi", all_matches, "mustRegexFindAll"},
+      {"regexReplaceAll", "sss", [](Call& c) -> Value { return replace_matches(c, true); }, "mustRegexReplaceAll"},
+      {"regexReplaceAllLiteral", "sss", [](Call& c) -> Value { return replace_matches(c, false); },
+       "mustRegexReplaceAllLiteral"},
+      {"regexSplit", "ssi", split_at_matches, "mustRegexSplit"},
+      {"regexQuoteMeta", "s", quote_meta},
   };
   add(functions, definitions);
 }

@@ -32,7 +32,8 @@ std::vector<std::string> to_strings(const Value& value) {
 }
 
 std::int64_t to_int(const Value& value) {
-  if (value.is_float()) return std::fabs(value.as_float()) < 0x1p63 ? static_cast<std::int64_t>(value.as_float()) : INT64_MIN;
+  if (value.is_float())
+    return std::fabs(value.as_float()) < 0x1p63 ? static_cast<std::int64_t>(value.as_float()) : INT64_MIN;
   if (!value.is_string()) return value.as_bool() ? 1 : value.as_int();
   std::string_view text = value.str();
   const std::string_view without_zeros = text.substr(0, text.find_last_not_of('0') + 1);
@@ -49,9 +50,10 @@ double to_float(const Value& value) {
 
 Functions sprig_functions() {
   Functions functions;
-  for (const auto add_topic : {sprig::add_dates, sprig::add_dicts, sprig::add_encodings, sprig::add_lists,
-                               sprig::add_logic, sprig::add_numbers, sprig::add_paths, sprig::add_random,
-                               sprig::add_regular_expressions, sprig::add_strings, sprig::add_versions, sprig::add_words}) {
+  for (const auto add_topic :
+       {sprig::add_dates, sprig::add_dicts, sprig::add_encodings, sprig::add_lists, sprig::add_logic,
+        sprig::add_numbers, sprig::add_paths, sprig::add_random, sprig::add_regular_expressions, sprig::add_strings,
+        sprig::add_versions, sprig::add_words}) {
     add_topic(functions);
   }
   for (const char* name : {"getHostByName", "bcrypt", "htpasswd", "genPrivateKey", "derivePassword", "buildCustomCert",

@@ -96,7 +96,8 @@ Value substring(Call& call) {
   const std::string& text = call.str(2);
   const std::int64_t size = std::ssize(text);
   const std::int64_t start = std::max<std::int64_t>(call.integer(0), 0);
-  const std::int64_t end = call.integer(0) >= 0 && (call.integer(1) < 0 || call.integer(1) > size) ? size : call.integer(1);
+  const std::int64_t end =
+      call.integer(0) >= 0 && (call.integer(1) < 0 || call.integer(1) > size) ? size : call.integer(1);
   if (start > end || end > size) throw Error(fmt::format("slice bounds out of range [{}:{}]", start, end));
   return text.substr(static_cast<std::size_t>(start), static_cast<std::size_t>(end - start));
 }
@@ -114,7 +115,8 @@ std::string abbreviated(const std::string& text, std::int64_t offset, std::int64
   const auto kept = static_cast<std::size_t>(width - 3);
   offset = std::min(offset, size - (width - 3));
   if (offset <= 4) return text.substr(0, kept) + "...";
-  if (offset + width - 3 < size) return "..." + abbreviated(text.substr(static_cast<std::size_t>(offset)), 0, width - 3);
+  if (offset + width - 3 < size)
+    return "..." + abbreviated(text.substr(static_cast<std::size_t>(offset)), 0, width - 3);
   return "..." + text.substr(text.size() - kept);
 }
 
@@ -146,34 +148,38 @@ Value wrapped(std::string_view text, std::int64_t length, std::string_view newli
 
 void add_strings(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"hello", "", [](Call&) -> Value { return "Hello!"; }},
-{"toString", "a", [](Call& c) -> Value { return c[0].is_string() ? c[0] : Value(to_string(c[0])); }},
-{"toStrings", "a", [](Call& c) -> Value { return Value::strings(to_strings(c[0])); }},
-{"trim", "s", [](Call& c) -> Value { return trimmed(c.str(0), is_space); }},
-{"trimAll", "ss", trim_all, "trimall"},
-{"trimPrefix", "ss", [](Call& c) -> Value { return trim_affix(c, false); }},
-{"trimSuffix", "ss", [](Call& c) -> Value { return trim_affix(c, true); }},
-{"contains", "ss", [](Call& c) -> Value { return has_substring(c.str(1), c.str(0)); }},
-{"hasPrefix", "ss", [](Call& c) -> Value { return c.str(1).starts_with(c.str(0)); }},
-{"hasSuffix", "ss", [](Call& c) -> Value { return c.str(1).ends_with(c.str(0)); }},
-{"repeat", "is", [](Call& c) -> Value { return repeated(c.str(1), c.integer(0)); }},
-{"replace", "sss", [](Call& c) -> Value { return replaced(c.str(2), c.str(0), c.str(1)); }},
-{"indent", "is", [](Call& c) -> Value { return indented(c); }},
-{"nindent", "is", [](Call& c) -> Value { return "\n" + indented(c); }},
-{"substr", "iis", substring},
-{"trunc", "is", truncate},
-{"abbrev", "is", [](Call& c) -> Value { return c.integer(0) < 4 ? c.str(1) : abbreviated(c.str(1), 0, c.integer(0)); }},
-{"abbrevboth", "iis", abbreviate_both},
-{"wrap", "is", [](Call& c) -> Value { return wrapped(c.str(1), c.integer(0), "", false); }},
-{"wrapWith", "iss", [](Call& c) -> Value { return wrapped(c.str(2), c.integer(0), c.str(1), true); }},
-{"quote", "a*", [](Call& c) -> Value { return spaced(c, [](const Value& v) { return go_quote(to_string(v)); }); }},
-{"squote", "a*", [](Call& c) -> Value { return spaced(c, [](const Value& v) { return "'" + go_text(v) + "'"; }); }},
-{"cat", "a*", [](Call& c) -> Value { return spaced(c, go_text); }},
-{"plural", "ssi", [](Call& c) -> Value { return c[c.integer(2) == 1 ? 0 : 1]; }},
-{"join", "sa", [](Call& c) -> Value { return joined(to_strings(c[1]), c.str(0)); }},
-{"splitList", "ss", [](Call& c) -> Value { return Value::strings(pieces_of(c.str(1), c.str(0))); }},
-{"split", "ss", [](Call& c) -> Value { return numbered_pieces(c, pieces_of(c.str(1), c.str(0))); }},
-{"splitn", "sis", [](Call& c) -> Value { return numbered_pieces(c, pieces_of(c.str(2), c.str(0), c.integer(1))); }},
+      {"hello", "", [](Call&) -> Value { return "Hello!"; }},
+      {"toString", "a", [](Call& c) -> Value { return c[0].is_string() ? c[0] : Value(to_string(c[0])); }},
+      {"toStrings", "a", [](Call& c) -> Value { return Value::strings(to_strings(c[0])); }},
+      {"trim", "s", [](Call& c) -> Value { return trimmed(c.str(0), is_space); }},
+      {"trimAll", "ss", trim_all, "trimall"},
+      {"trimPrefix", "ss", [](Call& c) -> Value { return trim_affix(c, false); }},
+      {"trimSuffix", "ss", [](Call& c) -> Value { return trim_affix(c, true); }},
+      {"contains", "ss", [](Call& c) -> Value { return has_substring(c.str(1), c.str(0)); }},
+      {"hasPrefix", "ss", [](Call& c) -> Value { return c.str(1).starts_with(c.str(0)); }},
+      {"hasSuffix", "ss", [](Call& c) -> Value { return c.str(1).ends_with(c.str(0)); }},
+      {"repeat", "is", [](Call& c) -> Value { return repeated(c.str(1), c.integer(0)); }},
+      {"replace", "sss", [](Call& c) -> Value { return replaced(c.str(2), c.str(0), c.str(1)); }},
+      {"indent", "is", [](Call& c) -> Value { return indented(c); }},
+      {"nindent", "is", [](Call& c) -> Value { return "\n" + indented(c); }},
+      {"substr", "iis", substring},
+      {"trunc", "is", truncate},
+      {"abbrev", "is",
+       [](Call& c) -> Value { return c.integer(0) < 4 ? c.str(1) : abbreviated(c.str(1), 0, c.integer(0)); }},
+      {"abbrevboth", "iis", abbreviate_both},
+      {"wrap", "is", [](Call& c) -> Value { return wrapped(c.str(1), c.integer(0), "", false); }},
+      {"wrapWith", "iss", [](Call& c) -> Value { return wrapped(c.str(2), c.integer(0), c.str(1), true); }},
+      {"quote", "a*",
+       [](Call& c) -> Value { return spaced(c, [](const Value& v) { return go_quote(to_string(v)); }); }},
+      {"squote", "a*",
+       [](Call& c) -> Value { return spaced(c, [](const Value& v) { return "'" + go_text(v) + "'"; }); }},
+      {"cat", "a*", [](Call& c) -> Value { return spaced(c, go_text); }},
+      {"plural", "ssi", [](Call& c) -> Value { return c[c.integer(2) == 1 ? 0 : 1]; }},
+      {"join", "sa", [](Call& c) -> Value { return joined(to_strings(c[1]), c.str(0)); }},
+      {"splitList", "ss", [](Call& c) -> Value { return Value::strings(pieces_of(c.str(1), c.str(0))); }},
+      {"split", "ss", [](Call& c) -> Value { return numbered_pieces(c, pieces_of(c.str(1), c.str(0))); }},
+      {"splitn", "sis",
+       [](Call& c) -> Value { return numbered_pieces(c, pieces_of(c.str(2), c.str(0), c.integer(1))); }},
   };
   add(functions, definitions);
 }

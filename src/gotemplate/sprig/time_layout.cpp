@@ -13,9 +13,10 @@ namespace {
 constexpr std::string_view kDecimalDigits = "0123456789";
 
 /// Each is listed before any that it starts with.
-constexpr auto kLayoutElements = std::to_array<std::string_view>(
-    {"January", "Jan", "Monday", "Mon", "MST", "2006", "002", "01", "02", "03", "04", "05", "06", "15", "1", "2", "_2", "3",
-     "4", "5", "PM", "pm", "-07:00", "-0700", "-07", "Z07:00", "Z0700", "Z07"});
+constexpr auto kLayoutElements =
+    std::to_array<std::string_view>({"January", "Jan", "Monday", "Mon",   "MST", "2006",   "002",   "01", "02", "03",
+                                     "04",      "05",  "06",     "15",    "1",   "2",      "_2",    "3",  "4",  "5",
+                                     "PM",      "pm",  "-07:00", "-0700", "-07", "Z07:00", "Z0700", "Z07"});
 
 bool is_fraction(std::string_view element) { return element.size() > 1 && (element[0] == '.' || element[0] == ','); }
 bool is_offset(std::string_view element) { return element.size() > 2 && element.substr(1, 2) == "07"; }
@@ -31,7 +32,9 @@ std::string_view take_element(std::string_view& layout) {
                                      [&](std::string_view element) { return layout.starts_with(element); });
     if (found != kLayoutElements.end()) size = found->size();
     // `Month` and `Janet` are words.
-    if (size == 3 && (layout[1] == 'a' || layout[1] == 'o') && layout.size() > 3 && layout[3] >= 'a' && layout[3] <= 'z') size = 1;
+    if (size == 3 && (layout[1] == 'a' || layout[1] == 'o') && layout.size() > 3 && layout[3] >= 'a' &&
+        layout[3] <= 'z')
+      size = 1;
   }
   const std::string_view element = layout.substr(0, size);
   layout.remove_prefix(size);
@@ -43,14 +46,17 @@ int CalendarTime::*numeric_field(std::string_view element) {
   if (element == "15") return &CalendarTime::hour;
   if (element.size() == 2 && (element[0] == '0' || element[0] == '_')) element.remove_prefix(1);
   if (element.size() != 1 || element[0] < '1' || element[0] > '5') return nullptr;
-  return std::array{&CalendarTime::month, &CalendarTime::day, &CalendarTime::hour, &CalendarTime::minute, &CalendarTime::second}
+  return std::array{&CalendarTime::month, &CalendarTime::day, &CalendarTime::hour, &CalendarTime::minute,
+                    &CalendarTime::second}
       .at(static_cast<std::size_t>(element[0] - '1'));
 }
 
 std::string element_text(const CalendarTime& time, std::string_view element) {
   if (const auto field = numeric_field(element)) {
     const int value = element.ends_with('3') ? (time.hour + 11) % 12 + 1 : time.*field;
-    return element.size() == 1 ? std::to_string(value) : element[0] == '_' ? fmt::format("{:2}", value) : fmt::format("{:02}", value);
+    return element.size() == 1 ? std::to_string(value)
+           : element[0] == '_' ? fmt::format("{:2}", value)
+                               : fmt::format("{:02}", value);
   }
   if (is_fraction(element)) {
     std::string text = element[0] + fmt::format("{:09}", time.nanosecond).substr(0, element.size() - 1);
@@ -62,8 +68,10 @@ std::string element_text(const CalendarTime& time, std::string_view element) {
     return time.offset_text(has_substring(element, ":") ? ":" : "").substr(0, element.size());
   }
   const std::size_t name_size = element.size() == 3 ? 3 : std::string_view::npos;
-  if (element.starts_with("Jan")) return std::string(kMonthNames.at(static_cast<std::size_t>(time.month - 1)).substr(0, name_size));
-  if (element.starts_with("Mon")) return std::string(kWeekdayNames.at(static_cast<std::size_t>(time.weekday())).substr(0, name_size));
+  if (element.starts_with("Jan"))
+    return std::string(kMonthNames.at(static_cast<std::size_t>(time.month - 1)).substr(0, name_size));
+  if (element.starts_with("Mon"))
+    return std::string(kWeekdayNames.at(static_cast<std::size_t>(time.weekday())).substr(0, name_size));
   if (element == "2006") return fmt::format("{:04}", time.year);
   if (element == "06") return fmt::format("{:02}", time.year % 100);
   if (element == "002") return fmt::format("{:03}", time.day_of_year());

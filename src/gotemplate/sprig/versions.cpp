@@ -5,8 +5,8 @@
 #include <array>
 
 #include "base/text.h"
-#include "gotemplate/template.h"
 #include "gotemplate/sprig/topics.h"
+#include "gotemplate/template.h"
 
 namespace crosscheck::gotemplate::sprig {
 namespace {
@@ -20,7 +20,8 @@ class SemanticVersion : public Object {
     std::array<std::string, 3> parts;
     bool valid = RE2::FullMatch(text, shape, parts.data(), &parts[1], &parts[2], &prerelease, &metadata_);
     for (; given < parts.size() && parse_int(parts.at(given)); ++given) numbers.at(given) = *parse_int(parts.at(given));
-    if (given < parts.size() && !parts.at(given).empty()) valid = valid && allow_wildcards && parts.at(given).size() == 1;
+    if (given < parts.size() && !parts.at(given).empty())
+      valid = valid && allow_wildcards && parts.at(given).size() == 1;
     if (!valid) throw Error(fmt::format("invalid semantic version \"{}\"", text));
   }
 
@@ -41,8 +42,8 @@ class SemanticVersion : public Object {
   std::string type_name() const override { return "*semver.Version"; }
   doc::Value to_document() const override { return text(); }
   std::string text() const override {
-    return fmt::format("{}.{}.{}{}{}{}{}", numbers[0], numbers[1], numbers[2], prerelease.empty() ? "" : "-", prerelease,
-                       metadata_.empty() ? "" : "+", metadata_);
+    return fmt::format("{}.{}.{}{}{}{}{}", numbers[0], numbers[1], numbers[2], prerelease.empty() ? "" : "-",
+                       prerelease, metadata_.empty() ? "" : "+", metadata_);
   }
 
   std::optional<Value> member(std::string_view name, std::span<const Value> arguments) const override {
@@ -92,7 +93,9 @@ bool satisfies(const SemanticVersion& version, const std::string& op, const Sema
   if (op == ">=" || op == "=>") return order >= 0;
   if (op == "<=" || op == "=<") return bound.given == 0 ? version.shares(bound, 2) : order <= 0 || within;
   if (op == "^") {
-    const std::size_t fixed = bound.numbers[0] > 0 || bound.given == 1 ? 1 : bound.numbers[1] > 0 || bound.given == 2 ? 2 : 3;
+    const std::size_t fixed = bound.numbers[0] > 0 || bound.given == 1   ? 1
+                              : bound.numbers[1] > 0 || bound.given == 2 ? 2
+                                                                         : 3;
     return order >= 0 && version.shares(bound, fixed);
   }
   if (!op.starts_with('~') && !partial) return order == 0;
@@ -114,7 +117,7 @@ bool satisfies_all(const SemanticVersion& version, std::string conditions) {
     if (!RE2::Consume(&rest, condition, &op, &text)) throw Error(fmt::format("improper constraint: {}", conditions));
     const SemanticVersion bound(text, true);
     holds = holds && satisfies(version, op, bound);
-    names_prerelease = names_prerelease || !bound.prerelease.empty() || (op == "!=" && bound.given == 3 && conditions.size() == op.size() + text.size());
+    names_prerelease = names_prerelease || !bound.prerelease.empty();
   } while (!rest.empty());
   return holds && (version.prerelease.empty() || names_prerelease);
 }
@@ -133,8 +136,9 @@ Value compare_versions(Call& call) {
 
 void add_versions(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"semver", "s", [](Call& c) -> Value { return Value::object(std::make_shared<SemanticVersion>(c.str(0), false)); }},
-{"semverCompare", "ss", compare_versions},
+      {"semver", "s",
+       [](Call& c) -> Value { return Value::object(std::make_shared<SemanticVersion>(c.str(0), false)); }},
+      {"semverCompare", "ss", compare_versions},
   };
   add(functions, definitions);
 }

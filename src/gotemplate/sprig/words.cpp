@@ -18,7 +18,8 @@ Value recased(const Call& call, char32_t (*change)(char32_t previous, char32_t c
 }
 
 char32_t title_case(char32_t previous, char32_t c) {
-  const bool in_word = previous < 0x80 ? is_letter(previous) || is_digit(previous) || previous == '_' : !is_space(previous);
+  const bool in_word =
+      previous < 0x80 ? is_letter(previous) || is_digit(previous) || previous == '_' : !is_space(previous);
   return in_word ? c : to_upper(c);
 }
 
@@ -75,7 +76,8 @@ std::vector<Word> words_of(std::u32string_view runes) {
   while (!runes.empty()) {
     const WordKind kind = kind_of_rune(runes[0]);
     const auto is = [&](std::size_t i, WordKind wanted) {
-      return i < runes.size() && (wanted == WordKind::kPunctuation ? is_punctuation(runes[i]) : kind_of_rune(runes[i]) == wanted);
+      return i < runes.size() &&
+             (wanted == WordKind::kPunctuation ? is_punctuation(runes[i]) : kind_of_rune(runes[i]) == wanted);
     };
     std::size_t end = 1;
     while (is(end, kind)) ++end;
@@ -95,7 +97,9 @@ std::vector<Word> words_of(std::u32string_view runes) {
 Value connected_case(Call& call, char32_t connector) {
   const std::u32string runes = to_runes(call.str(0));
   const std::vector<Word> words = words_of(runes);
-  const auto separates = [](WordKind k) { return k == WordKind::kConnector || k == WordKind::kPunctuation || k == WordKind::kEnd; };
+  const auto separates = [](WordKind k) {
+    return k == WordKind::kConnector || k == WordKind::kPunctuation || k == WordKind::kEnd;
+  };
   std::u32string out;
   bool after_number = false;
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
@@ -114,16 +118,18 @@ Value connected_case(Call& call, char32_t connector) {
 
 void add_words(Functions& functions) {
   const std::initializer_list<Definition> definitions = {
-{"upper", "s", [](Call& c) -> Value { return recased(c, [](char32_t, char32_t rune) { return to_upper(rune); }); }},
-{"lower", "s", [](Call& c) -> Value { return recased(c, [](char32_t, char32_t rune) { return to_lower(rune); }); }},
-{"title", "s", [](Call& c) -> Value { return recased(c, title_case); }},
-{"untitle", "s", [](Call& c) -> Value { return recased(c, untitle_case); }},
-{"swapcase", "s", [](Call& c) -> Value { return recased(c, swapped_case); }},
-{"initials", "s", [](Call& c) -> Value { return recased(c, initial_only); }},
-{"nospace", "s", [](Call& c) -> Value { return recased(c, unless_space); }},
-{"camelcase", "s", pascal_case},
-{"snakecase", "s", [](Call& c) -> Value { return connected_case(c, '_'); }},
-{"kebabcase", "s", [](Call& c) -> Value { return connected_case(c, '-'); }},
+      {"upper", "s",
+       [](Call& c) -> Value { return recased(c, [](char32_t, char32_t rune) { return to_upper(rune); }); }},
+      {"lower", "s",
+       [](Call& c) -> Value { return recased(c, [](char32_t, char32_t rune) { return to_lower(rune); }); }},
+      {"title", "s", [](Call& c) -> Value { return recased(c, title_case); }},
+      {"untitle", "s", [](Call& c) -> Value { return recased(c, untitle_case); }},
+      {"swapcase", "s", [](Call& c) -> Value { return recased(c, swapped_case); }},
+      {"initials", "s", [](Call& c) -> Value { return recased(c, initial_only); }},
+      {"nospace", "s", [](Call& c) -> Value { return recased(c, unless_space); }},
+      {"camelcase", "s", pascal_case},
+      {"snakecase", "s", [](Call& c) -> Value { return connected_case(c, '_'); }},
+      {"kebabcase", "s", [](Call& c) -> Value { return connected_case(c, '-'); }},
   };
   add(functions, definitions);
 }

@@ -21,7 +21,7 @@ constexpr std::size_t kMaxSimpleKeyBytes = 128;
 bool is_yaml_break(char32_t c) { return c == '\n' || c == '\r' || c == 0x85 || c == 0x2028 || c == 0x2029; }
 
 bool is_yaml_printable(char32_t c) {
-  return c == '\n' || (c >= 0x20 && c <= 0x7E) || c == 0x85 || (c >= 0xA0 && c <= 0xFFFD && c != 0xFEFF) || c > 0xFFFF;
+  return c == '\n' || (c >= 0x20 && c <= 0x7E) || (c >= 0xA0 && c <= 0xFFFD && c != 0xFEFF) || c > 0xFFFF;
 }
 
 /// Whether some YAML reader might take the text for a number, a boolean or null.

@@ -55,8 +55,8 @@ Value duration_value(const Call& call, double seconds) {
 
 Value duration_of(Call& call, char unit) {
   const Value count = required(call, 0, "n");
-  return duration_value(call,
-                        count.is_number() ? count.as_number() * kDurationUnitSeconds.at(kDurationUnits.find(unit)) : 0);
+  if (!count.is_number()) fail(fmt::format("a duration needs a number, not {}", count.type_name()));
+  return duration_value(call, count.as_number() * kDurationUnitSeconds.at(kDurationUnits.find(unit)));
 }
 
 Value combined_durations(Call& call, double sign) {
@@ -70,7 +70,7 @@ Value shifted_datetime(Call& call, double sign) {
   if (!time) fail(fmt::format("\"{}\" is not an RFC 3339 date and time", text_argument(call, 0, "dt")));
   const double seconds = duration_argument(call, 1, "d");
   if (seconds > kLongestShift) fail("the resulting date is out of range");
-  const std::int64_t milliseconds = saturate(sign * seconds * 1000);
+  const std::int64_t milliseconds = std::llround(sign * seconds * 1000);
   // One second is borrowed to keep the fraction positive.
   const std::int64_t nanoseconds = time->nanosecond + (milliseconds % 1000 + 1000) * 1'000'000;
   const CalendarTime shifted =

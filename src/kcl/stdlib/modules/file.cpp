@@ -51,7 +51,7 @@ class Glob {
     }
     const std::string segment(segments_[index]);
     if (segment.find_first_of("*?[") == std::string::npos) {
-      return visit(segment == "." && path.empty() ? path : path / segment, index + 1, depth + 1);
+      return visit(segment.empty() || (segment == "." && path.empty()) ? path : path / segment, index + 1, depth + 1);
     }
     if (segment != "**" && has_substring(segment, "**")) fail("in a glob pattern, ** must be a whole part of the path");
     const bool recursive = segment == "**";

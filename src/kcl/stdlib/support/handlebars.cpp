@@ -111,7 +111,8 @@ class Renderer {
 
   doc::Value helper(const Expression& call) const {
     const std::string_view name = call.name;
-    if (name == "log") return {};
+    // Before `raw` was a helper it was the name of a block, which here has nothing in it.
+    if (name == "log" || name == "raw") return {};
     const doc::Value a = argument(call, 0);
     if (name == "not") return !is_truthy(a);
     if (name == "len") return a.is_string() ? a.str().size() : a.size();

@@ -38,7 +38,8 @@ std::optional<IpNetwork> IpNetwork::parse(std::string_view text) {
   const std::optional<IpAddress> ip = IpAddress::parse(text.substr(0, slash));
   if (!ip) return std::nullopt;
   const int size = ip->v6 ? 128 : 32;
-  const std::int64_t length = slash == std::string_view::npos ? size : parse_int(text.substr(slash + 1)).value_or(-1);
+  const std::string_view digits = text.substr(slash + (text.substr(slash + 1).starts_with('+') ? 2 : 1));
+  const std::int64_t length = slash == std::string_view::npos ? size : parse_int(digits).value_or(-1);
   if (length < 0 || length > size) return std::nullopt;
   const IpNetwork network{*ip, static_cast<int>(length)};
   return network.contains(*ip) ? std::optional(network) : std::nullopt;
