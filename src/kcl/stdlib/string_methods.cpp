@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "kcl/output/plan.h"
 #include "kcl/output/text.h"
 #include "kcl/stdlib/arguments.h"
 #include "kcl/stdlib/format.h"
@@ -133,6 +134,7 @@ std::vector<std::string_view> split_at_spaces(std::string_view text, std::int64_
     text = from_right ? text.substr(0, text.find_last_not_of(kAsciiSpace) + 1)
                       : text.substr(std::min(text.find_first_not_of(kAsciiSpace), text.size()));
     if (text.empty()) break;
+    check_output_size(pieces.size() * sizeof(Slot));
     const std::size_t gap = from_right ? text.find_last_of(kAsciiSpace) : text.find_first_of(kAsciiSpace);
     if (gap == kNotFound || std::ssize(pieces) == limit) {
       pieces.push_back(text);

@@ -44,10 +44,10 @@ TEST_CASE("a trusted program changes files and sees the environment") {
   kcl::RunOptions options;
   options.work_dir = root.path();
   options.sandbox.trusted = true;
-  CHECK(kcl_value(R"([file.mkdir("a/b"), file.write("a/b/f", "1"), file.append("a/b/f", "2"), file.cp("a", "c"),
-                      file.mv("c/b/f", "g"), file.delete("a/b/f"), json.dump_to_file([1], "j"),
-                      file.read("g"), file.readbase64("j"), file.glob("**/*"), len(file.read_env("PATH")) > 0][7:])",
-                  kcl::kLatestVersion, options) == R"(["12", "WzFd", ["a", "c", "g", "j", "a/b", "c/b"], true])");
+  CHECK(kcl_value(R"([file.mkdir("a/b"), file.write("a/b/f", "1"), file.append("a/b/f", "2"), file.cp("a", "c"), )"
+                  R"(file.mv("c/b/f", "g"), file.delete("a/b/f"), json.dump_to_file([1], "j"), )"
+                  R"(file.read("g"), file.readbase64("j"), file.glob("**/*"), len(file.read_env("PATH")) > 0][7:])",
+                  kcl::kLatestVersion, options) == R"(["12", "WzFd", ["a", "a/b", "c", "c/b", "g", "j"], true])");
 }
 
 TEST_CASE("library calls that would never end or fit meet a limit") {
@@ -55,6 +55,7 @@ TEST_CASE("library calls that would never end or fit meet a limit") {
   CHECK_CONTAINS(kcl_value(R"("{:99999999999}".format(1))"), "limit");
   CHECK_CONTAINS(kcl_value(R"(("a" * 100000).replace("a", "b" * 100000))"), "limit");
   CHECK_CONTAINS(kcl_value("json.encode([[1]], indent = 99999999999)"), "limit");
+  CHECK_CONTAINS(kcl_value(R"(template.execute("{{a}}" * 2000000))"), "limit");
   CHECK_CONTAINS(kcl_value("zip()"), "at least one argument");
   CHECK_CONTAINS(kcl_value(R"(regex.split("abc", "x*"))"), "never ends");
   CHECK_CONTAINS(kcl_value(R"(regex.match("a" * 60 + "cb", r"^(a|aa)+\1b"))"), "limit");

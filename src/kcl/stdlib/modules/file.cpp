@@ -54,19 +54,19 @@ class Glob {
       return visit(segment.empty() || (segment == "." && path.empty()) ? path : path / segment, index + 1, depth + 1);
     }
     if (segment != "**" && has_substring(segment, "**")) fail("in a glob pattern, ** must be a whole part of the path");
+    // Under `**`, each name is tried against the segment after it. With no such segment, only folders match.
     const bool recursive = segment == "**";
-    const bool last = index + 1 == segments_.size();
-    if (recursive && !last) visit(path, index + 1, depth + 1);
+    const std::size_t tried = recursive ? index + 1 : index;
+    const std::string wanted(tried < segments_.size() ? segments_[tried] : "");
+    if (recursive && wanted == "**") return visit(path, tried, depth + 1);
+    const std::size_t next = std::min(tried + 1, segments_.size());
     for (const fs::directory_entry& entry : children(path)) {
       const fs::path name = entry.path().filename();
       std::error_code error;
       const bool is_folder = entry.is_directory(error);
-      if (recursive && is_folder && !entry.is_symlink(error)) {
-        if (last) visit(path / name, index + 1, depth + 1);
-        visit(path / name, index, depth + 1);
-      } else if (!recursive && (last || is_folder) && fnmatch(segment.c_str(), name.c_str(), FNM_NOESCAPE) == 0) {
-        visit(path / name, index + 1, depth + 1);
-      }
+      const bool fits = wanted.empty() ? is_folder : fnmatch(wanted.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+      if (fits && (is_folder || next == segments_.size())) visit(path / name, next, depth + 1);
+      if (recursive && is_folder && !entry.is_symlink(error)) visit(path / name, index, depth + 1);
     }
   }
 

@@ -164,6 +164,8 @@ class Renderer {
 }  // namespace handlebars
 
 std::string render_handlebars(Runtime& runtime, std::string_view text, const doc::Value& data) {
+  // A tag takes at least four bytes, and makes two nodes.
+  runtime.heap().require(text.size() / 2, sizeof(handlebars::Node));
   handlebars::Renderer renderer(runtime, data);
   renderer.render(handlebars::parse(text));
   return std::move(renderer.out);

@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "kcl/eval/runtime_error.h"
+#include "kcl/output/plan.h"
 
 namespace crosscheck::kcl::stdlib {
 namespace {
@@ -99,6 +100,7 @@ std::string_view time_shorthand(char letter) {
 
 void add_time_items(std::vector<TimeItem>& items, std::string_view format) {
   for (std::size_t i = 0; i < format.size(); ++i) {
+    check_output_size(items.size() * sizeof(TimeItem));
     if (format[i] != '%') {
       items.push_back({format[i], {}, true});
       continue;
