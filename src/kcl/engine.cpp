@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstddef>
+#include <cstdint>
 #include <map>
 #include <utility>
 
@@ -25,9 +24,6 @@ struct Module::Parts {
 
 namespace {
 
-/// A longer call stack is shown by its two ends.
-constexpr std::size_t kMostFramesShown = 12;
-
 std::vector<Related> related_places(const std::vector<RelatedPlace>& places) {
   std::vector<Related> related;
   related.reserve(places.size());
@@ -41,15 +37,9 @@ report::Finding runtime_finding(const EvaluationError& error) {
                           .origin = error.origin,
                           .fix = error.hint,
                           .related = related_places(error.related)};
-  const std::size_t skipped = error.stack.size() - std::min(error.stack.size(), kMostFramesShown);
-  for (std::size_t i = 0; i < error.stack.size(); ++i) {
-    std::string message = fmt::format("in `{}`, called here", error.stack[i].name);
-    const Origin call_site = error.stack[i].call_site;
-    if (skipped > 0 && i + 1 == kMostFramesShown / 2) {
-      message += fmt::format(" ({} further calls are not shown)", skipped);
-      i += skipped;
-    }
-    if (call_site && call_site != error.origin) finding.related.push_back({call_site, std::move(message)});
+  for (const StackFrame& frame : error.stack) {
+    if (!frame.call_site || frame.call_site == error.origin) continue;
+    finding.related.push_back({frame.call_site, fmt::format("in `{}`, called here", frame.name)});
   }
   return finding;
 }

@@ -92,6 +92,7 @@ void Checker::check_keywords(const std::string& callee, ast::List<ast::Keyword> 
       infer_as(*keyword->value, *parameter->type, parameter->origin);
     } else if (!signature.is_variadic) {
       std::vector<std::string> names;
+      names.reserve(signature.parameters.size());
       for (const Parameter& candidate : signature.parameters) names.emplace_back(candidate.name);
       report(kNameRule, at(*keyword), fmt::format("{} has no parameter `{}`", callee, name), did_you_mean(name, names));
     }
