@@ -50,11 +50,11 @@ std::string page_as_markdown(const policy::ManualPage& page) {
   std::string text = fmt::format("\n### {}\n\n{} {}\n\n| Rule | Default | Applies to | Notes |\n|---|---|---|---|\n",
                                  page.summary, page.why, page.fix);
   for (const policy::RuleEntry& rule : page.rules) {
-    text += fmt::format("| `{}` | {} | {} | {} |\n", rule.id, rule.on_by_default ? rule.severity : "off", rule.applies_to,
-                        replace_all(rule.note, "|", "\\|"));
+    text += fmt::format("| `{}` | {} | {} | {} |\n", rule.id, rule.on_by_default ? rule.severity : "off",
+                        rule.applies_to, replace_all(rule.note, "|", "\\|"));
   }
-  return text + fmt::format("\n```yaml\n# {}\n{}\n```\n\n```yaml\n# {}\n{}\n```\n", example_title("Bad", page), page.bad,
-                            example_title("Good", page), page.good);
+  return text + fmt::format("\n```yaml\n# {}\n{}\n```\n\n```yaml\n# {}\n{}\n```\n", example_title("Bad", page),
+                            page.bad, example_title("Good", page), page.good);
 }
 
 std::string reference_as_markdown(const std::vector<policy::ManualPage>& pages) {
@@ -96,7 +96,8 @@ class ExplainCommand : public Command {
  public:
   void declare(Options& options) override {
     options.add("RULE", &wanted_, "A rule id, with or without its first part; none lists them all");
-    options.add("--format", &format_, "With no RULE, markdown gives the whole reference").choices = {"text", "markdown"};
+    options.add("--format", &format_, "With no RULE, markdown gives the whole reference").choices = {"text",
+                                                                                                     "markdown"};
   }
 
   int run(Sources&) override {
@@ -108,12 +109,14 @@ class ExplainCommand : public Command {
     std::vector<std::string> found;
     for (const policy::ManualPage& page : pages) {
       for (const policy::RuleEntry& rule : page.rules) {
-        if (is_wanted(rule.id)) found.push_back(format_ == "markdown" ? page_as_markdown(page) : page_as_text(page, rule));
+        if (is_wanted(rule.id))
+          found.push_back(format_ == "markdown" ? page_as_markdown(page) : page_as_text(page, rule));
       }
     }
     for (const policy::OwnRule& rule : policy::own_rules()) {
       if (!is_wanted(rule.id)) continue;
-      found.push_back(fmt::format("{}\n\n{}\n{}", rule.id, wrapped(rule.meaning), wrapped(fmt::format("Fix: {}", rule.fix))));
+      found.push_back(
+          fmt::format("{}\n\n{}\n{}", rule.id, wrapped(rule.meaning), wrapped(fmt::format("Fix: {}", rule.fix))));
     }
     if (found.empty()) {
       const std::string suggestion = did_you_mean(wanted_, passed_over_);

@@ -29,6 +29,9 @@ class LintCommand : public Command {
     }
 
     report::Report report{.findings = std::move(audit.findings), .remarks = auditor.remarks()};
+    if (!settings.upstream_quirks && settings.only.empty()) {
+      policy::add_schema_findings(sources, input.manifests, config.kubernetes_version, report.findings);
+    }
     report::append(report.findings, std::move(input.findings));
     report::append(report.findings, auditor.warnings());
     report::apply_waivers(config.waivers, report.findings, sources);
@@ -37,10 +40,12 @@ class LintCommand : public Command {
     const policy::PolarisCounts counts = audit.polaris.count(report.findings);
     if (audit.objects > 0) report.score = counts.score();
     report.criteria = auditor.criteria(report.findings, report.score);
-    report.criteria.insert(report.criteria.begin(), policy::input_criterion(report.findings, audit.objects, files.size()));
-    report.extra = doc::Value::map(
-        {{"objects", audit.objects},
-         {"polaris", doc::Value::map({{"successes", counts.successes}, {"warnings", counts.warnings}, {"dangers", counts.dangers}})}});
+    report.criteria.insert(report.criteria.begin(),
+                           policy::input_criterion(report.findings, audit.objects, files.size()));
+    report.extra = doc::Value::map({{"objects", audit.objects},
+                                    {"polaris", doc::Value::map({{"successes", counts.successes},
+                                                                 {"warnings", counts.warnings},
+                                                                 {"dangers", counts.dangers}})}});
     return report_.finish(std::move(report), sources);
   }
 

@@ -19,7 +19,9 @@ namespace {
 /// Fewer objects than this are not worth a thread.
 constexpr std::size_t kObjectsPerBatch = 64;
 
-std::size_t batch_count(const std::vector<Object>& all) { return (all.size() + kObjectsPerBatch - 1) / kObjectsPerBatch; }
+std::size_t batch_count(const std::vector<Object>& all) {
+  return (all.size() + kObjectsPerBatch - 1) / kObjectsPerBatch;
+}
 
 /// Calls `work(batch, object)` for each object.
 template <typename Work>
@@ -128,7 +130,8 @@ report::Criterion judge_tool(Tool tool, std::size_t rule_count, const Tally& tal
   const bool is_polaris = tool == Tool::kPolaris;
   const bool scores_low = is_polaris && gates_on_score && score < kPassingScore;
   std::vector<std::string> parts = {count_of(rule_count, "rule")};
-  if (is_polaris) parts.push_back(fmt::format("score {}{}", score, scores_low ? fmt::format(" (below {})", kPassingScore) : ""));
+  if (is_polaris)
+    parts.push_back(fmt::format("score {}{}", score, scores_low ? fmt::format(" (below {})", kPassingScore) : ""));
   if (tally.errors > 0) parts.push_back(count_of(tally.errors, is_polaris ? "danger" : "error"));
   if (tally.warnings > 0) parts.push_back(count_of(tally.warnings, "warning"));
   if (tally.waived > 0) parts.push_back(fmt::format("{} waived", tally.waived));
@@ -180,8 +183,9 @@ std::vector<report::Criterion> Auditor::criteria(const report::Findings& finding
     const auto rule_count = static_cast<std::size_t>(
         std::count_if(rules_->rules.begin(), rules_->rules.end(), [&](const Rule& rule) { return rule.tool == tool; }));
     if (rule_count == 0) continue;
-    criteria.push_back(score ? judge_tool(tool, rule_count, tally_of(tool, findings), *score, rules_->gates_on_score)
-                             : report::Criterion{std::string(tool_name(tool)), report::Status::kUnchecked, "nothing to check"});
+    criteria.push_back(
+        score ? judge_tool(tool, rule_count, tally_of(tool, findings), *score, rules_->gates_on_score)
+              : report::Criterion{std::string(tool_name(tool)), report::Status::kUnchecked, "nothing to check"});
   }
   return criteria;
 }

@@ -1,16 +1,21 @@
 #include "policy/input.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/parallel.h"
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/yaml.h"
+#include "policy/engine/rule_set.h"
+#include "schema/catalog.h"
 
 namespace crosscheck::policy {
 namespace {
 
 constexpr std::string_view kUnreadableRule = "policy/unreadable";
+constexpr std::size_t kBytesWorthThreads = std::size_t{256} * 1024;
+constexpr std::size_t kManifestsWorthThreads = 128;
 
 /// Polaris cuts a file only at lines that hold nothing but dashes, and reads one document from each piece.
 bool starts_piece_for_polaris(const doc::YamlChunk& chunk) {
@@ -21,15 +26,18 @@ bool starts_piece_for_polaris(const doc::YamlChunk& chunk) {
 /// Keeps `List`s whole, since the tools differ on them, and lets the last of two equal keys win, as they all do.
 Input read_as_upstream(const Sources& sources, FileId file, const std::filesystem::path& path) {
   const std::vector<doc::YamlChunk> chunks = doc::split_yaml_stream(sources.text(file));
-  std::vector<doc::Documents> parsed = parallel_map(chunks, [file](const doc::YamlChunk& chunk) {
-    doc::Documents documents;
-    try {
-      documents.values = doc::parse_yaml(chunk.text, file, {.allow_duplicate_keys = true}, chunk.offset);
-    } catch (const Error& error) {
-      documents.errors.push_back(error);
-    }
-    return documents;
-  }, sources.text(file).size() < std::size_t{256} * 1024 ? 1 : 0);
+  std::vector<doc::Documents> parsed = parallel_map(
+      chunks,
+      [file](const doc::YamlChunk& chunk) {
+        doc::Documents documents;
+        try {
+          documents.values = doc::parse_yaml(chunk.text, file, {.allow_duplicate_keys = true}, chunk.offset);
+        } catch (const Error& error) {
+          documents.errors.push_back(error);
+        }
+        return documents;
+      },
+      sources.text(file).size() < kBytesWorthThreads ? 1 : 0);
 
   Input input;
   bool abandoned = false;
@@ -84,9 +92,37 @@ Input read_input(Sources& sources, const std::vector<std::filesystem::path>& fil
   return whole;
 }
 
+void add_schema_findings(Sources& sources, const std::vector<Manifest>& manifests,
+                         const std::string& kubernetes_version, report::Findings& findings) {
+  std::set<std::pair<FileId, std::uint32_t>> reported;
+  for (const report::Finding& finding : findings) {
+    if (finding.rules.front() == kInvalidFieldRule) reported.emplace(finding.origin.file, finding.origin.offset);
+  }
+  const schema::Catalog catalog(sources, {.kubernetes_version = kubernetes_version, .offline = true});
+  const auto check = [&](const Manifest& manifest) {
+    schema::Verdict verdict = catalog.check(manifest.value);
+    report::Findings kept;
+    // The rest is left to `schema check`: a patch or a fragment lacks required fields on purpose.
+    for (std::size_t i = 0; i < verdict.violations.size(); ++i) {
+      const schema::Fault fault = verdict.violations[i].fault;
+      const Origin origin = verdict.findings[i].origin;
+      if ((fault == schema::Fault::kUnknownField || fault == schema::Fault::kType ||
+           fault == schema::Fault::kQuantity) &&
+          !reported.contains({origin.file, origin.offset})) {
+        kept.push_back(std::move(verdict.findings[i]));
+      }
+    }
+    return kept;
+  };
+  for (report::Findings& more : parallel_map(manifests, check, manifests.size() < kManifestsWorthThreads ? 1 : 0)) {
+    report::append(findings, std::move(more));
+  }
+}
+
 report::Criterion input_criterion(const report::Findings& findings, std::size_t objects, std::size_t files) {
   const auto errors = static_cast<std::size_t>(std::count_if(findings.begin(), findings.end(), [](const auto& finding) {
-    return report::is_failure(finding) && finding.rules.front().starts_with("policy/");
+    const std::string& rule = finding.rules.front();
+    return report::is_failure(finding) && (rule.starts_with("policy/") || rule.starts_with("schema/"));
   }));
   const std::string summary = count_of(objects, "object") + " in " + count_of(files, "file");
   if (errors == 0) return {"input", report::Status::kPass, summary};

@@ -14,7 +14,9 @@ std::string describe_target(const Rule& rule) {
   } else if (target.part == Part::kPodSpec) {
     text = "pods";
   } else {
-    text = target.ephemeral_containers ? "all containers" : target.init_containers ? "containers, init containers" : "containers";
+    text = target.ephemeral_containers ? "all containers"
+           : target.init_containers    ? "containers, init containers"
+                                       : "containers";
   }
   return target.excluded == 0 ? text : text + ", except in " + join(kind_names(target.excluded), " and ");
 }

@@ -49,7 +49,8 @@ std::string deployment(std::string_view container, std::string_view pod, std::st
                               labels, image, container, pod));
 }
 
-std::string document(std::string_view api_version, std::string_view kind, std::string_view name, std::string_view rest) {
+std::string document(std::string_view api_version, std::string_view kind, std::string_view name,
+                     std::string_view rest) {
   return fmt::format("{{apiVersion: {}, kind: {}, metadata: {{name: {}}}, {}}}\n---\n", api_version, kind, name, rest);
 }
 

@@ -33,9 +33,11 @@ bool fails(std::string_view rule, std::string_view yaml);
 bool fails_upstream(std::string_view rule, std::string_view yaml);
 
 /// Deployment `web`. `container` and `pod` are more entries of flow maps; `labels` is a flow map.
-std::string deployment(std::string_view container = {}, std::string_view pod = {}, std::string_view labels = "{app: web}");
+std::string deployment(std::string_view container = {}, std::string_view pod = {},
+                       std::string_view labels = "{app: web}");
 
 /// One document in flow style, followed by `---`. `rest` is more entries.
-std::string document(std::string_view api_version, std::string_view kind, std::string_view name, std::string_view rest = {});
+std::string document(std::string_view api_version, std::string_view kind, std::string_view name,
+                     std::string_view rest = {});
 
 }  // namespace crosscheck::policy::testing

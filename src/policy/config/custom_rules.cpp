@@ -78,7 +78,8 @@ class CelCheck {
 
 void add_custom_rules(const doc::Value& section, RuleSet& rule_set) {
   constexpr Target kTargets[] = {objects(kAnyKind), kPods, kAllContainers};
-  constexpr report::Severity kSeverities[] = {report::Severity::kError, report::Severity::kWarning, report::Severity::kNote};
+  constexpr report::Severity kSeverities[] = {report::Severity::kError, report::Severity::kWarning,
+                                              report::Severity::kNote};
   for (const doc::Value& entry : doc::expect_kind(section, "`rules`", doc::Kind::kList).items()) {
     doc::expect_keys(entry, "a rule", {"id", "expression", "message", "fix", "severity", "kinds", "each", "path"});
     const std::string& name = doc::required_string(entry, "a rule", "id");

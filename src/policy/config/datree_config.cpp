@@ -22,7 +22,8 @@ schema::KeywordCheck compile_cel_definition(const doc::Value& argument) {
       const cel::Result result = programs[i].evaluate({cel::from_document(value)}, kMaxCustomCheckCost);
       if (result.outcome == cel::Outcome::kError) return "makes the expression fail: " + result.message;
       if (result.outcome != cel::Outcome::kValue) throw Error(result.message);
-      if (!result.value.is_true()) return fmt::format("does not satisfy `{}`", trim(argument.at(i)["expression"].str()));
+      if (!result.value.is_true())
+        return fmt::format("does not satisfy `{}`", trim(argument.at(i)["expression"].str()));
     }
     return std::nullopt;
   };
@@ -49,13 +50,15 @@ Rule read_datree_rule(const doc::Value& definition, RuleSet& rule_set) {
   std::vector<schema::Keyword> keywords = quantity_keywords(!rule_set.quirks);
   keywords.push_back({"CELDefinition", compile_cel_definition});
   keywords.push_back({"regoDefinition", [&](const doc::Value& argument) -> schema::KeywordCheck {
-                        rule.refusal = Error(fmt::format("the rule `{}` is written in Rego, which crosscheck does not run", name),
-                                             argument.place() ? argument.place() : definition.place(),
-                                             fmt::format("rewrite it as a `CELDefinition`, or leave it out with `--skip {}`", rule.id));
+                        rule.refusal = Error(
+                            fmt::format("the rule `{}` is written in Rego, which crosscheck does not run", name),
+                            argument.place() ? argument.place() : definition.place(),
+                            fmt::format("rewrite it as a `CELDefinition`, or leave it out with `--skip {}`", rule.id));
                         return [](const doc::Value&) { return "is written in Rego"; };
                       }});
   try {
-    rule.check = [schema = schema::JsonSchema(read_datree_schema(definition), {.keywords = keywords})](Context& c, const Node& root) {
+    rule.check = [schema = schema::JsonSchema(read_datree_schema(definition), {.keywords = keywords})](
+                     Context& c, const Node& root) {
       try {
         c.fail_each(root, schema.validate(root.value()));
       } catch (const Error& error) {

@@ -12,11 +12,12 @@ bool is_among(std::string_view key, std::initializer_list<std::string_view> keys
 /// A false or a zero is dropped only from a field that is not a pointer.
 bool is_omitted(std::string_view key, const doc::Value& value) {
   if (value.is_bool()) {
-    return !value.as_bool() && is_among(key, {"hostPID", "hostIPC", "hostNetwork", "readOnly", "stdin", "stdinOnce", "tty", "any"});
+    return !value.as_bool() &&
+           is_among(key, {"hostPID", "hostIPC", "hostNetwork", "readOnly", "stdin", "stdinOnce", "tty", "any"});
   }
   if (value.is_number()) {
-    return value.as_double() == 0 && is_among(key, {"hostPort", "initialDelaySeconds", "timeoutSeconds", "periodSeconds",
-                                                    "successThreshold", "failureThreshold"});
+    return value.as_double() == 0 && is_among(key, {"hostPort", "initialDelaySeconds", "timeoutSeconds",
+                                                    "periodSeconds", "successThreshold", "failureThreshold"});
   }
   return value.is_null() || (value.is_string() && value.str().empty()) || (value.is_list() && value.empty());
 }

@@ -71,7 +71,8 @@ void apply_kube_linter_config(const ConfigFile& file, RuleSet& rule_set) {
   const doc::Value& checks = doc::expect_kind(file.root["checks"], "`checks`", doc::Kind::kMap);
   if (!rule_set.quirks && !file.discovered) {
     doc::expect_keys(file.root, "a kube-linter configuration", {"checks", "customChecks"});
-    doc::expect_keys(checks, "`checks`", {"addAllBuiltIn", "doNotAutoAddDefaults", "include", "exclude", "ignorePaths"});
+    doc::expect_keys(checks, "`checks`",
+                     {"addAllBuiltIn", "doNotAutoAddDefaults", "include", "exclude", "ignorePaths"});
   }
   const bool all = doc::optional_bool(checks, "addAllBuiltIn", false);
   const bool defaults = !doc::optional_bool(checks, "doNotAutoAddDefaults", false);
@@ -89,7 +90,8 @@ void apply_kube_linter_config(const ConfigFile& file, RuleSet& rule_set) {
       } else if (list == "include" || file.discovered) {
         const doc::List& items = checks[list].items();
         const auto item = std::find(items.begin(), items.end(), doc::Value(name));
-        report_unknown_rule(rule_set, file, Tool::kKubeLinter, name, (item == items.end() ? checks[list] : *item).place());
+        report_unknown_rule(rule_set, file, Tool::kKubeLinter, name,
+                            (item == items.end() ? checks[list] : *item).place());
       }
     }
   }

@@ -19,7 +19,8 @@ schema::Keyword quantity_bound(std::string_view name, bool is_minimum, bool numb
 
 }  // namespace
 
-cel::Program compile_expression(std::string_view source, std::initializer_list<std::string_view> variables, Origin where) {
+cel::Program compile_expression(std::string_view source, std::initializer_list<std::string_view> variables,
+                                Origin where) {
   cel::Environment environment;
   for (const std::string_view name : variables) environment.variables.push_back({std::string(name)});
   try {

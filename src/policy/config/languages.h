@@ -14,7 +14,8 @@ namespace crosscheck::policy {
 inline constexpr std::uint64_t kMaxCustomCheckCost = 100'000'000;
 
 /// Throws `Error` at `where`.
-cel::Program compile_expression(std::string_view source, std::initializer_list<std::string_view> variables, Origin where);
+cel::Program compile_expression(std::string_view source, std::initializer_list<std::string_view> variables,
+                                Origin where);
 
 /// Reports an evaluation that gave no value: as a fault if the expression failed, and as unchecked if we did.
 void report_failed_evaluation(Context& c, const Node& part, const cel::Result& result);

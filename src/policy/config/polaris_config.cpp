@@ -5,6 +5,7 @@
 #include "doc/expect.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
+#include "gotemplate/template.h"
 #include "policy/config/decoded.h"
 #include "policy/config/languages.h"
 #include "policy/config/readers.h"
@@ -34,19 +35,42 @@ schema::JsonSchema compile_polaris_schema(const doc::Value& schema) {
                             {.keywords = quantity_keywords(true)});
 }
 
-/// A schema, as a map or as text.
+/// A schema, as a map or as text, that may be a Go template over the object.
 class TemplatedSchema {
  public:
   explicit TemplatedSchema(const doc::Value& source) {
     const std::string text = source.is_string() ? source.str() : doc::to_json(source);
-    if (has_substring(text, "{{")) throw Error("Go templates in a schema are not supported", source.place());
-    if (!trim(text).empty()) fixed_ = compile_polaris_schema(source.is_string() ? doc::parse_yaml_document(text) : source);
+    try {
+      if (has_substring(text, "{{")) {
+        template_ = gotemplate::Template::parse(text, 0, {.functions = template_functions()});
+      } else if (!trim(text).empty()) {
+        fixed_ = compile_polaris_schema(source.is_string() ? doc::parse_yaml_document(text) : source);
+      }
+    } catch (const Error& error) {
+      throw Error(error.what(), error.origin ? error.origin : source.place(), error.fix);
+    }
   }
 
-  bool is_template() const { return false; }
-  std::optional<schema::JsonSchema> expand(const doc::Value&) const { return fixed_; }
+  bool is_template() const { return template_.has_value(); }
+
+  /// Nothing if it expands to a blank.
+  std::optional<schema::JsonSchema> expand(const doc::Value& input) const {
+    if (!template_) return fixed_;
+    const std::string text = template_->execute(input).text;
+    if (trim(text).empty()) return std::nullopt;
+    return compile_polaris_schema(doc::parse_yaml_document(text, 0, {.allow_duplicate_keys = true}));
+  }
 
  private:
+  static std::shared_ptr<const gotemplate::Functions> template_functions() {
+    using gotemplate::Call;
+    using gotemplate::Value;
+    return std::make_shared<const gotemplate::Functions>(gotemplate::Functions{
+        {"hasPrefix", {"ss", [](Call& call) { return Value(call.str(0).starts_with(call.str(1))); }}},
+        {"hasSuffix", {"ss", [](Call& call) { return Value(call.str(0).ends_with(call.str(1))); }}}});
+  }
+
+  std::optional<gotemplate::Template> template_;
   std::optional<schema::JsonSchema> fixed_;
 };
 
@@ -199,12 +223,12 @@ void set_polaris_severity(const ConfigFile& file, const doc::Entry& entry, RuleS
   if (rule->on_by_default) {
     rule->severity = word == "danger" ? kDanger : kWarning;
   } else if (word != "ignore") {
-    rule_set.warnings.push_back({.rules = {"policy/unknown-severity"},
-                                 .severity = report::Severity::kWarning,
-                                 .message = fmt::format("{} is not a severity, so `{}` is turned off",
-                                                        doc::to_json(entry.value), entry.key),
-                                 .origin = entry.value.place(),
-                                 .fix = "Write `danger`, `warning` or `ignore`."});
+    rule_set.warnings.push_back(
+        {.rules = {"policy/unknown-severity"},
+         .severity = report::Severity::kWarning,
+         .message = fmt::format("{} is not a severity, so `{}` is turned off", doc::to_json(entry.value), entry.key),
+         .origin = entry.value.place(),
+         .fix = "Write `danger`, `warning` or `ignore`."});
   }
 }
 

@@ -109,7 +109,8 @@ Fault& Context::add_fault(const Node& field, std::string message) {
 void Context::fail_each(const Node& part, const schema::Violations& violations) {
   for (const schema::Violation& violation : violations) {
     const std::string path = doc::to_string(violation.path);
-    Fault& fault = fail(part.deepest_along(violation.path), "{}{}", path.empty() ? "" : "`" + path + "` ", violation.message);
+    Fault& fault =
+        fail(part.deepest_along(violation.path), "{}{}", path.empty() ? "" : "`" + path + "` ", violation.message);
     fault.fix = violation.fix;
     if (violation.fault == schema::Fault::kUnchecked) fault.concern = kUncheckedConcern;
   }

@@ -18,7 +18,8 @@ bool starts_with_any(std::string_view name, const std::vector<std::string>& pref
          std::any_of(prefixes.begin(), prefixes.end(), [&](const std::string& one) { return name.starts_with(one); });
 }
 
-bool is_concatenation(std::string_view key, std::string_view prefix, std::string_view name, std::string_view suffix = {}) {
+bool is_concatenation(std::string_view key, std::string_view prefix, std::string_view name,
+                      std::string_view suffix = {}) {
   return key.size() == prefix.size() + name.size() + suffix.size() && key.starts_with(prefix) &&
          key.substr(prefix.size()).starts_with(name) && key.ends_with(suffix);
 }

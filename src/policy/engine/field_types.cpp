@@ -49,7 +49,8 @@ Shape map_shape(std::string_view name, const Scalars& scalars, Shapes fields = {
   for (const auto key : each(scalars.integers)) fields.push_back({key, FieldType::kInteger});
   for (const auto key : each(scalars.integers_or_strings)) fields.push_back({key, FieldType::kIntegerOrString});
   for (const auto key : each(scalars.string_lists)) fields.push_back(list_shape(key, {"", FieldType::kString}));
-  for (const auto key : each(scalars.string_maps)) fields.push_back({key, FieldType::kMap, {{"*", FieldType::kString}}});
+  for (const auto key : each(scalars.string_maps))
+    fields.push_back({key, FieldType::kMap, {{"*", FieldType::kString}}});
   return {name, FieldType::kMap, std::move(fields)};
 }
 
@@ -75,7 +76,8 @@ Shape security_context_shape(const Scalars& scalars, Shape own) {
 }
 
 Shape probe_shape(std::string_view name) {
-  return map_shape(name, {.integers = "initialDelaySeconds periodSeconds timeoutSeconds successThreshold failureThreshold"},
+  return map_shape(name,
+                   {.integers = "initialDelaySeconds periodSeconds timeoutSeconds successThreshold failureThreshold"},
                    {map_shape("httpGet", {.strings = "path scheme", .integers_or_strings = "port"}),
                     map_shape("tcpSocket", {.integers_or_strings = "port"}), map_shape("grpc", {.integers = "port"}),
                     map_shape("exec", {.string_lists = "command"})});
@@ -89,9 +91,11 @@ Shape resources_shape() {
 Shape containers_shape(std::string_view name) {
   const Scalars reference{.strings = "name key", .booleans = "optional"};
   return maps_shape(
-      name, {.strings = "name image imagePullPolicy workingDir", .booleans = "stdin tty", .string_lists = "command args"},
+      name,
+      {.strings = "name image imagePullPolicy workingDir", .booleans = "stdin tty", .string_lists = "command args"},
       {maps_shape("env", {.strings = "name value"},
-                  {map_shape("valueFrom", {}, {map_shape("secretKeyRef", reference), map_shape("configMapKeyRef", reference)})}),
+                  {map_shape("valueFrom", {},
+                             {map_shape("secretKeyRef", reference), map_shape("configMapKeyRef", reference)})}),
        maps_shape("envFrom", {}, {map_shape("secretRef", reference), map_shape("configMapRef", reference)}),
        maps_shape("ports", {.strings = "name protocol", .integers = "containerPort hostPort"}),
        maps_shape("volumeMounts", {.strings = "name mountPath subPath", .booleans = "readOnly"}), resources_shape(),
@@ -105,11 +109,11 @@ Shape containers_shape(std::string_view name) {
 
 Shape pod_spec_shape() {
   const Scalars term{.strings = "topologyKey", .string_lists = "namespaces"};
-  const Shape anti_affinity = map_shape(
-      "podAntiAffinity", {},
-      {maps_shape("requiredDuringSchedulingIgnoredDuringExecution", term, {selector_shape("labelSelector")}),
-       maps_shape("preferredDuringSchedulingIgnoredDuringExecution", {.integers = "weight"},
-                  {map_shape("podAffinityTerm", term, {selector_shape("labelSelector")})})});
+  const Shape anti_affinity =
+      map_shape("podAntiAffinity", {},
+                {maps_shape("requiredDuringSchedulingIgnoredDuringExecution", term, {selector_shape("labelSelector")}),
+                 maps_shape("preferredDuringSchedulingIgnoredDuringExecution", {.integers = "weight"},
+                            {map_shape("podAffinityTerm", term, {selector_shape("labelSelector")})})});
   return map_shape(
       "spec",
       {.strings = "serviceAccountName serviceAccount priorityClassName restartPolicy",
@@ -120,10 +124,12 @@ Shape pod_spec_shape() {
        security_context_shape({.booleans = "runAsNonRoot", .integers = "runAsUser runAsGroup fsGroup"},
                               maps_shape("sysctls", {.strings = "name value"})),
        maps_shape("volumes", {.strings = "name"},
-                  {map_shape("hostPath", {.strings = "path"}), map_shape("emptyDir", {}, {{"sizeLimit", FieldType::kQuantity}})}),
+                  {map_shape("hostPath", {.strings = "path"}),
+                   map_shape("emptyDir", {}, {{"sizeLimit", FieldType::kQuantity}})}),
        map_shape("affinity", {}, {anti_affinity, map_shape("nodeAffinity", {})}),
        maps_shape("topologySpreadConstraints", {.strings = "topologyKey whenUnsatisfiable", .integers = "maxSkew"}),
-       maps_shape("tolerations", {.strings = "key operator value effect"}), maps_shape("imagePullSecrets", {.strings = "name"}),
+       maps_shape("tolerations", {.strings = "key operator value effect"}),
+       maps_shape("imagePullSecrets", {.strings = "name"}),
        map_shape("dnsConfig", {}, {maps_shape("options", {.strings = "name value"})}), resources_shape()});
 }
 
@@ -138,7 +144,8 @@ std::vector<KindShape> kind_shapes() {
   const Shape job = map_shape("spec", {.integers = "ttlSecondsAfterFinished backoffLimit parallelism completions"},
                               {selector_shape("selector"), pod_template});
   const auto strategy = [](std::string_view name) {
-    return map_shape(name, {.strings = "type"}, {map_shape("rollingUpdate", {.integers_or_strings = "maxSurge maxUnavailable"})});
+    return map_shape(name, {.strings = "type"},
+                     {map_shape("rollingUpdate", {.integers_or_strings = "maxSurge maxUnavailable"})});
   };
   const auto with_spec = [](const Scalars& scalars, Shapes fields = {}) {
     return map_shape("", {}, {map_shape("spec", scalars, std::move(fields))});
@@ -146,23 +153,33 @@ std::vector<KindShape> kind_shapes() {
   const Shapes peers = {selector_shape("podSelector"), selector_shape("namespaceSelector")};
   return {
       {kPod, with_spec({})},
-      {kDeployment | kReplicaSet, with_spec({.integers = "replicas"}, {selector_shape("selector"), pod_template, strategy("strategy")})},
-      {kStatefulSet, with_spec({.integers = "replicas"}, {selector_shape("selector"), pod_template, strategy("updateStrategy")})},
+      {kDeployment | kReplicaSet,
+       with_spec({.integers = "replicas"}, {selector_shape("selector"), pod_template, strategy("strategy")})},
+      {kStatefulSet,
+       with_spec({.integers = "replicas"}, {selector_shape("selector"), pod_template, strategy("updateStrategy")})},
       {kDaemonSet, with_spec({}, {selector_shape("selector"), pod_template, strategy("updateStrategy")})},
-      {kReplicationController | kDeploymentConfig, with_spec({.integers = "replicas", .string_maps = "selector"}, {pod_template})},
+      {kReplicationController | kDeploymentConfig,
+       with_spec({.integers = "replicas", .string_maps = "selector"}, {pod_template})},
       {kJob, map_shape("", {}, {job})},
       {kCronJob, with_spec({.strings = "schedule concurrencyPolicy", .integers = "startingDeadlineSeconds"},
                            {map_shape("jobTemplate", {}, {job})})},
-      {kService, with_spec({.strings = "type", .string_maps = "selector"},
-                           {maps_shape("ports", {.strings = "name", .integers = "port nodePort", .integers_or_strings = "targetPort"})})},
+      {kService,
+       with_spec({.strings = "type", .string_maps = "selector"},
+                 {maps_shape("ports",
+                             {.strings = "name", .integers = "port nodePort", .integers_or_strings = "targetPort"})})},
       {kIngress, with_spec({}, {maps_shape("tls", {}), maps_shape("rules", {.strings = "host"})})},
-      {kNetworkPolicy, with_spec({.string_lists = "policyTypes"},
-                                 {selector_shape("podSelector"), maps_shape("ingress", {}, {maps_shape("from", {}, peers)}),
-                                  maps_shape("egress", {}, {maps_shape("to", {}, peers)})})},
-      {kDisruptionBudget, with_spec({.integers_or_strings = "minAvailable maxUnavailable"}, {selector_shape("selector")})},
-      {kAutoscaler, with_spec({.integers = "minReplicas maxReplicas"}, {map_shape("scaleTargetRef", {.strings = "apiVersion kind name"})})},
+      {kNetworkPolicy,
+       with_spec({.string_lists = "policyTypes"},
+                 {selector_shape("podSelector"), maps_shape("ingress", {}, {maps_shape("from", {}, peers)}),
+                  maps_shape("egress", {}, {maps_shape("to", {}, peers)})})},
+      {kDisruptionBudget,
+       with_spec({.integers_or_strings = "minAvailable maxUnavailable"}, {selector_shape("selector")})},
+      {kAutoscaler, with_spec({.integers = "minReplicas maxReplicas"},
+                              {map_shape("scaleTargetRef", {.strings = "apiVersion kind name"})})},
       {kRoles, map_shape("", {}, {maps_shape("rules", {.string_lists = "apiGroups resources verbs"})})},
-      {kBindings, map_shape("", {}, {map_shape("roleRef", {.strings = "apiGroup kind name"}), maps_shape("subjects", {.strings = "kind name"})})},
+      {kBindings, map_shape("", {},
+                            {map_shape("roleRef", {.strings = "apiGroup kind name"}),
+                             maps_shape("subjects", {.strings = "kind name"})})},
       {kServiceAccount, map_shape("", {.booleans = "automountServiceAccountToken"})},
       {kConfigMap, map_shape("", {.string_maps = "data"})},
   };

@@ -22,8 +22,8 @@ bool is_prefix_part(std::string_view part) {
 bool is_valid_expression(const Node& expression) {
   const Node values = expression["values"];
   const Node operation = expression["operator"];
-  const bool fits = values.size() > 0 ? operation.is_one_of({"In", "NotIn"})
-                                      : operation.is_one_of({"Exists", "DoesNotExist"});
+  const bool fits =
+      values.size() > 0 ? operation.is_one_of({"In", "NotIn"}) : operation.is_one_of({"Exists", "DoesNotExist"});
   return fits && is_label_key(expression["key"].text()) &&
          values.items().all([](const Node& value) { return is_label_value(value.text()); });
 }

@@ -51,7 +51,8 @@ Node Node::deepest_along(const doc::Path& path) const {
   Node node = *this;
   for (const doc::PathSegment& segment : path) {
     const auto& entries = node.value().entries();
-    const auto entry = std::find_if(entries.begin(), entries.end(), [&](const auto& one) { return one.key == segment.key; });
+    const auto entry =
+        std::find_if(entries.begin(), entries.end(), [&](const auto& one) { return one.key == segment.key; });
     const std::size_t position = segment.index.value_or(static_cast<std::size_t>(entry - entries.begin()));
     if (node.is_list() != segment.index.has_value() || position >= node.size()) break;
     node = node.child(position);

@@ -1,6 +1,7 @@
 #include "policy/engine/runner.h"
 
 #include <algorithm>
+#include <span>
 
 #include "policy/engine/excuses.h"
 
@@ -16,8 +17,11 @@ class Runner {
     Context& c = context_;
     const Kinds kinds = c.object.kinds_for(rule.tool);
     if ((kinds & rule.kinds()) == 0 || (kinds & rule.target.excluded) != 0) return;
-    // Polaris drops the results of what has no name.
-    if (c.quirks && rule.tool == Tool::kPolaris && c.object.name.empty()) return;
+    // Polaris drops the results of what has no name, and takes a Deployment with no `containers` for no controller.
+    if (c.quirks && rule.tool == Tool::kPolaris &&
+        (c.object.name.empty() || (rule.kinds() == kDeployment && (kinds & kWorkload) == 0))) {
+      return;
+    }
     c.tool = rule.tool;
     c.inventory = inventory;
     c.workload = workload(rule.tool);
@@ -90,14 +94,15 @@ class Runner {
 
   report::Finding finding_for(const Rule& rule, Fault fault) {
     if (!reference_) reference_ = report::ObjectRef::of(context_.root.value());
-    report::Finding finding{.rules = {rule.id},
-                            .severity = fault.concern == kUncheckedConcern ? report::Severity::kWarning : rule.severity,
-                            .message = rule.preface.empty() ? std::move(fault.message) : rule.preface + ": " + fault.message,
-                            .fix = rule.fix.empty() ? std::move(fault.fix) : rule.fix,
-                            .related = std::move(fault.related),
-                            .object = reference_,
-                            .path = doc::to_string(fault.field.path()),
-                            .concern = std::string(fault.concern)};
+    report::Finding finding{
+        .rules = {rule.id},
+        .severity = fault.concern == kUncheckedConcern ? report::Severity::kWarning : rule.severity,
+        .message = rule.preface.empty() ? std::move(fault.message) : rule.preface + ": " + fault.message,
+        .fix = rule.fix.empty() ? std::move(fault.fix) : rule.fix,
+        .related = std::move(fault.related),
+        .object = reference_,
+        .path = doc::to_string(fault.field.path()),
+        .concern = std::string(fault.concern)};
     const Concern* concern = fault.concern.empty() ? rule.concern : table_.find_concern(fault.concern);
     if (concern != nullptr) {
       finding.concern = concern->key;
@@ -121,8 +126,15 @@ class Runner {
 
 void run_rules(const RuleSet& rule_set, const RuleTable& table, const Object& object, const Inventories& inventories,
                Audit& audit) {
+  const std::size_t first = audit.findings.size();
   Runner runner(rule_set, table, object, audit);
   for (const Rule& rule : rule_set.rules) runner.run(rule, inventories[static_cast<std::size_t>(rule.tool)]);
+
+  // In flow style or JSON, any other finding may be on the line that holds the secret.
+  const auto own = std::span(audit.findings).subspan(first);
+  if (std::any_of(own.begin(), own.end(), [](const report::Finding& finding) { return finding.sensitive; })) {
+    for (report::Finding& finding : own) finding.sensitive = true;
+  }
 }
 
 }  // namespace crosscheck::policy

@@ -129,11 +129,12 @@ void add_api_version_rules(RuleTable& table) {
     std::string example = fmt::format("{{apiVersion: {}, kind: {}, metadata: {{name: old}}}}", row.api_version, kind);
     if (std::find(bad.begin(), bad.end(), example) == bad.end()) bad.push_back(std::move(example));
   }
-  table.add({"retired-api", "Objects use API versions that are still served",
-             "Once a cluster is upgraded past the release that removes a version, nothing written in it can be applied.",
-             "Move to the kind's stable version, and to that version's fields.", Frame::kDocuments, join(bad, "\n---\n"),
-             "{apiVersion: batch/v1, kind: CronJob, metadata: {name: new}}"},
-            std::move(rules));
+  table.add(
+      {"retired-api", "Objects use API versions that are still served",
+       "Once a cluster is upgraded past the release that removes a version, nothing written in it can be applied.",
+       "Move to the kind's stable version, and to that version's fields.", Frame::kDocuments, join(bad, "\n---\n"),
+       "{apiVersion: batch/v1, kind: CronJob, metadata: {name: new}}"},
+      std::move(rules));
 }
 
 }  // namespace crosscheck::policy

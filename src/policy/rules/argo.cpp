@@ -141,33 +141,36 @@ void add_workflow_rules(RuleTable& table) {
              "The condition limits retries to errors of the platform and to exits with a failing status.",
              "Add the `expression` of the example.", Frame::kDocuments,
              example_workflow_step("retryStrategy:\n        retryPolicy: Always"),
-             example_workflow_step(
-                 fmt::format("retryStrategy:\n        retryPolicy: Always\n        expression: '{}'", kRetryExpression))},
+             example_workflow_step(fmt::format("retryStrategy:\n        retryPolicy: Always\n        expression: '{}'",
+                                               kRetryExpression))},
             {datree("ARGO_WORKFLOW_ENSURE_RETRY_ON_BOTH_ERROR_AND_TRANSIENT_ERROR", kOff, objects(kWorkflow),
                     retries_without_condition)});
 }
 
 void add_rollout_rules(RuleTable& table) {
-  table.add({"argo-pause", "Canary pauses have a duration", "A pause without one lasts until someone promotes the rollout.",
-             "Set `pause.duration`.", Frame::kDocuments,
-             example_argo("Rollout", "strategy:\n    canary:\n      steps:\n        - pause: {}"),
+  table.add({"argo-pause", "Canary pauses have a duration",
+             "A pause without one lasts until someone promotes the rollout.", "Set `pause.duration`.",
+             Frame::kDocuments, example_argo("Rollout", "strategy:\n    canary:\n      steps:\n        - pause: {}"),
              example_argo("Rollout", "strategy:\n    canary:\n      steps:\n        - pause: {duration: 10m}")},
             {datree("ARGO_ROLLOUT_MISSING_PAUSE_DURATION", kOff, objects(kRollout), pauses_for_ever)});
-  table.add({"argo-history", "Rollouts keep earlier revisions", "With none, there is nothing to roll back to.",
-             "Set `revisionHistoryLimit` to 1 or more.", Frame::kDocuments,
-             example_argo("Rollout", "revisionHistoryLimit: 0"), example_argo("Rollout", "revisionHistoryLimit: 3")},
-            {datree("ARGO_WORKFLOW_INCORRECT_REVISION_HISTORY_LIMIT_VALUE_0", kOff, objects(kRollout), keeps_no_history)});
-  table.add({"argo-scale-down", "Blue-green rollouts keep the old pods for 30 seconds",
-             "Nodes go on sending traffic to them until each has seen the switch.",
-             "Set `scaleDownDelaySeconds` to 30 or more.", Frame::kDocuments,
-             example_argo("Rollout", "strategy:\n    blueGreen: {scaleDownDelaySeconds: 5}"),
-             example_argo("Rollout", "strategy:\n    blueGreen: {scaleDownDelaySeconds: 30}")},
-            {datree("ARGO_ROLLOUT_INCORRECT_SCALE_DOWN_DELAY_VALUE_BELOW_30", kOff, objects(kRollout), scales_down_early)});
-  table.add({"argo-abort", "Rollouts abort when they miss their deadline",
-             "Otherwise a stuck rollout stays half done until someone notices.", "Set `progressDeadlineAbort` to true.",
-             Frame::kDocuments, example_argo("Rollout", "progressDeadlineSeconds: 600"),
-             example_argo("Rollout", "progressDeadlineSeconds: 600\n  progressDeadlineAbort: true")},
-            {datree("ARGO_ROLLOUT_INCORRECT_PROGRESS_DEADLINE_ABORT_VALUE_FALSE", kOff, objects(kRollout), does_not_abort)});
+  table.add(
+      {"argo-history", "Rollouts keep earlier revisions", "With none, there is nothing to roll back to.",
+       "Set `revisionHistoryLimit` to 1 or more.", Frame::kDocuments,
+       example_argo("Rollout", "revisionHistoryLimit: 0"), example_argo("Rollout", "revisionHistoryLimit: 3")},
+      {datree("ARGO_WORKFLOW_INCORRECT_REVISION_HISTORY_LIMIT_VALUE_0", kOff, objects(kRollout), keeps_no_history)});
+  table.add(
+      {"argo-scale-down", "Blue-green rollouts keep the old pods for 30 seconds",
+       "Nodes go on sending traffic to them until each has seen the switch.",
+       "Set `scaleDownDelaySeconds` to 30 or more.", Frame::kDocuments,
+       example_argo("Rollout", "strategy:\n    blueGreen: {scaleDownDelaySeconds: 5}"),
+       example_argo("Rollout", "strategy:\n    blueGreen: {scaleDownDelaySeconds: 30}")},
+      {datree("ARGO_ROLLOUT_INCORRECT_SCALE_DOWN_DELAY_VALUE_BELOW_30", kOff, objects(kRollout), scales_down_early)});
+  table.add(
+      {"argo-abort", "Rollouts abort when they miss their deadline",
+       "Otherwise a stuck rollout stays half done until someone notices.", "Set `progressDeadlineAbort` to true.",
+       Frame::kDocuments, example_argo("Rollout", "progressDeadlineSeconds: 600"),
+       example_argo("Rollout", "progressDeadlineSeconds: 600\n  progressDeadlineAbort: true")},
+      {datree("ARGO_ROLLOUT_INCORRECT_PROGRESS_DEADLINE_ABORT_VALUE_FALSE", kOff, objects(kRollout), does_not_abort)});
 }
 
 }  // namespace
@@ -177,11 +180,13 @@ void add_argo_rules(RuleTable& table) {
   add_workflow_rules(table);
   add_rollout_rules(table);
   const std::string settings = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: argocd-cm\n  labels: ";
-  table.add({"argo-config-label", "Argo CD's ConfigMaps are labelled as its own", "It ignores them otherwise.",
-             "Set the label `app.kubernetes.io/part-of` to `argocd`.", Frame::kDocuments, settings + "{team: platform}",
-             settings + "{app.kubernetes.io/part-of: argocd}"},
-            {datree("ARGO_CONFIGMAP_MISSING_PART_OF_LABEL_VALUE_ARGOCD", kOff, objects(kConfigMap), is_hidden_from_argo)});
-  const std::string application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: ";
+  table.add(
+      {"argo-config-label", "Argo CD's ConfigMaps are labelled as its own", "It ignores them otherwise.",
+       "Set the label `app.kubernetes.io/part-of` to `argocd`.", Frame::kDocuments, settings + "{team: platform}",
+       settings + "{app.kubernetes.io/part-of: argocd}"},
+      {datree("ARGO_CONFIGMAP_MISSING_PART_OF_LABEL_VALUE_ARGOCD", kOff, objects(kConfigMap), is_hidden_from_argo)});
+  const std::string application =
+      "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: ";
   table.add({"argo-namespace", "Applications and projects are in Argo CD's namespace",
              "Unless it is set up otherwise, it watches no other.", "Set `metadata.namespace` to `argocd`.",
              Frame::kDocuments, application + "shop}", application + "argocd}"},

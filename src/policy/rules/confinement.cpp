@@ -76,9 +76,11 @@ Check make_capabilities_check(Parameters& parameters) {
   const std::vector<Matcher> exceptions = capability_matchers(parameters, "exceptions");
   const auto names_all = [](const Matcher& matcher) { return equal_ignoring_case(matcher.source(), "all"); };
   const bool forbids_all = std::any_of(forbidden.begin(), forbidden.end(), names_all);
-  if (forbids_all && forbidden.size() > 1) parameters.reject("forbiddenCapabilities", "cannot list others beside `all`");
+  if (forbids_all && forbidden.size() > 1)
+    parameters.reject("forbiddenCapabilities", "cannot list others beside `all`");
   if (!forbids_all && !exceptions.empty()) parameters.reject("exceptions", "needs `forbiddenCapabilities: [all]`");
-  if (std::any_of(exceptions.begin(), exceptions.end(), names_all)) parameters.reject("exceptions", "cannot list `all`");
+  if (std::any_of(exceptions.begin(), exceptions.end(), names_all))
+    parameters.reject("exceptions", "cannot list `all`");
 
   return [=](Context& c, const Node& container) {
     if (!container.at("securityContext.capabilities").is_set()) return;

@@ -57,7 +57,8 @@ std::string datree_field(std::string_view number, std::string_view or_else = {})
 bool is_cron_schedule(std::string_view schedule) {
   constexpr std::string_view kEvery = "@every ";
   if (schedule.starts_with(kEvery)) return parse_duration(schedule.substr(kEvery.size())).has_value();
-  for (const std::string_view name : {"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}) {
+  for (const std::string_view name :
+       {"@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}) {
     if (schedule == name) return true;
   }
   const std::string spaced = replace_all(trim(schedule), "\t", " ");
@@ -73,11 +74,11 @@ bool is_cron_schedule(std::string_view schedule) {
 }
 
 bool is_cron_schedule_for_datree(std::string_view schedule) {
-  static const Pattern kSchedule(fmt::format(
-      R"(^{}\s+{}\s+{}\s+{}\s+{}\s*$|@(?:annually|yearly|monthly|weekly|daily|hourly|reboot))",
-      datree_field("[0-5]?[0-9]"), datree_field("2[0-3]|1?[0-9]|00"), datree_field("[1-9]|[12][0-9]|3[01]"),
-      datree_field("[1-9]|1[0-2]", "|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|des"),
-      datree_field("[0-6]", "|00|sun|mon|tue|wed|thu|fri|sat")));
+  static const Pattern kSchedule(
+      fmt::format(R"(^{}\s+{}\s+{}\s+{}\s+{}\s*$|@(?:annually|yearly|monthly|weekly|daily|hourly|reboot))",
+                  datree_field("[0-5]?[0-9]"), datree_field("2[0-3]|1?[0-9]|00"), datree_field("[1-9]|[12][0-9]|3[01]"),
+                  datree_field("[1-9]|1[0-2]", "|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|des"),
+                  datree_field("[0-6]", "|00|sun|mon|tue|wed|thu|fri|sat")));
   return kSchedule.matches(schedule);
 }
 

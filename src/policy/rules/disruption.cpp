@@ -63,9 +63,11 @@ void allows_none_unavailable(Context& c, const Node& root) {
 
 void budget_exceeds_autoscaler(Context& c, const Node&) {
   const Namespaces namespaces = c.quirks ? Namespaces() : c.namespaces();
-  const Object* budget = c.quirks ? c.inventory->sharing_a_label(kDisruptionBudget, namespaces, c.pod_labels())
-                                        .first([](const Object&) { return true; })
-                                  : covering_budget(c);
+  const Object* budget =
+      c.quirks ? c.inventory->sharing_a_label(kDisruptionBudget, namespaces, c.pod_labels()).first([](const Object&) {
+        return true;
+      })
+               : covering_budget(c);
   const Object* autoscaler = c.inventory->scaling(namespaces, c.object.name).first([](const Object& one) {
     return one.match.by_name == kAutoscaler && one.root.at("spec.scaleTargetRef.kind").text() == "Deployment";
   });
@@ -106,7 +108,8 @@ void needs_every_replica(Context& c, const Node& root) {
   const Node available = root.at("spec.minAvailable");
   const Node selector = root.at("spec.selector");
   if (!c.is(kDisruptionBudget) || !available.is_set()) return;
-  const std::optional<PodCount> needed = available.is_string() ? PodCount::parse(available.text()) : PodCount::of(available);
+  const std::optional<PodCount> needed =
+      available.is_string() ? PodCount::parse(available.text()) : PodCount::of(available);
   if (!needed) {
     c.fail(available, "`minAvailable` is {}, neither a number nor a percentage", available.shown());
   } else if (needed->percent && needed->number == 100) {

@@ -62,7 +62,8 @@ void repeats_variable(Context& c, const Node& container) {
   std::unordered_map<std::string_view, Seen> names;
   for (const Node variable : container["env"].items()) {
     Seen& seen = names.try_emplace(variable["name"].text(), Seen{variable}).first->second;
-    if (++seen.times == 2) c.fail(variable, "sets {} twice", variable["name"].shown()).see(seen.first, "first set here");
+    if (++seen.times == 2)
+      c.fail(variable, "sets {} twice", variable["name"].shown()).see(seen.first, "first set here");
   }
 }
 
@@ -93,7 +94,8 @@ void check_key_reference(Context& c, const Node& reference, Kinds kind, const st
   const Node source = sources.back()->root;
   const std::string_view key = reference["key"].text();
   if (!source["data"][key].exists() && !source[kind == kSecret ? "stringData" : "binaryData"][key].exists()) {
-    c.fail(reference["key"], "refers to the key {}, which the {} {} lacks", reference["key"].shown(), word, name.shown());
+    c.fail(reference["key"], "refers to the key {}, which the {} {} lacks", reference["key"].shown(), word,
+           name.shown());
   }
 }
 

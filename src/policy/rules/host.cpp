@@ -89,6 +89,14 @@ void uses_sub_path(Context& c, const Node& container) {
   }
 }
 
+/// The pod's containers. Two of Polaris' schemas also fail a pod that has no list of them.
+Children containers_for_polaris(Context& c, const Node& pod) {
+  const Node containers = pod["containers"];
+  if (c.quirks && !containers.is_list())
+    c.fail(containers, "the pod has no containers").as("no-containers", "Add one.");
+  return containers.items();
+}
+
 void report_host_process(Context& c, const Node& options) {
   const Node flag = options["hostProcess"];
   if (c.has(flag) && !flag.is(false)) c.fail(flag, "a Windows container runs as a process of the node");
@@ -96,7 +104,7 @@ void report_host_process(Context& c, const Node& options) {
 
 void runs_host_process(Context& c, const Node& pod) {
   report_host_process(c, pod.at("securityContext.windowsOptions"));
-  for (const Node container : pod["containers"].items()) {
+  for (const Node container : containers_for_polaris(c, pod)) {
     report_host_process(c, container.at("securityContext.windowsOptions"));
   }
 }
@@ -108,7 +116,7 @@ void runs_host_process_anywhere(Context& c, const Node&) {
 }
 
 void changes_proc_mount(Context& c, const Node& pod) {
-  for (const Node container : pod["containers"].items()) {
+  for (const Node container : containers_for_polaris(c, pod)) {
     const Node mount = container.at("securityContext.procMount");
     if (mount.is_set() && mount.text() != "Default") {
       c.fail(mount, "container {} sees all of /proc", container["name"].shown());
@@ -125,7 +133,8 @@ Check make_sysctls_check(Parameters& parameters) {
   return [prefixes = parameters.texts("unsafeSysCtls")](Context& c, const Node& pod) {
     for (const Node sysctl : pod.at("securityContext.sysctls").items()) {
       const Node name = sysctl["name"];
-      if (std::any_of(prefixes.begin(), prefixes.end(), [&](const auto& one) { return name.text().starts_with(one); })) {
+      if (std::any_of(prefixes.begin(), prefixes.end(),
+                      [&](const auto& one) { return name.text().starts_with(one); })) {
         c.fail(name, "the pod sets the kernel parameter {}", name.shown());
       }
     }
@@ -167,22 +176,24 @@ void add_host_namespace_rules(RuleTable& table) {
 }
 
 std::string pod_with_mount(std::string_view volume, std::string_view mount) {
-  return fmt::format("volumes:\n  - {{name: data, {}}}\ncontainers:\n  - name: web\n    volumeMounts:\n"
-                     "      - {{name: data, {}}}", volume, mount);
+  return fmt::format(
+      "volumes:\n  - {{name: data, {}}}\ncontainers:\n  - name: web\n    volumeMounts:\n"
+      "      - {{name: data, {}}}",
+      volume, mount);
 }
 
 void add_host_volume_rules(RuleTable& table) {
   table.add_template("host-mounts", kAllContainers, make_host_mounts_check);
-  table.add({"host-path", "Pods mount no folder of the node",
-             "The node's files include the kubelet's credentials and other pods' data, and they stay behind when the "
-             "pod moves.",
-             "Use an `emptyDir`, a ConfigMap or a PersistentVolumeClaim instead.", Frame::kPodSpec,
-             pod_with_mount("hostPath: {path: /etc}", "mountPath: /data"),
-             pod_with_mount("emptyDir: {}", "mountPath: /data")},
-            {polaris("hostPathSet", kWarning, kPods, has_host_volume),
-             kube_linter_from("sensitive-host-mounts", kOn, "host-mounts",
-                              "{dirs: ['^/(|boot|dev|etc|lib|proc|sys|usr)$']}"),
-             datree("CONTAINERS_INCORRECT_KEY_HOSTPATH", kOn, kPods.anywhere(), has_host_volume)});
+  table.add(
+      {"host-path", "Pods mount no folder of the node",
+       "The node's files include the kubelet's credentials and other pods' data, and they stay behind when the "
+       "pod moves.",
+       "Use an `emptyDir`, a ConfigMap or a PersistentVolumeClaim instead.", Frame::kPodSpec,
+       pod_with_mount("hostPath: {path: /etc}", "mountPath: /data"),
+       pod_with_mount("emptyDir: {}", "mountPath: /data")},
+      {polaris("hostPathSet", kWarning, kPods, has_host_volume),
+       kube_linter_from("sensitive-host-mounts", kOn, "host-mounts", "{dirs: ['^/(|boot|dev|etc|lib|proc|sys|usr)$']}"),
+       datree("CONTAINERS_INCORRECT_KEY_HOSTPATH", kOn, kPods.anywhere(), has_host_volume)});
   table.add({"docker-socket", "Pods do not mount the Docker socket",
              "Whoever can write to it can start a privileged container on the node.",
              "Remove the mount, and build images with a tool that needs no daemon.", Frame::kPodSpec,
@@ -190,14 +201,14 @@ void add_host_volume_rules(RuleTable& table) {
              pod_with_mount("emptyDir: {}", "mountPath: /build")},
             {kube_linter_from("docker-sock", kOn, "host-mounts", "{dirs: ['docker.sock$']}"),
              datree("CONTAINERS_INCORRECT_PATH_VALUE_DOCKERSOCKET", kOff, kPods, uses_docker_socket)});
-  table.add({"writable-host-path", "Folders of the node are mounted read-only",
-             "A container that can write to the node's files can plant a program or a link there.",
-             "Set `readOnly` to true on the mount.", Frame::kPodSpec,
-             pod_with_mount("hostPath: {path: /var/log}", "mountPath: /logs"),
-             pod_with_mount("hostPath: {path: /var/log}", "mountPath: /logs, readOnly: true")},
-            {kube_linter("writable-host-mount", kOff, kAllContainers, writes_to_host),
-             datree("EKS_INVALID_HOSTPATH_MOUNT_READONLY_VALUE", kOff, kContainers.anywhere().if_listed(),
-                    writes_to_host)});
+  table.add(
+      {"writable-host-path", "Folders of the node are mounted read-only",
+       "A container that can write to the node's files can plant a program or a link there.",
+       "Set `readOnly` to true on the mount.", Frame::kPodSpec,
+       pod_with_mount("hostPath: {path: /var/log}", "mountPath: /logs"),
+       pod_with_mount("hostPath: {path: /var/log}", "mountPath: /logs, readOnly: true")},
+      {kube_linter("writable-host-mount", kOff, kAllContainers, writes_to_host),
+       datree("EKS_INVALID_HOSTPATH_MOUNT_READONLY_VALUE", kOff, kContainers.anywhere().if_listed(), writes_to_host)});
   table.add({"sub-path", "Volumes are not mounted by `subPath`",
              "On kubelets without the fix for CVE-2021-25741, a link in the volume leads such a mount to the node's "
              "files.",

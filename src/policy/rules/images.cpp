@@ -56,7 +56,8 @@ Check make_image_list_check(Parameters& parameters) {
 void has_no_digest(Context& c, const Node& container) {
   const Node image = container["image"];
   const std::size_t mark = image.text().rfind(kDigestMark);
-  const bool pinned = mark != std::string_view::npos && image.text().size() == mark + kDigestMark.size() + kDigestLength;
+  const bool pinned =
+      mark != std::string_view::npos && image.text().size() == mark + kDigestMark.size() + kDigestLength;
   if (image.is_string() && !pinned) c.fail(image, "has no digest in its image {}", image.shown());
 }
 

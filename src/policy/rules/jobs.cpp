@@ -72,14 +72,14 @@ void add_job_rules(RuleTable& table) {
              example_object("batch/v1", "Job", "migrate", "spec:\n  backoffLimit: 2"),
              example_object("batch/v1", "Job", "migrate", "spec:\n  backoffLimit: 2\n  ttlSecondsAfterFinished: 3600")},
             {kube_linter("job-ttl-seconds-after-finished", kOn, objects(kJobs), misplaces_time_to_live)});
-  table.add({"restart-policy", "Containers that fail are restarted",
-             "A container that is not restarted stays down. Deployments and their like accept only `Always`.",
-             "Set `restartPolicy` to `Always`, or to `OnFailure` in a Job.", Frame::kPodSpec, "restartPolicy: Never",
-             "restartPolicy: Always"},
-            {kube_linter("restart-policy", kOff, kPods, may_never_restart, "The policy must be written out."),
-             datree("WORKLOAD_INCORRECT_RESTARTPOLICY_VALUE_ALWAYS", kOn,
-                    objects(kDeployment | kReplicaSet | kDaemonSet | kReplicationController),
-                    does_not_always_restart)});
+  table.add(
+      {"restart-policy", "Containers that fail are restarted",
+       "A container that is not restarted stays down. Deployments and their like accept only `Always`.",
+       "Set `restartPolicy` to `Always`, or to `OnFailure` in a Job.", Frame::kPodSpec, "restartPolicy: Never",
+       "restartPolicy: Always"},
+      {kube_linter("restart-policy", kOff, kPods, may_never_restart, "The policy must be written out."),
+       datree("WORKLOAD_INCORRECT_RESTARTPOLICY_VALUE_ALWAYS", kOn,
+              objects(kDeployment | kReplicaSet | kDaemonSet | kReplicationController), does_not_always_restart)});
 }
 
 }  // namespace crosscheck::policy

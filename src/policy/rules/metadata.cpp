@@ -144,7 +144,8 @@ void add_label_rules(RuleTable& table) {
                      [](Parameters& parameters) { return make_entry_check(parameters, "annotations", true); });
   table.add_template("forbidden-annotation", objects(kAnyKind),
                      [](Parameters& parameters) { return make_entry_check(parameters, "annotations", false); });
-  table.add_template("statefulset-volumeclaimtemplate-annotation", objects(kDeploymentLike), make_claim_annotation_check);
+  table.add_template("statefulset-volumeclaimtemplate-annotation", objects(kDeploymentLike),
+                     make_claim_annotation_check);
   const std::string plain = example_metadata("labels: {app: web}");
   table.add({"instance-label", "The instance label is the workload's name",
              "Tools group objects by `app.kubernetes.io/instance`, and expect it to name them.",
@@ -158,10 +159,11 @@ void add_label_rules(RuleTable& table) {
              "Change the value, or move it to an annotation.", Frame::kDocuments,
              example_metadata("labels: {branch: feature/login}"), example_metadata("labels: {branch: feature-login}")},
             {datree("WORKLOAD_INVALID_LABELS_VALUE", kOn, objects(kStandardWorkloads), has_bad_label_value)});
-  table.add({"owner-label", "Workloads name their owner", "When one misbehaves, someone has to be asked about it.",
-             "Add the label `owner`.", Frame::kDocuments, plain, example_metadata("labels: {app: web, owner: payments}")},
-            {kube_linter_from("required-label-owner", kOff, "required-label", "{key: owner}", kDeploymentLike),
-             datree("WORKLOAD_MISSING_LABEL_OWNER_VALUE", kOff, objects(kStandardWorkloads), lacks_label("owner", true))});
+  table.add(
+      {"owner-label", "Workloads name their owner", "When one misbehaves, someone has to be asked about it.",
+       "Add the label `owner`.", Frame::kDocuments, plain, example_metadata("labels: {app: web, owner: payments}")},
+      {kube_linter_from("required-label-owner", kOff, "required-label", "{key: owner}", kDeploymentLike),
+       datree("WORKLOAD_MISSING_LABEL_OWNER_VALUE", kOff, objects(kStandardWorkloads), lacks_label("owner", true))});
   table.add({"environment-label", "Deployments name their environment",
              "Queries, costs and alerts can then tell production from the rest.", "Add the label `env`.",
              Frame::kDocuments, plain, example_metadata("labels: {app: web, env: production}")},

@@ -33,15 +33,16 @@ void lacks_two_way_policy(Context& c, const Node&) {
   }
   bool ingress = false;
   bool egress = false;
-  const bool covered = c.inventory->maybe_selecting(kNetworkPolicy, c.namespaces(), labels).any([&](const Object& policy) {
-    const Node spec = policy.root["spec"];
-    if (!selects(spec["podSelector"], labels)) return false;
-    const bool typed = spec["policyTypes"].size() > 0;
-    const bool limits_egress = typed ? lists_policy_type(spec, "Egress") : spec["egress"].size() > 0;
-    ingress = ingress || !typed || lists_policy_type(spec, "Ingress");
-    egress = egress || limits_egress;
-    return (ingress && egress) || (limits_egress && spec["egress"].size() == 0);
-  });
+  const bool covered =
+      c.inventory->maybe_selecting(kNetworkPolicy, c.namespaces(), labels).any([&](const Object& policy) {
+        const Node spec = policy.root["spec"];
+        if (!selects(spec["podSelector"], labels)) return false;
+        const bool typed = spec["policyTypes"].size() > 0;
+        const bool limits_egress = typed ? lists_policy_type(spec, "Egress") : spec["egress"].size() > 0;
+        ingress = ingress || !typed || lists_policy_type(spec, "Ingress");
+        egress = egress || limits_egress;
+        return (ingress && egress) || (limits_egress && spec["egress"].size() == 0);
+      });
   if (covered) return;
   if (ingress || egress) {
     c.fail(labels, "no NetworkPolicy limits the {} of these pods", ingress ? "egress" : "ingress");
@@ -53,9 +54,10 @@ void lacks_two_way_policy(Context& c, const Node&) {
 void is_not_isolated(Context& c, const Node&) {
   const Node labels = c.pod_labels();
   const auto is_invalid = [](const Object& policy) { return !is_valid_selector(policy.root.at("spec.podSelector")); };
-  const Object* policy = c.inventory->maybe_selecting(kNetworkPolicy, c.namespaces(), labels).first([&](const Object& one) {
-    return !is_invalid(one) && selects(one.root.at("spec.podSelector"), labels);
-  });
+  const Object* policy =
+      c.inventory->maybe_selecting(kNetworkPolicy, c.namespaces(), labels).first([&](const Object& one) {
+        return !is_invalid(one) && selects(one.root.at("spec.podSelector"), labels);
+      });
   // Upstream gives up at the first invalid selector that it meets.
   const Object* invalid = c.quirks ? c.inventory->irregular(kNetworkPolicy, c.namespaces()).first(is_invalid) : nullptr;
   if (policy == nullptr || (invalid != nullptr && invalid->position < policy->position)) {
@@ -103,13 +105,14 @@ std::string example_isolation(std::string_view app) {
 
 void add_network_policy_rules(RuleTable& table) {
   table.start_topic("Network policies");
-  table.add({"network-policy", "A network policy covers every pod",
-             "A pod that no policy selects can reach, and be reached by, every other pod in the cluster.",
-             "Add a NetworkPolicy that selects the pods and limits their ingress and egress.", Frame::kDocuments,
-             example_deployment(), example_isolation("web")},
-            {polaris("missingNetworkPolicy", kWarning, kPods, lacks_two_way_policy,
-                     "The policies must limit both directions between them, or deny all egress."),
-             kube_linter("non-isolated-pod", kOff, kPods, is_not_isolated, "Any policy that selects the pods will do.")});
+  table.add(
+      {"network-policy", "A network policy covers every pod",
+       "A pod that no policy selects can reach, and be reached by, every other pod in the cluster.",
+       "Add a NetworkPolicy that selects the pods and limits their ingress and egress.", Frame::kDocuments,
+       example_deployment(), example_isolation("web")},
+      {polaris("missingNetworkPolicy", kWarning, kPods, lacks_two_way_policy,
+               "The policies must limit both directions between them, or deny all egress."),
+       kube_linter("non-isolated-pod", kOff, kPods, is_not_isolated, "Any policy that selects the pods will do.")});
   table.add({"policy-selector", "A network policy's selectors match some pods",
              "A policy that selects nothing protects nothing, and a peer that matches nothing lets nothing through.",
              "Correct the labels, or add the workload to the input.", Frame::kDocuments, example_isolation("wbe"),

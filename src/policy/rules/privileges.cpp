@@ -126,15 +126,15 @@ void add_privilege_rules(RuleTable& table) {
             {polaris("runAsPrivileged", kDanger, kContainersAndInit, is_privileged),
              kube_linter("privileged-container", kOn, kAllContainers, is_privileged).as_template("privileged"),
              datree("CONTAINERS_INCORRECT_PRIVILEGED_VALUE_TRUE", kOff, kContainers, is_privileged)});
-  table.add({"privilege-escalation", "Processes cannot gain privileges",
-             "Unless it is forbidden, a set-user-id program in the image can turn an ordinary process into root.",
-             "Set `securityContext.allowPrivilegeEscalation` to false on the container.", Frame::kContainer,
-             "securityContext:\n  allowPrivilegeEscalation: true",
-             "securityContext:\n  allowPrivilegeEscalation: false"},
-            {polaris("privilegeEscalationAllowed", kDanger, kContainersAndInit, may_escalate),
-             kube_linter("privilege-escalation-container", kOn, kAllContainers, asks_to_escalate,
-                         "Passes if the field is unset, but fails `privileged` and SYS_ADMIN, which imply it."),
-             datree("CONTAINERS_MISSING_KEY_ALLOWPRIVILEGEESCALATION", kOn, kContainers.anywhere(), may_escalate)});
+  table.add(
+      {"privilege-escalation", "Processes cannot gain privileges",
+       "Unless it is forbidden, a set-user-id program in the image can turn an ordinary process into root.",
+       "Set `securityContext.allowPrivilegeEscalation` to false on the container.", Frame::kContainer,
+       "securityContext:\n  allowPrivilegeEscalation: true", "securityContext:\n  allowPrivilegeEscalation: false"},
+      {polaris("privilegeEscalationAllowed", kDanger, kContainersAndInit, may_escalate),
+       kube_linter("privilege-escalation-container", kOn, kAllContainers, asks_to_escalate,
+                   "Passes if the field is unset, but fails `privileged` and SYS_ADMIN, which imply it."),
+       datree("CONTAINERS_MISSING_KEY_ALLOWPRIVILEGEESCALATION", kOn, kContainers.anywhere(), may_escalate)});
   table.add({"root-user", "Containers do not run as root",
              "Most images run as root unless told otherwise, and root in a container is root on the node if the "
              "isolation fails.",

@@ -96,20 +96,21 @@ void add_probe_rules(RuleTable& table) {
 
   constexpr Target kProbed = kContainers.anywhere().if_listed();
   const std::string probe = "readinessProbe:\n  httpGet: {path: /ready, port: 8080}";
-  table.add({"probe-timing", "Probes state their timing",
-             "The defaults, such as a timeout of one second, suit few programs. Writing them out shows that they were "
-             "chosen.",
-             "Write the setting out in the probe.", Frame::kContainer, probe,
-             probe + "\n  initialDelaySeconds: 5\n  periodSeconds: 10\n  timeoutSeconds: 3\n  successThreshold: 1\n"
-                     "  failureThreshold: 3"},
-            {datree("CONTAINERS_INCORRECT_INITIALDELAYSECONDS_VALUE", kOff, kProbed,
-                    lacks_probe_setting("initialDelaySeconds", 0)),
-             datree("CONTAINERS_INCORRECT_PERIODSECONDS_VALUE", kOff, kProbed, lacks_probe_setting("periodSeconds", 1)),
-             datree("CONTAINERS_INCORRECT_TIMEOUTSECONDS_VALUE", kOff, kProbed, lacks_probe_setting("timeoutSeconds", 1)),
-             datree("CONTAINERS_INCORRECT_SUCCESSTHRESHOLD_VALUE", kOff, kProbed,
-                    lacks_probe_setting("successThreshold", 1), "It must be exactly 1 for liveness and start-up."),
-             datree("CONTAINERS_INCORRECT_FAILURETHRESHOLD_VALUE", kOff, kProbed,
-                    lacks_probe_setting("failureThreshold", 1))});
+  table.add(
+      {"probe-timing", "Probes state their timing",
+       "The defaults, such as a timeout of one second, suit few programs. Writing them out shows that they were "
+       "chosen.",
+       "Write the setting out in the probe.", Frame::kContainer, probe,
+       probe + "\n  initialDelaySeconds: 5\n  periodSeconds: 10\n  timeoutSeconds: 3\n  successThreshold: 1\n"
+               "  failureThreshold: 3"},
+      {datree("CONTAINERS_INCORRECT_INITIALDELAYSECONDS_VALUE", kOff, kProbed,
+              lacks_probe_setting("initialDelaySeconds", 0)),
+       datree("CONTAINERS_INCORRECT_PERIODSECONDS_VALUE", kOff, kProbed, lacks_probe_setting("periodSeconds", 1)),
+       datree("CONTAINERS_INCORRECT_TIMEOUTSECONDS_VALUE", kOff, kProbed, lacks_probe_setting("timeoutSeconds", 1)),
+       datree("CONTAINERS_INCORRECT_SUCCESSTHRESHOLD_VALUE", kOff, kProbed, lacks_probe_setting("successThreshold", 1),
+              "It must be exactly 1 for liveness and start-up."),
+       datree("CONTAINERS_INCORRECT_FAILURETHRESHOLD_VALUE", kOff, kProbed,
+              lacks_probe_setting("failureThreshold", 1))});
   table.add({"pre-stop", "Containers have a `preStop` hook",
              "A pod is told to stop before it has left every load balancer. A short pause lets the last requests in.",
              "Add `lifecycle.preStop`.", Frame::kContainer, "command: [server]",

@@ -91,13 +91,14 @@ void add_resource_rules(RuleTable& table) {
   const Check cpu_limit = lacks_amount(Resource::kCpu, "limit");
   const Check memory_request = lacks_amount(Resource::kMemory, "request");
   const Check memory_limit = lacks_amount(Resource::kMemory, "limit");
-  table.add({"cpu-request", "Containers request CPU",
-             "The scheduler places pods by their requests, and a container without one is starved first on a busy node.",
-             "Set `resources.requests.cpu`.", Frame::kContainer, "resources: {}", "resources:\n  requests: {cpu: 100m}"},
-            {polaris("cpuRequestsMissing", kWarning, kContainers, cpu_request),
-             kube_linter_from("unset-cpu-requirements", kOn, "cpu-requirements",
-                              "{requirementsType: request, lowerBoundMillis: 0, upperBoundMillis: 0}"),
-             datree("CONTAINERS_MISSING_CPU_REQUEST_KEY", kOff, kContainers, cpu_request)});
+  table.add(
+      {"cpu-request", "Containers request CPU",
+       "The scheduler places pods by their requests, and a container without one is starved first on a busy node.",
+       "Set `resources.requests.cpu`.", Frame::kContainer, "resources: {}", "resources:\n  requests: {cpu: 100m}"},
+      {polaris("cpuRequestsMissing", kWarning, kContainers, cpu_request),
+       kube_linter_from("unset-cpu-requirements", kOn, "cpu-requirements",
+                        "{requirementsType: request, lowerBoundMillis: 0, upperBoundMillis: 0}"),
+       datree("CONTAINERS_MISSING_CPU_REQUEST_KEY", kOff, kContainers, cpu_request)});
   table.add({"cpu-limit", "Containers have a CPU limit", "Without one, a container can take all of a node's spare CPU.",
              "Set `resources.limits.cpu`.", Frame::kContainer, "resources: {}", "resources:\n  limits: {cpu: 500m}"},
             {polaris("cpuLimitsMissing", kWarning, kContainers, cpu_limit),
@@ -108,13 +109,14 @@ void add_resource_rules(RuleTable& table) {
              "resources:\n  requests: {memory: 128Mi}"},
             {polaris("memoryRequestsMissing", kWarning, kContainers, memory_request),
              datree("CONTAINERS_MISSING_MEMORY_REQUEST_KEY", kOn, kContainers, memory_request)});
-  table.add({"memory-limit", "Containers have a memory limit",
-             "Without one, a leak in one container gets other pods on the node killed.", "Set `resources.limits.memory`.",
-             Frame::kContainer, "resources: {}", "resources:\n  limits: {memory: 256Mi}"},
-            {polaris("memoryLimitsMissing", kWarning, kContainers, memory_limit),
-             kube_linter_from("unset-memory-requirements", kOn, "memory-requirements",
-                              "{requirementsType: limit, lowerBoundMB: 0, upperBoundMB: 0}"),
-             datree("CONTAINERS_MISSING_MEMORY_LIMIT_KEY", kOn, kContainers, memory_limit)});
+  table.add(
+      {"memory-limit", "Containers have a memory limit",
+       "Without one, a leak in one container gets other pods on the node killed.", "Set `resources.limits.memory`.",
+       Frame::kContainer, "resources: {}", "resources:\n  limits: {memory: 256Mi}"},
+      {polaris("memoryLimitsMissing", kWarning, kContainers, memory_limit),
+       kube_linter_from("unset-memory-requirements", kOn, "memory-requirements",
+                        "{requirementsType: limit, lowerBoundMB: 0, upperBoundMB: 0}"),
+       datree("CONTAINERS_MISSING_MEMORY_LIMIT_KEY", kOn, kContainers, memory_limit)});
   table.add({"cpu-throttling", "Containers have no CPU limit",
              "A limit slows the container down even when the node is idle. This is the opposite of the rules that "
              "ask for a limit: turn on only one side.",

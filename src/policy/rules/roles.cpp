@@ -72,7 +72,8 @@ void binding_grants(Context& c, Grant grant, Kinds role_kind) {
   const std::string_view wanted_kind = role_kind == kRole ? "Role" : "ClusterRole";
   if (is_system_name(c.object.name) || (c.is(kClusterRoleBinding) && c.object.name == "cluster-admin")) return;
   if (c.root.at("roleRef.kind").text() != wanted_kind) return;
-  const Objects roles = c.inventory->named(role_kind, role_kind == kRole ? c.namespaces() : Namespaces(), name.text()).all();
+  const Objects roles =
+      c.inventory->named(role_kind, role_kind == kRole ? c.namespaces() : Namespaces(), name.text()).all();
   for (const Object* role : roles) {
     if (role_grants(*role, grant, false)) return report_binding(c, grant, role);
   }
@@ -81,10 +82,10 @@ void binding_grants(Context& c, Grant grant, Kinds role_kind) {
     if (grant == Grant::kExec || name.text() == "cluster-admin") report_binding(c, grant, nullptr);
     return;
   }
-  const bool harmless = cluster_wide ? name.is_one_of({"view", "system:auth-delegator", "system:basic-user",
-                                                       "system:discovery", "system:monitoring",
-                                                       "system:public-info-viewer"})
-                                     : name.is_one_of({"extension-apiserver-authentication-reader"});
+  const bool harmless = cluster_wide
+                            ? name.is_one_of({"view", "system:auth-delegator", "system:basic-user", "system:discovery",
+                                              "system:monitoring", "system:public-info-viewer"})
+                            : name.is_one_of({"extension-apiserver-authentication-reader"});
   if (roles.empty() && !harmless) report_unknown_role(c, name);
 }
 
@@ -94,7 +95,8 @@ void binding_grants_for_polaris(Context& c, Grant grant, Kinds role_kind) {
   const bool cluster_binding = c.is(kClusterRoleBinding);
   const bool complete = reference["apiGroup"].text() == kRbacApiGroup && !name.text().empty();
   const bool right_kind = reference["kind"].text() == (role_kind == kRole ? "Role" : "ClusterRole");
-  const bool other_kind = !cluster_binding && reference["kind"].text() == (role_kind == kRole ? "ClusterRole" : "Role") &&
+  const bool other_kind = !cluster_binding &&
+                          reference["kind"].text() == (role_kind == kRole ? "ClusterRole" : "Role") &&
                           (complete || grant != Grant::kExec || role_kind != kRole);
   const bool exempt = is_system_name(c.object.name) || (cluster_binding && c.object.name == "cluster-admin") ||
                       other_kind || (cluster_binding && complete && right_kind && name.text() == "view");
@@ -105,7 +107,9 @@ void binding_grants_for_polaris(Context& c, Grant grant, Kinds role_kind) {
     return;
   }
   const Candidates roles = c.inventory->named(role_kind, c.namespaces(), name.text());
-  const auto is_safe = [&](const Object& role) { return role.root["rules"].is_list() && !role_grants(role, grant, true); };
+  const auto is_safe = [&](const Object& role) {
+    return role.root["rules"].is_list() && !role_grants(role, grant, true);
+  };
   if (!complete || !right_kind) {
     c.fail(reference, "`roleRef` lacks its `apiGroup`, `kind` or `name`").as("role-reference", "Write out all three.");
   } else if (role_kind == kClusterRole && name.text() == "cluster-admin" &&
@@ -119,12 +123,14 @@ void binding_grants_for_polaris(Context& c, Grant grant, Kinds role_kind) {
 }
 
 Check binds(Grant grant, Kinds role_kind) {
-  return [=](Context& c, const Node&) { (c.quirks ? binding_grants_for_polaris : binding_grants)(c, grant, role_kind); };
+  return
+      [=](Context& c, const Node&) { (c.quirks ? binding_grants_for_polaris : binding_grants)(c, grant, role_kind); };
 }
 
 void binds_cluster_admin(Context& c, const Node& root) {
   const Node reference = root["roleRef"];
-  const bool applies = c.tool == Tool::kDatree || (c.is(kClusterRoleBinding) && reference["kind"].text() == "ClusterRole");
+  const bool applies =
+      c.tool == Tool::kDatree || (c.is(kClusterRoleBinding) && reference["kind"].text() == "ClusterRole");
   if (applies && reference["name"].text() == "cluster-admin") report_binding(c, Grant::kEverything, nullptr);
 }
 
@@ -191,7 +197,8 @@ Objects bound_roles(const Context& c, const Node& reference) {
   const std::string_view name = reference["name"].text();
   if (c.is(kRoleBinding) && (c.quirks || reference["kind"].text() != "ClusterRole")) {
     const std::string_view own = c.object.namespace_name;
-    return c.inventory->named(kRole, own.empty() || own == "default" ? Namespaces{"", "default"} : Namespaces{own}, name)
+    return c.inventory
+        ->named(kRole, own.empty() || own == "default" ? Namespaces{"", "default"} : Namespaces{own}, name)
         .all();
   }
   if (c.quirks && equal_ignoring_case(name, "cluster_admin")) return {};
@@ -227,7 +234,8 @@ Check make_access_check(Parameters& parameters) {
         const Node resource = first_listed(rule["resources"], resources);
         const Node verb = first_listed(rule["verbs"], verbs);
         if (!resource.exists() || !verb.exists()) continue;
-        c.fail(name, "the role \"{}\" allows {} on {}", role->name, verb.shown(), resource.shown()).see(rule, "the rule");
+        c.fail(name, "the role \"{}\" allows {} on {}", role->name, verb.shown(), resource.shown())
+            .see(rule, "the rule");
         break;
       }
     }
@@ -243,9 +251,10 @@ std::string example_role(std::string_view kind, std::string_view resources, std:
 
 std::string example_binding(std::string_view kind, std::string_view role_kind, std::string_view role = "support",
                             std::string_view group = "support") {
-  return example_object("rbac.authorization.k8s.io/v1", kind, "support",
-                        fmt::format("roleRef: {{apiGroup: {}, kind: {}, name: {}}}\nsubjects:\n  - {{kind: Group, name: {}}}",
-                                    kRbacApiGroup, role_kind, role, group));
+  return example_object(
+      "rbac.authorization.k8s.io/v1", kind, "support",
+      fmt::format("roleRef: {{apiGroup: {}, kind: {}, name: {}}}\nsubjects:\n  - {{kind: Group, name: {}}}",
+                  kRbacApiGroup, role_kind, role, group));
 }
 
 /// A role of each kind, bound in each way.
@@ -316,15 +325,15 @@ void add_role_rules(RuleTable& table) {
              "A wildcard also covers every resource and verb that is added to the cluster later.",
              "List the resources and verbs.", Frame::kDocuments, example_role("Role", "pods/log", "\"*\""), harmless},
             {kube_linter("wildcard-in-rules", kOff, objects(kRoles), has_wildcards({"resources", "verbs"})),
-             datree("CIS_INVALID_WILDCARD_ROLE", kOff, objects(kRoles), has_wildcards({"apiGroups", "resources", "verbs"}),
-                    "In `apiGroups` too.")});
+             datree("CIS_INVALID_WILDCARD_ROLE", kOff, objects(kRoles),
+                    has_wildcards({"apiGroups", "resources", "verbs"}), "In `apiGroups` too.")});
   table.add_template("access-to-resources", objects(kRoles | kBindings), make_access_check);
   table.add({"role-secrets", "Roles give no access to Secrets",
              "Secrets hold other accounts' tokens, so access to them is a way to more access.",
              "Remove `secrets` from the role, and mount the one Secret that the pod needs.", Frame::kDocuments,
              bound("secrets", "list"), bound("configmaps", "list")},
-            {kube_linter_from("access-to-secrets", kOff, "access-to-resources", "{resources: ['^secrets$'], verbs: ['']}",
-                              kBindings),
+            {kube_linter_from("access-to-secrets", kOff, "access-to-resources",
+                              "{resources: ['^secrets$'], verbs: ['']}", kBindings),
              datree("CIS_INVALID_VERB_SECRETS", kOff, objects(kRoles), role_reads_secrets)});
   table.add({"role-create-pods", "Roles do not allow creating pods",
              "A new pod can mount any Secret and use any service account of its namespace.",

@@ -161,7 +161,8 @@ Check make_update_check(Parameters& parameters) {
 std::string example_autoscaler(std::string_view target, std::string_view bounds) {
   return example_object(
       "autoscaling/v2", "HorizontalPodAutoscaler", "web",
-      fmt::format("spec:\n  scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: {}}}\n  {}", target, bounds));
+      fmt::format("spec:\n  scaleTargetRef: {{apiVersion: apps/v1, kind: Deployment, name: {}}}\n  {}", target,
+                  bounds));
 }
 
 void add_autoscaler_rules(RuleTable& table) {
@@ -174,13 +175,13 @@ void add_autoscaler_rules(RuleTable& table) {
              kube_linter_from("hpa-minimum-three-replicas", kOff, "hpa-minimum-replicas", "{minReplicas: 3}"),
              datree("HPA_MISSING_MINREPLICAS_KEY", kOff, objects(kAutoscaler), lacks_autoscaler_bound("minReplicas"),
                     "Any value passes.")});
-  table.add({"autoscaler-maximum", "Autoscalers have room to scale",
-             "An autoscaler whose maximum is missing, or no higher than its minimum, does nothing.",
-             "Set `maxReplicas` above `minReplicas`.", Frame::kDocuments, example_autoscaler("web", "minReplicas: 3"),
-             good},
-            {polaris("hpaMaxAvailability", kWarning, objects(kAutoscaler), cannot_scale),
-             datree("HPA_MISSING_MAXREPLICAS_KEY", kOff, objects(kAutoscaler), lacks_autoscaler_bound("maxReplicas"),
-                    "Any value passes.")});
+  table.add(
+      {"autoscaler-maximum", "Autoscalers have room to scale",
+       "An autoscaler whose maximum is missing, or no higher than its minimum, does nothing.",
+       "Set `maxReplicas` above `minReplicas`.", Frame::kDocuments, example_autoscaler("web", "minReplicas: 3"), good},
+      {polaris("hpaMaxAvailability", kWarning, objects(kAutoscaler), cannot_scale),
+       datree("HPA_MISSING_MAXREPLICAS_KEY", kOff, objects(kAutoscaler), lacks_autoscaler_bound("maxReplicas"),
+              "Any value passes.")});
   table.add({"autoscaler-target", "An autoscaler's target exists",
              "An autoscaler with a misspelt target is accepted, and scales nothing.",
              "Correct `scaleTargetRef`, or add the workload to the input.", Frame::kDocuments,

@@ -48,7 +48,8 @@ void lacks_topology_key(Context& c, const Node& pod) {
     for (const Node item : c.list(anti_affinity[list])) {
       // Upstream looks for this wrapper in required terms too, which have none.
       const Node term = c.quirks || list == kPreferredTerms ? item["podAffinityTerm"] : item;
-      if (term.is_map() && !term["topologyKey"].is_string()) c.fail(term["topologyKey"], "the term has no `topologyKey`");
+      if (term.is_map() && !term["topologyKey"].is_string())
+        c.fail(term["topologyKey"], "the term has no `topologyKey`");
     }
   }
 }

@@ -42,7 +42,8 @@ class SchemaCheck {
       c.fail(root["kind"], "there is no schema for {}", c.object.kind);
     }
     std::erase_if(verdict.violations, [&](const schema::Violation& violation) {
-      return (!strict_ && violation.fault == schema::Fault::kUnknownField) || (c.quirks && !is_structural(violation.fault));
+      return (!strict_ && violation.fault == schema::Fault::kUnknownField) ||
+             (c.quirks && !is_structural(violation.fault));
     });
     c.fail_each(root, verdict.violations);
   }
@@ -57,8 +58,8 @@ class SchemaCheck {
   /// Whether a JSON Schema, which is all that kubeconform has, can state it.
   static bool is_structural(schema::Fault fault) {
     using schema::Fault;
-    return fault != Fault::kMetadata && fault != Fault::kScope && fault != Fault::kQuantity && fault != Fault::kInvalid &&
-           fault != Fault::kCel && fault != Fault::kRemovedApi;
+    return fault != Fault::kMetadata && fault != Fault::kScope && fault != Fault::kQuantity &&
+           fault != Fault::kInvalid && fault != Fault::kCel && fault != Fault::kRemovedApi;
   }
 
   std::vector<std::string> skipped_;
@@ -75,14 +76,17 @@ class SchemaCheck {
 void add_schema_rules(RuleTable& table) {
   table.start_topic("Schemas");
   table.add_template("kubeconform", objects(kAnyKind), [](Parameters& parameters) -> Check {
-    return [check = std::make_shared<const SchemaCheck>(parameters)](Context& c, const Node& root) { check->run(c, root); };
+    return [check = std::make_shared<const SchemaCheck>(parameters)](Context& c, const Node& root) {
+      check->run(c, root);
+    };
   });
-  table.add({"schema", "Objects fit their schemas",
-             "The API server rejects a field that it does not know, or drops it. `crosscheck schema check` does the same "
-             "job, for custom resources too.",
-             "Correct the field.", Frame::kDocuments, example_object("v1", "ConfigMap", "web", "datta: {level: info}"),
-             example_object("v1", "ConfigMap", "web", "data: {level: info}")},
-            {kube_linter_from("schema-validation", kOff, "kubeconform", "{strict: true, ignoreMissingSchemas: true}")});
+  table.add(
+      {"schema", "Objects fit their schemas",
+       "The API server rejects a field that it does not know, or drops it. `crosscheck schema check` does the same "
+       "job, for custom resources too.",
+       "Correct the field.", Frame::kDocuments, example_object("v1", "ConfigMap", "web", "datta: {level: info}"),
+       example_object("v1", "ConfigMap", "web", "data: {level: info}")},
+      {kube_linter_from("schema-validation", kOff, "kubeconform", "{strict: true, ignoreMissingSchemas: true}")});
 }
 
 }  // namespace crosscheck::policy

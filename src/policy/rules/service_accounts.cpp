@@ -17,7 +17,8 @@ void mounts_token(Context& c, const Node& pod) {
   std::string_view account = (c.quirks ? pod["serviceAccountName"] : account_of(pod)).text();
   if (account.empty() && !c.quirks) account = "default";
   const auto opts_out = [](const Object& other) { return other.root[kAutomountKey].is(false); };
-  if (automount.is(true) || account.empty() || !c.inventory->named(kServiceAccount, c.namespaces(), account).any(opts_out)) {
+  if (automount.is(true) || account.empty() ||
+      !c.inventory->named(kServiceAccount, c.namespaces(), account).any(opts_out)) {
     c.fail(automount, "the pod gets a service account token");
   }
 }
@@ -84,11 +85,11 @@ void add_service_account_rules(RuleTable& table) {
              "Set `serviceAccountName`, or turn `automountServiceAccountToken` off.", Frame::kPodSpec,
              "serviceAccountName: default", "serviceAccountName: web"},
             {kube_linter_from("default-service-account", kOff, "service-account", "{serviceAccount: '^(|default)$'}")});
-  table.add({"old-account-field", "Pods name their account in `serviceAccountName`",
-             "`serviceAccount` is its deprecated alias, and is ignored if the two differ.",
-             "Rename the field to `serviceAccountName`.", Frame::kPodSpec, "serviceAccount: web",
-             "serviceAccountName: web"},
-            {kube_linter("deprecated-service-account-field", kOn, kPods, uses_old_account_field)});
+  table.add(
+      {"old-account-field", "Pods name their account in `serviceAccountName`",
+       "`serviceAccount` is its deprecated alias, and is ignored if the two differ.",
+       "Rename the field to `serviceAccountName`.", Frame::kPodSpec, "serviceAccount: web", "serviceAccountName: web"},
+      {kube_linter("deprecated-service-account-field", kOn, kPods, uses_old_account_field)});
   const std::string deployment = example_deployment("serviceAccountName: web");
   table.add({"missing-account", "A pod's service account exists",
              "The workload is accepted, but none of its pods is ever created.",

@@ -214,10 +214,11 @@ void add_port_rules(RuleTable& table) {
             {kube_linter("invalid-target-ports", kOn, objects(kDeploymentLike | kService), has_invalid_port)
                  .as_template("target-port")});
   table.add_template("ports", kAllContainers, make_port_check);
-  table.add({"ssh", "Containers run no SSH server", "It is a way in that the cluster's access control and audit log miss.",
-             "Remove the port, and use `kubectl exec` or `kubectl debug`.", Frame::kContainer,
-             "ports:\n  - {containerPort: 22}", "ports:\n  - {containerPort: 8080}"},
-            {kube_linter_from("ssh-port", kOn, "ports", "{port: 22, protocol: TCP}")});
+  table.add(
+      {"ssh", "Containers run no SSH server", "It is a way in that the cluster's access control and audit log miss.",
+       "Remove the port, and use `kubectl exec` or `kubectl debug`.", Frame::kContainer,
+       "ports:\n  - {containerPort: 22}", "ports:\n  - {containerPort: 8080}"},
+      {kube_linter_from("ssh-port", kOn, "ports", "{port: 22, protocol: TCP}")});
   table.add({"low-port", "Containers listen on ports from 1024 up",
              "Binding a lower one takes root or a capability, and a Service can map any port to any other.",
              "Listen on a higher port, and keep the low one in the Service.", Frame::kContainer,
@@ -233,11 +234,12 @@ void add_port_rules(RuleTable& table) {
 
 void add_ingress_rules(RuleTable& table) {
   const std::string service = example_service("ports:\n    - {port: 80}");
-  table.add({"ingress-backend", "An Ingress routes to Services that exist", "Requests for any other get an error page.",
-             "Correct the Service's name or port, or add it to the input.", Frame::kDocuments,
-             example_stream(service, example_ingress("defaultBackend:\n    service: {name: web, port: {number: 8080}}")),
-             example_stream(service, example_ingress("defaultBackend:\n    service: {name: web, port: {number: 80}}"))},
-            {kube_linter("dangling-ingress", kOff, objects(kIngress), routes_to_nothing)});
+  table.add(
+      {"ingress-backend", "An Ingress routes to Services that exist", "Requests for any other get an error page.",
+       "Correct the Service's name or port, or add it to the input.", Frame::kDocuments,
+       example_stream(service, example_ingress("defaultBackend:\n    service: {name: web, port: {number: 8080}}")),
+       example_stream(service, example_ingress("defaultBackend:\n    service: {name: web, port: {number: 80}}"))},
+      {kube_linter("dangling-ingress", kOff, objects(kIngress), routes_to_nothing)});
   const std::string rules = "rules:\n    - host: shop.example.com";
   table.add({"ingress-tls", "An Ingress uses TLS", "Without it, anyone on the way can read and change the traffic.",
              "Add `spec.tls`.", Frame::kDocuments, example_ingress(rules),
@@ -251,17 +253,18 @@ void add_ingress_rules(RuleTable& table) {
     return example_object("v1", "ConfigMap", "ingress-nginx-controller",
                           fmt::format("data:\n  allow-snippet-annotations: \"{}\"", allowed));
   };
-  table.add({"nginx-snippets", "ingress-nginx takes no configuration snippets",
-             "Through a snippet, whoever may create an Ingress can read the controller's token, and with it every "
-             "Secret (CVE-2021-25742).",
-             "Set `allow-snippet-annotations` to \"false\", and remove `server-snippet` annotations.", Frame::kDocuments,
-             example_stream(configuration("true"),
-                            "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: web\n  annotations:\n"
-                            "    nginx.ingress.kubernetes.io/server-snippet: return 403;"),
-             configuration("false")},
-            {datree("CONFIGMAP_CVE2021_25742_INCORRECT_SNIPPET_ANNOTATIONS_VALUE", kOff, objects(kConfigMap),
-                    allows_snippets),
-             datree("INGRESS_CVE2021_25742_INCORRECT_SERVER_SNIPPET_KEY", kOff, objects(kIngress), has_server_snippet)});
+  table.add(
+      {"nginx-snippets", "ingress-nginx takes no configuration snippets",
+       "Through a snippet, whoever may create an Ingress can read the controller's token, and with it every "
+       "Secret (CVE-2021-25742).",
+       "Set `allow-snippet-annotations` to \"false\", and remove `server-snippet` annotations.", Frame::kDocuments,
+       example_stream(configuration("true"),
+                      "apiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: web\n  annotations:\n"
+                      "    nginx.ingress.kubernetes.io/server-snippet: return 403;"),
+       configuration("false")},
+      {datree("CONFIGMAP_CVE2021_25742_INCORRECT_SNIPPET_ANNOTATIONS_VALUE", kOff, objects(kConfigMap),
+              allows_snippets),
+       datree("INGRESS_CVE2021_25742_INCORRECT_SERVER_SNIPPET_KEY", kOff, objects(kIngress), has_server_snippet)});
 }
 
 }  // namespace
@@ -288,10 +291,11 @@ void add_service_rules(RuleTable& table) {
                           example_object("monitoring.coreos.com/v1", "ServiceMonitor", "web",
                                          fmt::format("spec:\n  selector:\n    matchLabels: {{app: {}}}", app)));
   };
-  table.add({"monitor-selector", "A ServiceMonitor selects a Service",
-             "Otherwise nothing is scraped, and alerts on those metrics never fire.",
-             "Give the selector the labels of the Service itself.", Frame::kDocuments, monitored("wbe"), monitored("web")},
-            {kube_linter("dangling-servicemonitor", kOff, objects(kServiceMonitor), monitors_nothing)});
+  table.add(
+      {"monitor-selector", "A ServiceMonitor selects a Service",
+       "Otherwise nothing is scraped, and alerts on those metrics never fire.",
+       "Give the selector the labels of the Service itself.", Frame::kDocuments, monitored("wbe"), monitored("web")},
+      {kube_linter("dangling-servicemonitor", kOff, objects(kServiceMonitor), monitors_nothing)});
   const auto slice = [](std::string_view address) {
     return example_object("discovery.k8s.io/v1", "EndpointSlice", "db",
                           fmt::format("addressType: IPv4\nendpoints:\n  - addresses: [{}]", address));
