@@ -8,6 +8,10 @@ metadata:
   labels:
     app.kubernetes.io/name: crosscheck
     app.kubernetes.io/instance: crosscheck-drift
+  annotations:
+    # It needs its token to read the API, and should yield to any workload with a priority.
+    polaris.fairwinds.com/automountServiceAccountToken-exempt: "true"
+    polaris.fairwinds.com/priorityClassNotSet-exempt: "true"
 spec:
   replicas: 2
   selector:

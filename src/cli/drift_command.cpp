@@ -62,7 +62,8 @@ class DriftCommand : public Command {
     options.add("--group", &group_, "A group from `cluster_groups` in crosscheck.yaml");
     options.add("--kubeconfig", &kubeconfig_, "The kubeconfig (default: KUBECONFIG, then ~/.kube/config)");
     options.add("--request-timeout", &timeout_, "How long to wait for one request (default: 60s)");
-    options.add("-o,--format", &format_, "The output format (default: text)").choices = {"text", "json", "markdown", "html"};
+    options.add("-o,--format", &format_, "The output format (default: text)").choices = {"text", "json", "markdown",
+                                                                                         "html"};
     options.add("--literal", &literal_, "Turn off the equivalences, and compare as kubectl-status does");
     options.add("-v,--verbose", &verbose_, "Show every resource, and the values that were equated");
     options
@@ -133,7 +134,8 @@ class DriftCommand : public Command {
                                .timeout = std::chrono::ceil<std::chrono::milliseconds>(*timeout)};
     std::vector<std::string>& contexts = selection.contexts;
     if (!group_.empty()) {
-      contexts = net::kube::ClusterGroups::parse(config.cluster_groups).members(group_, selection.kubeconfig.contexts());
+      contexts =
+          net::kube::ClusterGroups::parse(config.cluster_groups).members(group_, selection.kubeconfig.contexts());
     } else if (contexts_.size() <= 1) {
       contexts = {selection.kubeconfig.connection(contexts_.empty() ? "" : contexts_.front()).context};
     }
@@ -153,7 +155,8 @@ class DriftCommand : public Command {
 
   void print_event(const drift::FleetEvent& event) const {
     if (format_ == "json") return print(drift::event_json(event, utc_time_now()));
-    const bool progress = event.type == drift::FleetEvent::Type::kError || event.type == drift::FleetEvent::Type::kWatching;
+    const bool progress =
+        event.type == drift::FleetEvent::Type::kError || event.type == drift::FleetEvent::Type::kWatching;
     (progress ? print_diagnostic : print)(drift::event_text(event, utc_time_now(), style()));
   }
 
@@ -184,8 +187,9 @@ class DriftCommand : public Command {
     std::vector<std::jthread> clusters;
     clusters.reserve(selection.contexts.size());
     for (const std::string& context : selection.contexts) {
-      clusters.emplace_back(
-          [&, context](const std::stop_token& stop) { drift::watch_cluster(context, selection, settings, fleet, stop); });
+      clusters.emplace_back([&, context](const std::stop_token& stop) {
+        drift::watch_cluster(context, selection, settings, fleet, stop);
+      });
     }
     int received = 0;
     sigwait(&signals, &received);

@@ -81,7 +81,9 @@ Identity Identity::of(const Value& object, std::string_view cluster) {
           doc::name_of(object)};
 }
 
-std::string Identity::key() const { return fmt::format("{}/{}/{}/{}/{}", cluster, doc::group_of(api_version), kind, ns, name); }
+std::string Identity::key() const {
+  return fmt::format("{}/{}/{}/{}/{}", cluster, doc::group_of(api_version), kind, ns, name);
+}
 
 std::string Identity::title() const { return kind + "/" + ns + (ns.empty() ? "" : "/") + name; }
 

@@ -19,7 +19,8 @@ namespace {
 bool is_verbatim(const Trail& trail) {
   const std::string_view field = field_of(trail);
   return field == "description" || is_ordered_list(field) || is_secret_name(field) ||
-         std::any_of(trail.begin(), trail.end(), [](const Step& step) { return is_user_map(step.key) || step.key == "env"; });
+         std::any_of(trail.begin(), trail.end(),
+                     [](const Step& step) { return is_user_map(step.key) || step.key == "env"; });
 }
 
 bool holds_quantity(const Trail& trail) {
@@ -46,8 +47,8 @@ bool same_but_for_case(const Disagreement& values) {
   const std::string& text = values.desired.str();
   if (text.empty() || !equal_ignoring_case(text, values.observed.str()) || is_verbatim(values.trail)) return false;
   static const RE2 kCaseless(
-      "(?i)/subscriptions/.+|/providers/microsoft\\..+"         // an Azure resource id
-      "|[0-9a-f]{32,}|([0-9a-f]{2}:){15,}[0-9a-f]{2}"           // a thumbprint
+      "(?i)/subscriptions/.+|/providers/microsoft\\..+"          // an Azure resource id
+      "|[0-9a-f]{32,}|([0-9a-f]{2}:){15,}[0-9a-f]{2}"            // a thumbprint
       "|((mon|tue|wed|thu|fri|sat|sun):\\d\\d:\\d\\d-?){1,2}");  // a weekly window
   static const RE2 kUuid("(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
   const std::string field = plain_name(field_of(values.trail));
@@ -59,7 +60,8 @@ bool same_but_for_case(const Disagreement& values) {
 bool same_azure_location(const Disagreement& values) {
   const auto region = [](const doc::Value& name) { return to_lower_ascii(replace_all(name.str(), " ", "")); };
   return field_of(values.trail) == "location" && (values.group.empty() || has_substring(values.group, "azure")) &&
-         !region(values.desired).empty() && region(values.desired) == region(values.observed) && !is_verbatim(values.trail);
+         !region(values.desired).empty() && region(values.desired) == region(values.observed) &&
+         !is_verbatim(values.trail);
 }
 
 bool is_self_link_of(std::string_view link, const std::string& name) {
@@ -71,7 +73,8 @@ bool is_self_link_of(std::string_view link, const std::string& name) {
 bool same_self_link(const Disagreement& values) {
   const std::string& desired = values.desired.str();
   const std::string& observed = values.observed.str();
-  return (is_self_link_of(observed, desired) || (observed.starts_with("projects/") && is_self_link_of(desired, observed))) &&
+  return (is_self_link_of(observed, desired) ||
+          (observed.starts_with("projects/") && is_self_link_of(desired, observed))) &&
          !is_verbatim(values.trail);
 }
 
@@ -130,7 +133,8 @@ bool is_blank(const doc::Value& value) {
 
 std::optional<doc::Value> embedded_json(const doc::Value& value) {
   const std::string_view text = trim(value.str());
-  const bool bracketed = (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
+  const bool bracketed =
+      (text.starts_with('{') && text.ends_with('}')) || (text.starts_with('[') && text.ends_with(']'));
   return bracketed ? doc::try_parse_json(text) : std::nullopt;
 }
 

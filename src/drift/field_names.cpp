@@ -38,7 +38,8 @@ std::string_view field_of(const Trail& trail) {
 std::string plain_name(std::string_view name) {
   std::string plain;
   for (const char c : name) {
-    if (c != '_' && c != '-' && c != '.' && c != ' ') plain += is_upper_letter(c) ? static_cast<char>(c - 'A' + 'a') : c;
+    if (c != '_' && c != '-' && c != '.' && c != ' ')
+      plain += is_upper_letter(c) ? static_cast<char>(c - 'A' + 'a') : c;
   }
   return plain;
 }
@@ -64,17 +65,19 @@ bool is_reference(std::string_view name, const doc::Value& value) {
   const auto is_one = [](const doc::Value& item) { return has_only_keys(item, {"name", "namespace", "policy"}); };
   if (name.ends_with("Ref")) return is_one(value);
   if (name.ends_with("Refs")) return value.is_list() && std::all_of(value.items().begin(), value.items().end(), is_one);
-  return name.ends_with("Selector") && has_only_keys(value, {"matchLabels", "matchControllerRef", "namespace", "policy"});
+  return name.ends_with("Selector") &&
+         has_only_keys(value, {"matchLabels", "matchControllerRef", "namespace", "policy"});
 }
 
 bool is_sensitive_name(std::string_view name) {
   static constexpr std::string_view kWords[] = {
-      "password",   "passwd",        "passphrase", "secret",     "token",         "credential",       "privatekey",
-      "accesskey",  "apikey",        "sharedkey",  "accountkey", "masterkey",     "signingkey",       "licensekey",
-      "clientkey",  "authkey",       "keymaterial", "userdata",  "customdata",    "connectionstring", "kubeconfig",
-      "dockerconfig", "startupscript", "cloudinit"};
+      "password",   "passwd",           "passphrase", "secret",       "token",         "credential",
+      "privatekey", "accesskey",        "apikey",     "sharedkey",    "accountkey",    "masterkey",
+      "signingkey", "licensekey",       "clientkey",  "authkey",      "keymaterial",   "userdata",
+      "customdata", "connectionstring", "kubeconfig", "dockerconfig", "startupscript", "cloudinit"};
   const std::string plain = plain_name(name);
-  if (std::any_of(std::begin(kWords), std::end(kWords), [&](std::string_view word) { return has_substring(plain, word); })) {
+  if (std::any_of(std::begin(kWords), std::end(kWords),
+                  [&](std::string_view word) { return has_substring(plain, word); })) {
     return true;
   }
   const std::string last = last_word(name);

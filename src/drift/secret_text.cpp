@@ -28,8 +28,8 @@ template <typename Visit>
 void for_each_match(const RE2& pattern, std::string_view text, Visit visit) {
   std::array<re2::StringPiece, 4> found;
   const int count = pattern.NumberOfCapturingGroups() + 1;
-  for (std::size_t at = 0;
-       at < text.size() && pattern.Match({text.data(), text.size()}, at, text.size(), RE2::UNANCHORED, found.data(), count);) {
+  for (std::size_t at = 0; at < text.size() && pattern.Match({text.data(), text.size()}, at, text.size(),
+                                                             RE2::UNANCHORED, found.data(), count);) {
     std::array<std::string_view, 4> groups;
     for (int i = 0; i < count; ++i) groups.at(i) = {found.at(i).data(), found.at(i).size()};
     const std::string_view last = visit(groups);
@@ -44,12 +44,14 @@ void find_assigned_secrets(std::string_view text, std::vector<std::string_view>&
     const std::string_view name = groups[1];
     const std::string_view sign = groups[2];
     // A bare colon also parts an ARN, and a bare space any two words.
-    const bool assigns = sign == ":" ? has_substring(plain_name(name), "pass") : !trim(sign).empty() || name.starts_with("-");
+    const bool assigns =
+        sign == ":" ? has_substring(plain_name(name), "pass") : !trim(sign).empty() || name.starts_with("-");
     std::array<re2::StringPiece, 4> value;
     const auto start = static_cast<std::size_t>(sign.data() - text.data()) + sign.size();
     if (assigns && is_secret_name(name) &&
         kValue.Match({text.data(), text.size()}, start, text.size(), RE2::ANCHOR_START, value.data(), value.size())) {
-      const auto* group = std::find_if(value.begin() + 1, value.end(), [](const auto& piece) { return !piece.empty(); });
+      const auto* group =
+          std::find_if(value.begin() + 1, value.end(), [](const auto& piece) { return !piece.empty(); });
       return secrets.emplace_back(group->data(), group->size());
     }
     return sign;

@@ -60,7 +60,8 @@ Value embedded_content(const Value& value) {
 /// Whether a text that does not parse still reads like a Secret or like a name and its value.
 bool suggests_hidden_structure(const std::string& text) {
   if (text.find_first_of("\n{") == std::string::npos) return false;
-  return has_substring(text, "kind: Secret") || (is_sensitive_name(text) && has_substring(to_lower_ascii(text), "value"));
+  return has_substring(text, "kind: Secret") ||
+         (is_sensitive_name(text) && has_substring(to_lower_ascii(text), "value"));
 }
 
 }  // namespace
@@ -119,7 +120,8 @@ bool Secrets::scan_list(const Value& list, Exposure exposure, int embedding) {
   bool hidden = false;
   std::string_view previous;
   for (const Value& item : list.items()) {
-    const bool after_secret_flag = previous.starts_with('-') && !has_substring(previous, "=") && is_secret_name(previous);
+    const bool after_secret_flag =
+        previous.starts_with('-') && !has_substring(previous, "=") && is_secret_name(previous);
     if (exposure == Exposure::kPrivate && item["name"].is_string() && item.has("value") && item.size() == 2) {
       // The name of a variable is no secret.
       const bool named = is_secret_name(item["name"].str());

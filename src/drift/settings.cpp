@@ -30,7 +30,8 @@ IgnoreRule ignore_rule(const doc::Value& entry) {
     rule.paths.push_back(ignored_path(path, entry["paths"].place()));
   }
   if (rule.paths.empty()) {
-    throw Error("an entry of drift.ignore needs `paths`", entry.place(), "such as `paths: [scalingConfig.desiredSize]`");
+    throw Error("an entry of drift.ignore needs `paths`", entry.place(),
+                "such as `paths: [scalingConfig.desiredSize]`");
   }
   return rule;
 }

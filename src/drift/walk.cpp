@@ -48,8 +48,9 @@ bool literally_equal(const Value& a, const Value& b) {
   if (a.is_number() && b.is_number()) return a.as_double() == b.as_double();
   if (a.kind() != b.kind() || a.size() != b.size()) return false;
   if (a.is_map()) {
-    return std::all_of(a.entries().begin(), a.entries().end(),
-                       [&](const doc::Entry& entry) { return b.has(entry.key) && literally_equal(entry.value, b[entry.key]); });
+    return std::all_of(a.entries().begin(), a.entries().end(), [&](const doc::Entry& entry) {
+      return b.has(entry.key) && literally_equal(entry.value, b[entry.key]);
+    });
   }
   if (!a.is_list()) return a == b;
   if (const auto set = scalar_set(a)) return set == scalar_set(b);
@@ -137,7 +138,8 @@ class Walker {
       field({.index = 0}, desired.at(0), &observed);
     } else if (desired == observed) {
       ++tally_.in_sync;
-    } else if (const std::string_view rule = equivalence_of({desired, observed, trail_, options_.group}); !rule.empty()) {
+    } else if (const std::string_view rule = equivalence_of({desired, observed, trail_, options_.group});
+               !rule.empty()) {
       agrees(desired, observed, rule);
     } else if (is_container(desired) != is_container(observed) && (desired.is_map() || observed.is_map()) &&
                !is_blank(observed)) {
@@ -205,7 +207,8 @@ class Walker {
       settle({entry.key}, [&] {
         if (is_sanitised(data)) {
           ++tally_.not_observed;
-        } else if (stored != nullptr && base64_decode(stored->str()) == (plain ? text : base64_decode(text).value_or(text))) {
+        } else if (stored != nullptr &&
+                   base64_decode(stored->str()) == (plain ? text : base64_decode(text).value_or(text))) {
           agrees(entry.value, *stored, plain ? "stringdata" : "");
         } else if (stored != nullptr && !plain && *stored == entry.value) {
           ++tally_.in_sync;

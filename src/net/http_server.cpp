@@ -33,7 +33,8 @@ std::optional<ServedRequest> parse_request_head(std::string_view head) {
   for (std::size_t i = 1; i < lines.size(); ++i) {
     const std::size_t colon = lines[i].find(':');
     if (colon == std::string_view::npos) return std::nullopt;
-    request.headers.push_back({to_lower_ascii(lines[i].substr(0, colon)), std::string(trim(lines[i].substr(colon + 1)))});
+    request.headers.push_back(
+        {to_lower_ascii(lines[i].substr(0, colon)), std::string(trim(lines[i].substr(colon + 1)))});
   }
   return request;
 }

@@ -20,13 +20,15 @@ constexpr const char* kManifestTypes =
     "application/vnd.docker.distribution.manifest.v2+json, application/vnd.docker.distribution.manifest.list.v2+json";
 
 bool is_word(std::string_view word, std::string_view punctuation) {
-  const auto allowed = [&](char c) { return has_substring(kLowerAndDigits, {&c, 1}) || has_substring(punctuation, {&c, 1}); };
+  const auto allowed = [&](char c) {
+    return has_substring(kLowerAndDigits, {&c, 1}) || has_substring(punctuation, {&c, 1});
+  };
   return !word.empty() && word.front() != '.' && word.front() != '-' && std::all_of(word.begin(), word.end(), allowed);
 }
 
 bool is_oci_digest(std::string_view text) {
-  const bool known = (text.starts_with("sha256:") && text.size() == 7 + 64) ||
-                     (text.starts_with("sha512:") && text.size() == 7 + 128);
+  const bool known =
+      (text.starts_with("sha256:") && text.size() == 7 + 64) || (text.starts_with("sha512:") && text.size() == 7 + 128);
   return known && text.find_first_not_of("0123456789abcdef", 7) == std::string_view::npos;
 }
 
@@ -111,7 +113,8 @@ Error registry_refusal(const OciReference& reference, const HttpResponse& respon
   const std::string message = fmt::format("{}: the registry answered {}{}{}", reference.text(), response.status,
                                           detail.empty() ? "" : ", ", detail);
   if (response.status == 401 || response.status == 403) {
-    return Error(message, {}, fmt::format("check the name; if it is private, run `docker login {}`", reference.registry));
+    return Error(message, {},
+                 fmt::format("check the name; if it is private, run `docker login {}`", reference.registry));
   }
   return Error(message, {}, response.status == 404 ? "check the name and the tag" : "");
 }
@@ -122,7 +125,7 @@ OciReference OciReference::parse(std::string_view text, std::string_view default
   const std::string shown = printable_url(text);
   OciReference reference;
   const auto cut = [&](std::size_t position) {
-    const std::string tail(position == std::string_view::npos ? "" : text.substr(position + 1));
+    std::string tail(position == std::string_view::npos ? "" : text.substr(position + 1));
     text = text.substr(0, position);
     return tail;
   };
@@ -249,7 +252,8 @@ std::string OciClient::blob(const OciReference& reference, const OciDescriptor& 
                               {.timeout = std::chrono::minutes(15), .max_body_bytes = descriptor.size + 65536});
   check_digest(reference, descriptor.digest, response.body);
   if (response.body.size() != descriptor.size) {
-    throw Error(fmt::format("{}: layer {} has not the size that the manifest gives", reference.text(), descriptor.digest));
+    throw Error(
+        fmt::format("{}: layer {} has not the size that the manifest gives", reference.text(), descriptor.digest));
   }
   return std::move(response.body);
 }

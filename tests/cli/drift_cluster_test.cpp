@@ -28,9 +28,10 @@ spec:
 
 /// A managed resource that asks for size 1.
 doc::Value sized(std::string_view kind, std::string_view metadata, int observed) {
-  return yaml(fmt::format("apiVersion: cloud.test/v1\nkind: {}\nmetadata: {{{}}}\nspec: {{forProvider: {{size: 1}}}}\n"
-                          "status: {{atProvider: {{size: {}}}}}",
-                          kind, metadata, observed));
+  return yaml(
+      fmt::format("apiVersion: cloud.test/v1\nkind: {}\nmetadata: {{{}}}\nspec: {{forProvider: {{size: 1}}}}\n"
+                  "status: {{atProvider: {{size: {}}}}}",
+                  kind, metadata, observed));
 }
 
 struct DriftFleet {
@@ -114,7 +115,8 @@ spec:
   - {apiVersion: cloud.test/v1, kind: Bucket, name: logs}
   - {apiVersion: cloud.test/v1, kind: App, name: shop}
 )");
-    const ProcessResult result = run_crosscheck({"drift", "app/shop", "-n", "team", "--kubeconfig", east_cluster().kubeconfig()});
+    const ProcessResult result =
+        run_crosscheck({"drift", "app/shop", "-n", "team", "--kubeconfig", east_cluster().kubeconfig()});
     CHECK(result.status == 1);
     CHECK_CONTAINS(result.out, R"(App/team/shop
 ├─ App/team/storage
@@ -127,9 +129,10 @@ spec:
 3 managed resources: 2 drifted, 1 with nothing compared
 )");
     for (int i = 0; i <= 20; ++i) {
-      east_cluster().apply_yaml(fmt::format("{{apiVersion: cloud.test/v1, kind: App, metadata: {{name: a{}}}, "
-                                            "spec: {{resourceRef: {{apiVersion: cloud.test/v1, kind: App, name: a{}}}}}}}",
-                                            i, i + 1));
+      east_cluster().apply_yaml(
+          fmt::format("{{apiVersion: cloud.test/v1, kind: App, metadata: {{name: a{}}}, "
+                      "spec: {{resourceRef: {{apiVersion: cloud.test/v1, kind: App, name: a{}}}}}}}",
+                      i, i + 1));
     }
     CHECK_CONTAINS(live_drift({"app/a0"}).process.err, "nest more than 20 deep");
   }
@@ -148,7 +151,9 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: buckets}
 subjects: [{kind: User, name: nobody}]
 )");
     LiveDrift run;
-    wait_until("the role to take effect", [&] { return !(run = live_drift({"-A", "--context", "east-nobody"})).names.empty(); });
+    wait_until("the role to take effect", [&] {
+      return !(run = live_drift({"-A", "--context", "east-nobody"})).names.empty();
+    });
     CHECK(run.process.status == 2);
     CHECK(run.names == "east-nobody/logs");
     CHECK_CONTAINS(run.process.err, "error: cluster east-nobody, queues.cloud.test: queues.cloud.test is forbidden");
@@ -172,9 +177,10 @@ subjects: [{kind: User, name: nobody}]
 
     const std::string address = fmt::format("127.0.0.1:{}", net::free_loopback_port());
     const fs::path log = folder.write("watch.log", "");
-    BackgroundProcess watch({.arguments = {program_path(), "drift", "--kubeconfig", kubeconfig, "--group", "all", "--metrics", address},
-                             .directory = folder.path()},
-                            log);
+    BackgroundProcess watch(
+        {.arguments = {program_path(), "drift", "--kubeconfig", kubeconfig, "--group", "all", "--metrics", address},
+         .directory = folder.path()},
+        log);
     const auto await_output = [&](const std::string& text) {
       wait_until(text, [&] { return has_substring(read_file(log), text) || watch.exit_status(); });
       REQUIRE_MESSAGE(!watch.exit_status(), read_file(log));
@@ -185,8 +191,9 @@ subjects: [{kind: User, name: nobody}]
     west.apply(sized("Bucket", "name: b1, labels: {noise: a}", 1));
     west.apply(sized("Bucket", "name: b2", 7));
     await_output("changed Bucket/b2 ");
-    CHECK_CONTAINS(metrics(), R"(crosscheck_drift_fields{cluster="west",group="cloud.test",kind="Bucket",state="enforced",)"
-                              R"(resource_namespace="",name="b2"} 1)");
+    CHECK_CONTAINS(metrics(),
+                   R"(crosscheck_drift_fields{cluster="west",group="cloud.test",kind="Bucket",state="enforced",)"
+                   R"(resource_namespace="",name="b2"} 1)");
 
     west.stop();
     await_output("error cluster west");
@@ -210,12 +217,13 @@ subjects: [{kind: User, name: nobody}]
   }
 
   TEST_CASE("a real API server accepts deploy/") {
-    east_cluster().apply_yaml("{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system, "
-                              "labels: {pod-security.kubernetes.io/warn: restricted}}}");
+    east_cluster().apply_yaml(
+        "{apiVersion: v1, kind: Namespace, metadata: {name: crossplane-system, "
+        "labels: {pod-security.kubernetes.io/warn: restricted}}}");
     const ProcessResult result =
-        run_process({.arguments = {find_kubernetes_tool("kubectl"), "--kubeconfig", east_cluster().kubeconfig(), "--cache-dir",
-                                   east_cluster().kubeconfig().parent_path() / "cache", "apply", "--server-side",
-                                   "--warnings-as-errors", "-k", source_directory() / "deploy"}});
+        run_process({.arguments = {find_kubernetes_tool("kubectl"), "--kubeconfig", east_cluster().kubeconfig(),
+                                   "--cache-dir", east_cluster().kubeconfig().parent_path() / "cache", "apply",
+                                   "--server-side", "--warnings-as-errors", "-k", source_directory() / "deploy"}});
     CHECK_MESSAGE(result.status == 0, result.err);
     CHECK_CONTAINS(result.out, "cronjob.batch/crosscheck-drift-report");
   }

@@ -37,7 +37,6 @@ TEST_CASE("drift shows what differs and counts the rest") {
     -  team: red
     +  team: blue
     Crossplane should correct this; if it persists, suspect an update loop
-    2 configured fields: 2 compared
 
 Queue/new (sqs.test, <stdin>:14) [unobserved]
   Drift: unavailable; status.atProvider has not been observed yet
@@ -63,8 +62,10 @@ TEST_CASE("drift's exit status") {
 }
 
 TEST_CASE("drift names a broken document by line, quotes none of it, and reads on") {
-  for (const char* broken : {"password: *hunter2", "password: \"hunter2", "{\"password\": \"hunter2\" \"a\"}", "password: !!int hunter2"}) {
-    const ProcessResult result = drift_of(fmt::format("# first\n{}\n", broken) + queue_yaml("a", kDriftedQueue), {"--format", "json"});
+  for (const char* broken :
+       {"password: *hunter2", "password: \"hunter2", "{\"password\": \"hunter2\" \"a\"}", "password: !!int hunter2"}) {
+    const ProcessResult result =
+        drift_of(fmt::format("# first\n{}\n", broken) + queue_yaml("a", kDriftedQueue), {"--format", "json"});
     CHECK(result.status == 2);
     CHECK_CONTAINS(result.err, "error: <stdin>:");
     CHECK_FALSE(has_substring(result.out + result.err, "hunter2"));
@@ -77,7 +78,8 @@ TEST_CASE("drift reads folders and the ignored paths of crosscheck.yaml") {
   const TemporaryFolder folder;
   folder.write("crosscheck.yaml", "version: 1\ndrift:\n  ignore: [tags.team]\n");
   folder.write("dump/a.yaml", queue_yaml("a", kDriftedQueue));
-  folder.write("dump/b.json", doc::to_json(doc::Value::map({{"items", doc::Value::list({yaml(queue_yaml("b", kDriftedQueue))})}})));
+  folder.write("dump/b.json",
+               doc::to_json(doc::Value::map({{"items", doc::Value::list({yaml(queue_yaml("b", kDriftedQueue))})}})));
   const ProcessResult result = run_crosscheck({"drift", "-f", "dump"}, folder.path());
   CHECK(result.status == 0);
   CHECK(result.out == "2 managed resources: 2 with no drift\nFields: 2 ignored\n");
@@ -97,7 +99,10 @@ TEST_CASE("drift's shards part the resources, and threads change nothing") {
   CHECK(names.size() == 60);
   CHECK(std::set(names.begin(), names.end()).size() == 60);
   const auto with_jobs = [&](const char* jobs) {
-    return run_process({.arguments = {program_path(), "drift", "-f", "-"}, .environment = {{"CROSSCHECK_JOBS", jobs}}, .input = input}).out;
+    return run_process({.arguments = {program_path(), "drift", "-f", "-"},
+                        .environment = {{"CROSSCHECK_JOBS", jobs}},
+                        .input = input})
+        .out;
   };
   CHECK(with_jobs("1") == with_jobs("7"));
 }
@@ -112,6 +117,11 @@ TEST_CASE("drift keeps the user's text as text in every format") {
   CHECK_CONTAINS(markdown, "````diff\n");
   CHECK_FALSE(has_substring(markdown, "[x](y)"));
   CHECK(doc::parse_json(drift_of(input, {"-o", "json"}).out)["resources"].at(0)["name"].str() == "<b>|[x](y)\x1b[31m");
+}
+
+TEST_CASE("deploy/ is clean under our own lint") {
+  const ProcessResult result = run_crosscheck({"lint", "--fail-on", "warning", "deploy"}, source_directory());
+  CHECK_MESSAGE(result.status == 0, result.out);
 }
 
 }  // namespace

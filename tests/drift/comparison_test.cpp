@@ -30,15 +30,18 @@ TEST_CASE("each equivalence equates respellings, and nothing near them") {
        R"(p: '{"Version":"2012-10-17","Statement":[{"Sid":"","Action":["a","b"],"Resource":"*",
           "Principal":{"AWS":"arn:aws:iam::111122223333:root"}}]}')",
        R"(p: '{"Statement":[{"Action":["a","b"],"Resource":"*","Principal":{"AWS":"arn:aws:iam::999922223333:root"}}]}')"},
-      {"iam", R"(p: '{"Version": "2012-10-17", "Statement": [{"Condition": {"Bool": {"s": false}}}, {"Action": "a"}]}')",
+      {"iam",
+       R"(p: '{"Version": "2012-10-17", "Statement": [{"Condition": {"Bool": {"s": false}}}, {"Action": "a"}]}')",
        R"(p: '{"Version":"2012-10-17","Statement":[{"Action":"a"},{"Condition":{"Bool":{"s":["false"]}}}]}')",
        R"(p: '{"Version":"2008-10-17","Statement":[{"Action":"a"},{"Condition":{"Bool":{"s":false}}}]}')"},
-      {"case", "scope: /subscriptions/1/resourceGroups/A", "scope: /subscriptions/1/resourcegroups/a", "scope: /subscriptions/1/b"},
+      {"case", "scope: /subscriptions/1/resourceGroups/A", "scope: /subscriptions/1/resourcegroups/a",
+       "scope: /subscriptions/1/b"},
       {"case", "window: Sun:01:00-Sun:02:00", "window: sun:01:00-sun:02:00", "window: sun:01:00-sun:03:00"},
       {"case", "prints: [x, abcdef0123456789abcdef0123456789]", "prints: [ABCDEF0123456789ABCDEF0123456789, x]",
        "prints: [X, abcdef0123456789abcdef0123456789]"},
       {"location", "location: West Europe", "location: westeurope", "location: westus"},
-      {"self-link", "network: global/networks/a", "network: https://www.googleapis.com/compute/v1/projects/p/global/networks/a",
+      {"self-link", "network: global/networks/a",
+       "network: https://www.googleapis.com/compute/v1/projects/p/global/networks/a",
        "network: https://www.googleapis.com/compute/v1/projects/p/notglobal/networks/a"},
       {"duration", "ttl: 90m", "ttl: 1h30m0s", "ttl: 1h"},
       {"quantity", "limits: {cpu: 0.5}", "limits: {cpu: 500m}", "limits: {cpu: '500'}"},
@@ -46,7 +49,8 @@ TEST_CASE("each equivalence equates respellings, and nothing near them") {
       {"empty", "a: ''", "a: null", "a: x"},
       {"digest", "userData: abc", "userData: a9993e364706816aba3e25717850c26c9cd0d89d",
        "userData: b9993e364706816aba3e25717850c26c9cd0d89d"},
-      {"stringdata", "m: {kind: Secret, stringData: {a: b}}", "m: {kind: Secret, data: {a: Yg==}}", "m: {kind: Secret, data: {a: Yw==}}"},
+      {"stringdata", "m: {kind: Secret, stringData: {a: b}}", "m: {kind: Secret, data: {a: Yg==}}",
+       "m: {kind: Secret, data: {a: Yw==}}"},
   };
   for (const Spelling& spelling : spellings) {
     INFO(std::string(spelling.desired));
@@ -61,28 +65,34 @@ TEST_CASE("each equivalence equates respellings, and nothing near them") {
 }
 
 TEST_CASE("the user's own text is never normalised") {
-  CHECK(drifted_paths(compared("tags: {engine: Redis, ttl: 60m, location: A b}", "tags: {engine: redis, ttl: 1h, location: ab}")) ==
+  CHECK(drifted_paths(compared("tags: {engine: Redis, ttl: 60m, location: A b}",
+                               "tags: {engine: redis, ttl: 1h, location: ab}")) ==
         "tags.engine tags.location tags.ttl");
-  CHECK(drifted_paths(compared("{name: Web, port: '1', size: 1024Mi}", "{name: web, port: 1, size: 1Gi}")) == "name port size");
+  CHECK(drifted_paths(compared("{name: Web, port: '1', size: 1024Mi}", "{name: web, port: 1, size: 1Gi}")) ==
+        "name port size");
   CHECK(drifted_paths(compared("id: 9007199254740993", "id: 9007199254740992")) == "id");
-  CHECK(assess(test::managed(yaml("location: EU"), yaml("location: eu"), "gcp.upbound.io/v1"), "", {}).outcome() == Outcome::kDrift);
+  CHECK(assess(test::managed(yaml("location: EU"), yaml("location: eu"), "gcp.upbound.io/v1"), "", {}).outcome() ==
+        Outcome::kDrift);
 }
 
 TEST_CASE("lists") {
   CHECK(drifted_paths(compared("l: [{a: 1}, {a: 1, b: 2}]", "l: [{a: 1, b: 2, c: 0}, {a: 1, b: 3}]")).empty());
-  CHECK(drifted_paths(compared("l: [{name: a, v: 1}, {name: b, v: 2}]", "l: [{name: b, v: 1}, {name: a, v: 2}]")) == "l[0].v l[1].v");
+  CHECK(drifted_paths(compared("l: [{name: a, v: 1}, {name: b, v: 2}]", "l: [{name: b, v: 1}, {name: a, v: 2}]")) ==
+        "l[0].v l[1].v");
   CHECK(drifted_paths(compared("l: [{a: 1}]", "l: [{a: 1}, {a: 2}]")) == "l");
   CHECK(drifted_paths(compared("l: []", "l: [a]")) == "l");
-  CHECK(drifted_paths(compared("{zones: [a, b], args: [a, b], twice: [a, a, b]}", "{zones: [b, a], args: [b, a], twice: [a, b, a]}")) ==
-        "args twice");
+  CHECK(drifted_paths(compared("{zones: [a, b], args: [a, b], twice: [a, a, b]}",
+                               "{zones: [b, a], args: [b, a], twice: [a, b, a]}")) == "args twice");
   CHECK(drifted_paths(compared("initContainers: [{name: a}, {name: b}]", "initContainers: [{name: b}, {name: a}]")) ==
         "initContainers[0].name initContainers[1].name");
-  CHECK(drifted_paths(compared("{a: {x: 1}, b: [{x: 1}], c: {x: 1}}", "{a: [{x: 2}], b: {x: 2}, c: []}")) == "a.x b[0].x c");
+  CHECK(drifted_paths(compared("{a: {x: 1}, b: [{x: 1}], c: {x: 1}}", "{a: [{x: 2}], b: {x: 2}, c: []}")) ==
+        "a.x b[0].x c");
 }
 
 TEST_CASE("what is not observed is drift only where the user owns the keys") {
   const Comparison comparison = compared(
-      "{tags: {a: '1', k8s.io/b: '2', vpcRef: x}, writeOnly: 1, vpcIdRef: {name: v}, idRefs: [{name: v}], idSelector: {matchLabels: {a: b}},"
+      "{tags: {a: '1', k8s.io/b: '2', vpcRef: x}, writeOnly: 1, vpcIdRef: {name: v}, idRefs: [{name: v}], idSelector: "
+      "{matchLabels: {a: b}},"
       " keySecretRef: {name: s, key: k}, nodeSelector: {zone: a}, blank: '', none: null}",
       "{tags: {a: '1', extra: '3'}, id: x, none: 1}", {.verbose = true});
   CHECK(drifted_paths(comparison) == R"(tags.vpcRef tags["k8s.io/b"])");
@@ -94,7 +104,8 @@ TEST_CASE("what is not observed is drift only where the user owns the keys") {
 }
 
 TEST_CASE("a Helm release has only its chart's version to compare") {
-  CHECK(drifted_paths(compared("chart: {name: a, version: 1.2.3}", "{revision: 1, version: 1.2.4}")) == "chart.version");
+  CHECK(drifted_paths(compared("chart: {name: a, version: 1.2.3}", "{revision: 1, version: 1.2.4}")) ==
+        "chart.version");
   CHECK(compared("chart: {name: a, version: v1.2.3}", "{version: 1.2.3}").in_sync == 1);
   CHECK(compared("chart: {name: a, version: 1.2.x}", "{version: 1.2.4}").compared() == 0);
 }
@@ -102,7 +113,8 @@ TEST_CASE("a Helm release has only its chart's version to compare") {
 TEST_CASE("literal counts are those of kubectl-status") {
   const Comparison comparison =
       compared("{same: 1, set: [a, b], list: [{a: 1}], empty: {}, block: {a: 1}, gone: null, tags: {a: b}}",
-               "{same: 1.0, set: [b, a], list: [{a: 1, b: 2}], empty: {a: 1}, block: [{a: 1}], tags: {c: d}}", {.literal = true});
+               "{same: 1.0, set: [b, a], list: [{a: 1, b: 2}], empty: {a: 1}, block: [{a: 1}], tags: {c: d}}",
+               {.literal = true});
   CHECK(comparison.total_configured() == 7);
   CHECK(comparison.in_sync == 2);
   CHECK(comparison.not_observed == 4);
@@ -116,8 +128,8 @@ ignore:
 - tags["aws:*"]
 - {kind: Thing.x.*, name: o*, paths: [spec.forProvider.scaling.size], reason: autoscaled}
 - {kind: Other, paths: [region]})"))};
-  const Comparison comparison =
-      compared("{region: a, scaling: [{size: 1, max: 2}], tags: {'aws:x': a}}", "{region: b, scaling: [{size: 2, max: 2}], tags: {}}", settings);
+  const Comparison comparison = compared("{region: a, scaling: [{size: 1, max: 2}], tags: {'aws:x': a}}",
+                                         "{region: b, scaling: [{size: 2, max: 2}], tags: {}}", settings);
   CHECK(drifted_paths(comparison) == "region");
   CHECK(comparison.ignored == 2);
   CHECK_CONTAINS(test::error_of([] { parse_ignore_rules(yaml("ignore: [{path: a}]")); }).fix, "paths");
@@ -127,7 +139,8 @@ ignore:
 TEST_CASE("the work on one resource is limited") {
   const doc::Value desired = yaml("l: [{a: 1}, {a: 2}, {a: 3}]");
   const doc::Value observed = yaml("l: [{a: 4}, {a: 5}, {a: 6}]");
-  CHECK_CONTAINS(test::error_of([&] { walk_configured_fields(desired, observed, {.max_steps = 20}); }).what(), "more than 20 steps");
+  CHECK_CONTAINS(test::error_of([&] { walk_configured_fields(desired, observed, {.max_steps = 20}); }).what(),
+                 "more than 20 steps");
 }
 
 TEST_CASE("the state says what Crossplane will do") {

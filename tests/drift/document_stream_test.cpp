@@ -16,7 +16,9 @@ std::vector<std::string> pieces_of(std::string_view input, std::size_t step, std
     return count;
   };
   split_stream(
-      read, [&](const Piece& piece) { pieces.push_back(std::to_string(piece.line) + ":" + std::string(trim(piece.text))); }, limit);
+      read,
+      [&](const Piece& piece) { pieces.push_back(std::to_string(piece.line) + ":" + std::string(trim(piece.text))); },
+      limit);
   return pieces;
 }
 
@@ -27,10 +29,15 @@ TEST_CASE("a stream is cut in the same places however it arrives") {
       {"{\"items\": [\n{\"items\": [1, 2]},\n{}], \"kind\": \"items\"}",
        "2:{\"items\": [1, 2]}|3:{}|1:{\"items\": [], \"kind\": \"items\"}"},
       {"\xEF\xBB\xBF[{\"a\": 1}, {\"b\": [2]}]", "1:{\"a\": 1}|1:{\"b\": [2]}"},
-      {"items:\n- a: 1\n  l:\n  - x\n# note\n- b: 2\nkind: List\n", "2:- a: 1\n  l:\n  - x\n# note|6:- b: 2|1:items:\nkind: List"},
+      {"items:\n- a: 1\n  l:\n  - x\n# note\n- b: 2\nkind: List\n",
+       "2:- a: 1\n  l:\n  - x\n# note|6:- b: 2|1:items:\nkind: List"},
       {"items:\n\n  - a: 1\n  -\n    b: 2\n---\nitems:\n  a: 1\n", "3:- a: 1|4:-\n    b: 2|1:items:|7:items:\n  a: 1"},
       {"items:\n- a: 1\n- b: &x 2\n- c: *x\n", "2:- a: 1|3:- b: &x 2\n- c: *x|1:items:"},
-      {std::string("\xFF\xFE" "a\0:\0 \0" "1\0", 10), "1:a: 1"},
+      {std::string("\xFF\xFE"
+                   "a\0:\0 \0"
+                   "1\0",
+                   10),
+       "1:a: 1"},
   };
   for (const auto& [input, expected] : cases) {
     for (const std::size_t step : {1, 2, 7, 4096}) CHECK(join(pieces_of(input, step), "|") == expected);

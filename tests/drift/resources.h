@@ -19,7 +19,8 @@ inline doc::Value managed(const doc::Value& desired, const doc::Value& observed,
                      {"status", Value::map({{"atProvider", observed}})}});
 }
 
-inline drift::Comparison compared(std::string_view desired, std::string_view observed, const drift::Settings& settings = {}) {
+inline drift::Comparison compared(std::string_view desired, std::string_view observed,
+                                  const drift::Settings& settings = {}) {
   return drift::assess(managed(yaml(desired), yaml(observed)), "", settings).comparison;
 }
 

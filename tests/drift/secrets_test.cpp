@@ -50,8 +50,8 @@ constexpr const char* kHidingPlaces[] = {
 
 /// Buries a value in a map, a list, or a text of JSON, YAML or base64.
 Value buried(const Value& value, unsigned way) {
-  const std::vector<Value> ways{value, Value::list({value}), doc::to_json(value), doc::to_yaml(value, {.fold_long_lines = false}),
-                                base64_encode(doc::to_json(value))};
+  const std::vector<Value> ways{value, Value::list({value}), doc::to_json(value),
+                                doc::to_yaml(value, {.fold_long_lines = false}), base64_encode(doc::to_json(value))};
   return Value::map({{"nested", ways[way % ways.size()]}});
 }
 
@@ -63,7 +63,8 @@ std::string random_secret(std::mt19937& random) {
 
 std::string in_every_format(const Assessment& assessment) {
   std::string text = event_json({.assessment = assessment}, "") + event_text({.assessment = assessment}, "", {});
-  for (const auto& format : {make_text_format({.verbose = true}), make_json_format(), make_markdown_format({}), make_html_format()}) {
+  for (const auto& format :
+       {make_text_format({.verbose = true}), make_json_format(), make_markdown_format({}), make_html_format()}) {
     text += format->resource(assessment);
   }
   return text;
@@ -89,7 +90,9 @@ TEST_CASE("a planted secret appears in no format") {
     }
     Value resource = test::managed(desired, observed);
     const std::string message = fmt::format("cannot change x from \"{}\" to \"{}\"", seen, wanted);
-    resource.edit("status").edit("conditions").push_back(Value::map({{"type", "Synced"}, {"status", "False"}, {"message", message}}));
+    resource.edit("status")
+        .edit("conditions")
+        .push_back(Value::map({{"type", "Synced"}, {"status", "False"}, {"message", message}}));
     const Assessment assessment = assess(resource, "", {.literal = random() % 2 == 0, .verbose = true});
     const std::string output = in_every_format(assessment);
     INFO(place, "\n", doc::to_json(desired));
@@ -104,12 +107,14 @@ TEST_CASE("a planted secret appears in no format") {
 }
 
 TEST_CASE("harmless fields are shown") {
-  for (const std::string field : {"httpTokens: '@'", "accessTokenLifespan: '@'", "bypass: '@'", "tags: {environment: '@'}",
-                                  "url: 'ssh://git@host.test/@'", "match: [{key: zone, values: ['@']}]",
-                                  R"(policy: '{"Action": "secretsmanager:Get@", "Resource": "arn:aws:secretsmanager:r:1:secret:x"}')"}) {
+  for (const std::string field :
+       {"httpTokens: '@'", "accessTokenLifespan: '@'", "bypass: '@'", "tags: {environment: '@'}",
+        "url: 'ssh://git@host.test/@'", "match: [{key: zone, values: ['@']}]",
+        R"(policy: '{"Action": "secretsmanager:Get@", "Resource": "arn:aws:secretsmanager:r:1:secret:x"}')"}) {
     INFO(field);
     const std::size_t mark = field.rfind('@');
-    const Comparison comparison = test::compared(std::string(field).replace(mark, 1, "one"), std::string(field).replace(mark, 1, "two"));
+    const Comparison comparison =
+        test::compared(std::string(field).replace(mark, 1, "one"), std::string(field).replace(mark, 1, "two"));
     CHECK_CONTAINS(comparison.unified_diff(), "two");
   }
 }

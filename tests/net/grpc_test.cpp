@@ -48,8 +48,9 @@ TEST_CASE("a gRPC server that is absent, silent or something else") {
   CHECK_CONTAINS(failure(absent, {.wait_for_server = std::chrono::milliseconds(40)}), "cannot connect to " + absent);
   CHECK_CONTAINS(failure(absent, {.offline = true}), "--offline");
   const Socket silent = Socket::listen({"127.0.0.1", 0});
-  CHECK_CONTAINS(failure("127.0.0.1:" + std::to_string(silent.local_port()), {.timeout = std::chrono::milliseconds(200)}),
-                 "did not answer within 200ms");
+  CHECK_CONTAINS(
+      failure("127.0.0.1:" + std::to_string(silent.local_port()), {.timeout = std::chrono::milliseconds(200)}),
+      "did not answer within 200ms");
   const test::ScriptedServer web([](const ServedRequest&) { return HttpResponse{.status = 200}; });
   CHECK_THROWS_AS(GrpcChannel(web.host()).call("/a.B/C", ""), NetworkError);
 }

@@ -13,7 +13,9 @@ namespace {
 using test::error_of;
 using test::ScriptedServer;
 
-HttpResponse redirect_to(std::string location) { return {.status = 302, .headers = {{"Location", std::move(location)}}}; }
+HttpResponse redirect_to(std::string location) {
+  return {.status = 302, .headers = {{"Location", std::move(location)}}};
+}
 
 std::optional<NetworkError::Kind> failure_of(const HttpClient& client, const HttpRequest& request) {
   try {
@@ -67,9 +69,8 @@ TEST_CASE("a request carries its method, headers and body, and any status comes 
 
 TEST_CASE("credentials follow a redirect within the origin and no further") {
   const ScriptedServer other([](const ServedRequest&) { return HttpResponse{.status = 200, .body = "far"}; });
-  const ScriptedServer first([&](const ServedRequest& request) {
-    return redirect_to(request.path == "/a" ? "/b" : other.url() + "/c");
-  });
+  const ScriptedServer first(
+      [&](const ServedRequest& request) { return redirect_to(request.path == "/a" ? "/b" : other.url() + "/c"); });
   CHECK(HttpClient().send({.url = first.url() + "/a", .authorization = "Bearer t"}).body == "far");
   CHECK(HttpClient().get("http://me:pw@" + first.host() + "/b").body == "far");
   CHECK(first.requests().at(1).header("authorization") == "Bearer t");
@@ -89,7 +90,8 @@ TEST_CASE("redirects end at the limit, and never leave HTTP") {
 }
 
 TEST_CASE("a body streams, stops when asked, and is otherwise bounded") {
-  const ScriptedServer server([](const ServedRequest&) { return HttpResponse{.status = 200, .body = std::string(300'000, 'x')}; });
+  const ScriptedServer server(
+      [](const ServedRequest&) { return HttpResponse{.status = 200, .body = std::string(300'000, 'x')}; });
   const HttpClient client;
   std::size_t received = 0;
   HttpRequest request{.url = server.url(), .max_body_bytes = 1000};
@@ -120,14 +122,16 @@ TEST_CASE("each way of getting no answer has its kind") {
 
 TEST_CASE("a configured proxy gets the request") {
   const ScriptedServer origin([](const ServedRequest&) { return HttpResponse{.status = 200, .body = "direct"}; });
-  const ScriptedServer proxy([](const ServedRequest& request) { return HttpResponse{.status = 200, .body = request.path}; });
+  const ScriptedServer proxy(
+      [](const ServedRequest& request) { return HttpResponse{.status = 200, .body = request.path}; });
   CHECK(HttpClient({.proxy = proxy.url()}).get(origin.url() + "/x").body == origin.url() + "/x");
 }
 
 TEST_CASE("an address is HOST:PORT") {
   CHECK(HostPort::parse("[::1]:80").host == "::1");
   CHECK(HostPort::parse(":9090").port == 9090);
-  for (const char* bad : {"host", "host:", "host:70000", "::1:80", "http://a:1"}) CHECK_THROWS_AS(HostPort::parse(bad), Error);
+  for (const char* bad : {"host", "host:", "host:70000", "::1:80", "http://a:1"})
+    CHECK_THROWS_AS(HostPort::parse(bad), Error);
 }
 
 }  // namespace

@@ -70,7 +70,8 @@ TEST_SUITE("cluster") {
     const Client& client = shared_cluster().client();
     client.create(config_maps(), config_map("one"), {.dry_run = true});
     CHECK_FALSE(client.get(config_maps(), "default", "one"));
-    CHECK(status_code_of([&] { client.create(config_maps(), config_map("one", "datta: {}"), {.strict = true}); }) == 400);
+    CHECK(status_code_of([&] { client.create(config_maps(), config_map("one", "datta: {}"), {.strict = true}); }) ==
+          400);
     const doc::Value first = client.apply(config_maps(), config_map("one", "data: {a: '1'}"));
     CHECK(status_code_of([&] { client.create(config_maps(), config_map("one")); }) == 409);
 
@@ -119,7 +120,8 @@ TEST_SUITE("cluster") {
     CHECK(identity_with(folder, "token: admin-token, as: someone") == "someone");
     folder.write("token", "admin-token\n");
     CHECK(identity_with(folder, "tokenFile: token") == "admin");
-    CHECK(identity_with(folder, fmt::format("client-certificate: {}, client-key: {}", certificate, key)) == "certified");
+    CHECK(identity_with(folder, fmt::format("client-certificate: {}, client-key: {}", certificate, key)) ==
+          "certified");
     CHECK(status_code_of([&] { identity_with(folder, "token: wrong"); }) == 401);
 
     // The plugin's first answer is refused, so it is asked again.
@@ -128,14 +130,18 @@ cd "$(dirname "$0")"; printf %s "$KUBERNETES_EXEC_INFO" >info
 if [ -e asked ]; then cat "$1"; else touch asked; sed "s/$GOOD/stale/" "$1"; fi)sh");
     fs::permissions(plugin, fs::perms::owner_all);
     const auto through_plugin = [&](const doc::Value& status) {
-      folder.write("answer", doc::to_json(doc::Value::map({{"apiVersion", "client.authentication.k8s.io/v1"}, {"status", status}})));
-      return identity_with(folder, "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: [answer],"
-                                   " env: [{name: GOOD, value: nobody-token}], provideClusterInfo: true}");
+      folder.write(
+          "answer",
+          doc::to_json(doc::Value::map({{"apiVersion", "client.authentication.k8s.io/v1"}, {"status", status}})));
+      return identity_with(folder,
+                           "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: [answer],"
+                           " env: [{name: GOOD, value: nobody-token}], provideClusterInfo: true}");
     };
-    CHECK(through_plugin(yaml("{token: nobody-token, expirationTimestamp: '2200-01-01T00:00:00.5+02:00'}")) == "nobody");
+    CHECK(through_plugin(yaml("{token: nobody-token, expirationTimestamp: '2200-01-01T00:00:00.5+02:00'}")) ==
+          "nobody");
     CHECK_CONTAINS(read_file(folder.path() / "info"), shared_cluster().server());
-    CHECK(through_plugin(doc::Value::map({{"clientCertificateData", read_file(certificate)},
-                                          {"clientKeyData", read_file(key)}})) == "certified");
+    CHECK(through_plugin(doc::Value::map(
+              {{"clientCertificateData", read_file(certificate)}, {"clientKeyData", read_file(key)}})) == "certified");
     CHECK_CONTAINS(test::error_of([&] { through_plugin({}); }).what(), "printed no");
     const std::string absent = "exec: {apiVersion: v1, command: no-such-plugin, installHint: get it}";
     CHECK(test::error_of([&] { identity_with(folder, absent); }).fix == "get it");
@@ -145,7 +151,8 @@ if [ -e asked ]; then cat "$1"; else touch asked; sed "s/$GOOD/stale/" "$1"; fi)
     const TemporaryFolder folder;
     const std::string trusted = "certificate-authority: " + shared_cluster().certificate_file().string();
     CHECK_THROWS_AS(identity_with(folder, "token: admin-token", "insecure-skip-tls-verify: false"), NetworkError);
-    CHECK_THROWS_AS(identity_with(folder, "token: admin-token", trusted + ", tls-server-name: wrong.test"), NetworkError);
+    CHECK_THROWS_AS(identity_with(folder, "token: admin-token", trusted + ", tls-server-name: wrong.test"),
+                    NetworkError);
     CHECK(identity_with(folder, "token: admin-token", trusted + ", tls-server-name: api.test") == "admin");
     CHECK(identity_with(folder, "token: admin-token", "insecure-skip-tls-verify: true") == "admin");
   }
@@ -169,9 +176,11 @@ TEST_CASE("an expired continue token loses and repeats nothing") {
       const std::string token = query_value(request.query, "continue");
       if (token.empty()) return list_page("ab", ++first_pages == 1 ? "old" : "fresh");
       if (token == "fresh") return list_page("c", "");
-      return HttpResponse{410, {}, R"({"kind":"Status","message":"too old","metadata":{"continue":")" + offered + "\"}}"};
+      return HttpResponse{
+          410, {}, R"({"kind":"Status","message":"too old","metadata":{"continue":")" + offered + "\"}}"};
     });
-    CHECK(object_names(Client({.server = server.url()}).list(config_maps())) == std::vector<std::string>{"a", "b", "c"});
+    CHECK(object_names(Client({.server = server.url()}).list(config_maps())) ==
+          std::vector<std::string>{"a", "b", "c"});
     CHECK(first_pages == (offered.empty() ? 2 : 1));
   }
   const test::ScriptedServer hopeless([](const ServedRequest& request) {

@@ -56,7 +56,8 @@ TEST_CASE("a pod uses its service account") {
   folder.write("token", "t");
   folder.write("ca.crt", "authority");
   folder.write("namespace", "monitoring\n");
-  KubeconfigOptions options = with_environment({{"KUBERNETES_SERVICE_HOST", "::1"}, {"KUBERNETES_SERVICE_PORT", "443"}});
+  KubeconfigOptions options =
+      with_environment({{"KUBERNETES_SERVICE_HOST", "::1"}, {"KUBERNETES_SERVICE_PORT", "443"}});
   options.service_account_folder = folder.path();
   const Connection connection = Kubeconfig::load(options).connection();
   CHECK(connection.server == "https://[::1]:443");

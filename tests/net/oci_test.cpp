@@ -33,13 +33,16 @@ TEST_CASE("OCI references") {
 TEST_CASE("pulling from a real registry") {
   Registry registry;
   doc::Value arm = registry.push("team/app", "arm", {{"for arm"}});
-  doc::Value amd = registry.push("team/app", "amd", {{.bytes = "for amd", .annotations = {{"role", "base"}}}}, {{"k", "v"}});
+  doc::Value amd =
+      registry.push("team/app", "amd", {{.bytes = "for amd", .annotations = {{"role", "base"}}}}, {{"k", "v"}});
   const std::string amd_digest = amd["digest"].str();
   arm.set("platform", test::yaml("{os: linux, architecture: arm64}"));
   amd.set("platform", test::yaml("{os: linux, architecture: amd64}"));
   registry.push_index("team/app", "both", {arm, amd});
   OciClient client({});
-  const auto reference = [&](const std::string& rest) { return OciReference::parse(registry.host() + "/team/" + rest); };
+  const auto reference = [&](const std::string& rest) {
+    return OciReference::parse(registry.host() + "/team/" + rest);
+  };
 
   const OciManifest manifest = client.manifest(reference("app:both"));
   CHECK(manifest.digest == amd_digest);
@@ -51,9 +54,11 @@ TEST_CASE("pulling from a real registry") {
   CHECK_CONTAINS(test::error_of([&] { client.manifest(reference("app:none")); }).what(), "404");
 
   write_file_atomically(registry.blob_file(manifest.layers[0].digest), "for bad");
-  CHECK_CONTAINS(test::error_of([&] { client.blob(reference("app"), manifest.layers[0]); }).what(), "content with digest");
+  CHECK_CONTAINS(test::error_of([&] { client.blob(reference("app"), manifest.layers[0]); }).what(),
+                 "content with digest");
   write_file_atomically(registry.blob_file(amd_digest), read_file(registry.blob_file(arm["digest"].str())));
-  CHECK_CONTAINS(test::error_of([&] { client.manifest(reference("app@" + amd_digest)); }).what(), "content with digest");
+  CHECK_CONTAINS(test::error_of([&] { client.manifest(reference("app@" + amd_digest)); }).what(),
+                 "content with digest");
 
   doc::Value nested = arm;
   for (int depth = 0; depth <= kMaxIndexDepth; ++depth) nested = registry.push_index("team/app", "deep", {nested});
@@ -106,7 +111,8 @@ TEST_CASE("token authentication") {
     return HttpResponse{200, {{"Link", "</v2/app/tags/list?last=1>; rel=\"next\""}}, R"({"tags": ["1"]})"};
   });
   const auto tags_with = [&](const RegistryCredential& credential) {
-    return OciClient({.credentials = {{registry.host(), credential}}}).tags(OciReference::parse(registry.host() + "/app"));
+    return OciClient({.credentials = {{registry.host(), credential}}})
+        .tags(OciReference::parse(registry.host() + "/app"));
   };
   CHECK(tags_with({"me", "pw"}) == std::vector<std::string>{"1", "2"});
   REQUIRE(tokens.requests().size() == 1);

@@ -24,10 +24,11 @@ std::string log_tail(const fs::path& log) {
 }
 
 void make_certificate(const fs::path& certificate, const fs::path& key) {
-  const ProcessResult result = run_process(
-      {.arguments = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days",
-                     "2", "-subj", "/O=system:masters/CN=certified", "-addext",
-                     "subjectAltName=IP:127.0.0.1,DNS:api.test", "-keyout", key.string(), "-out", certificate.string()}});
+  const ProcessResult result =
+      run_process({.arguments = {"openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                                 "-nodes", "-days", "2", "-subj", "/O=system:masters/CN=certified", "-addext",
+                                 "subjectAltName=IP:127.0.0.1,DNS:api.test", "-keyout", key.string(), "-out",
+                                 certificate.string()}});
   if (result.status != 0) throw Error("openssl failed: " + result.err);
 }
 
@@ -45,9 +46,10 @@ fs::path find_kubernetes_tool(std::string_view name) {
   const fs::path assets = environment_variable("KUBEBUILDER_ASSETS");
   if (!assets.empty() && fs::exists(assets / name)) return assets / name;
   if (const auto found = find_program(name)) return *found;
-  throw Error(fmt::format("{} is neither in KUBEBUILDER_ASSETS nor on PATH. Install conda-forge's kubernetes-server, "
-                          "kubernetes-client, etcd and kustomize, or pass --test-suite-exclude=cluster",
-                          name));
+  throw Error(
+      fmt::format("{} is neither in KUBEBUILDER_ASSETS nor on PATH. Install conda-forge's kubernetes-server, "
+                  "kubernetes-client, etcd and kustomize, or pass --test-suite-exclude=cluster",
+                  name));
 }
 
 Cluster::Cluster(std::string name, std::vector<std::string> flags) : name_(std::move(name)), flags_(std::move(flags)) {
@@ -154,7 +156,8 @@ doc::Value Cluster::apply(const doc::Value& object) {
   const doc::Value& spec = object["spec"];
   for (const doc::Value& version : spec["versions"].items()) {
     if (!version["served"].as_bool()) continue;
-    const std::string path = resource(spec["group"].str() + "/" + version["name"].str(), spec["names"]["kind"].str()).path();
+    const std::string path =
+        resource(spec["group"].str() + "/" + version["name"].str(), spec["names"]["kind"].str()).path();
     wait_until(path, [&] { return client_->send({.url = path + "?limit=1"}).ok(); });
   }
   return stored;

@@ -63,7 +63,8 @@ class QueryReader {
       }
     };
     // Getting one object needs fewer rights than listing it.
-    if (query.name.empty() || !query.options.label_selector.empty() || (query.resource.namespaced && query.options.ns.empty())) {
+    if (query.name.empty() || !query.options.label_selector.empty() ||
+        (query.resource.namespaced && query.options.ns.empty())) {
       client_.list(query.resource, query.options, take);
     } else if (const std::optional<Value> object = client_.get(query.resource, query.options.ns, query.name)) {
       take(*object);
@@ -98,7 +99,8 @@ class QueryReader {
     } else if (depth == kMaxCompositeDepth) {
       node.note = not_read(node.identity, Error(fmt::format("composite resources nest more than {} deep", depth)));
     } else {
-      for (const Value& reference : references_of(object)) node.children.push_back(follow(reference, node.identity, depth + 1));
+      for (const Value& reference : references_of(object))
+        node.children.push_back(follow(reference, node.identity, depth + 1));
       if (node.children.empty()) node.note = depth == 0 ? "it refers to no resources" : "not a managed resource";
     }
     return node;
@@ -112,12 +114,15 @@ class QueryReader {
     if (kind == nullptr) return {identity, not_read(identity, Error("the cluster has no such kind"))};
     if (kind->namespaced && identity.ns.empty()) identity.ns = owner.ns;
     // Built-in kinds are never fetched, Secrets least of all.
-    if (group.find('.') == std::string_view::npos || group.ends_with(".k8s.io")) return {identity, "not a managed resource"};
+    if (group.find('.') == std::string_view::npos || group.ends_with(".k8s.io"))
+      return {identity, "not a managed resource"};
     try {
-      const std::optional<Value> object = identity.name.empty() ? std::nullopt : client_.get(*kind, identity.ns, identity.name);
+      const std::optional<Value> object =
+          identity.name.empty() ? std::nullopt : client_.get(*kind, identity.ns, identity.name);
       if (object) return tree_of(*object, depth);
     } catch (const net::kube::ApiError& error) {
-      return {identity, error.code() == 403 && !is_crossplane_kind(*kind) ? "not a managed resource" : not_read(identity, error)};
+      return {identity,
+              error.code() == 403 && !is_crossplane_kind(*kind) ? "not a managed resource" : not_read(identity, error)};
     } catch (const Error& error) {
       return {identity, not_read(identity, error)};
     }

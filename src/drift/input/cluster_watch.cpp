@@ -66,10 +66,12 @@ class ClusterWatch {
       retire_ended_feeds(plan);
       for (const Query& query : plan.queries) {
         if (query.resource.in_category("composite") || query.resource.in_category("claim")) {
-          problems.push_back(cluster_problem(context_, query.title(),
-                                             Error("--watch does not follow composite resources", {},
-                                                   "select their managed resources with -l crossplane.io/composite=NAME")));
-        } else if (!feeds_.contains(query.title()) && (plan.queries.size() <= kMaxKindsWatchedWhileEmpty || !is_empty(query))) {
+          problems.push_back(
+              cluster_problem(context_, query.title(),
+                              Error("--watch does not follow composite resources", {},
+                                    "select their managed resources with -l crossplane.io/composite=NAME")));
+        } else if (!feeds_.contains(query.title()) &&
+                   (plan.queries.size() <= kMaxKindsWatchedWhileEmpty || !is_empty(query))) {
           start_feed(query);
         }
       }

@@ -21,7 +21,9 @@ bool starts_with_word(std::string_view line, std::string_view word) {
   return line.starts_with(word) && (line.size() == word.size() || is_white(line[word.size()]));
 }
 
-bool is_document_marker(std::string_view line) { return starts_with_word(line, "---") || starts_with_word(line, "..."); }
+bool is_document_marker(std::string_view line) {
+  return starts_with_word(line, "---") || starts_with_word(line, "...");
+}
 bool is_blank_or_comment(std::string_view line) { return trim(line).empty() || trim(line).starts_with('#'); }
 
 /// Items cannot be parsed apart once one may refer to another.

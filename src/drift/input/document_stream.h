@@ -23,6 +23,7 @@ using ReadMore = std::function<std::size_t(std::span<char> buffer)>;
 
 /// Cuts a stream of YAML and JSON into pieces without parsing it, so that memory does not grow with the input:
 /// a piece for each document, and for each item of a `List` or a JSON array. Throws `Error` at the size limit.
-void split_stream(const ReadMore& read, const std::function<void(Piece)>& take, std::size_t max_piece_bytes = kMaxPieceBytes);
+void split_stream(const ReadMore& read, const std::function<void(Piece)>& take,
+                  std::size_t max_piece_bytes = kMaxPieceBytes);
 
 }  // namespace crosscheck::drift

@@ -102,8 +102,9 @@ class FileReader {
     } catch (const Error& error) {
       // No excerpt is shown, since the line may hold a secret.
       const std::string_view before = std::string_view(piece.text).substr(0, error.origin.offset);
-      result.problems.push_back({place(piece.line + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'))),
-                                 scrub_parse_error(error.what())});
+      result.problems.push_back(
+          {place(piece.line + static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n'))),
+           scrub_parse_error(error.what())});
     }
     return result;
   }
@@ -112,7 +113,8 @@ class FileReader {
     if (value.is_list() || (value.has("items") && !is_managed_resource(value))) {
       for (const doc::Value& item : (value.is_list() ? value : value["items"]).items()) visit(item, line, result);
     } else if (!value.is_map()) {
-      result.problems.push_back({place(line), fmt::format("expected a Kubernetes object, not a {}", doc::kind_name(value.kind()))});
+      result.problems.push_back(
+          {place(line), fmt::format("expected a Kubernetes object, not a {}", doc::kind_name(value.kind()))});
     } else if (value["sops"].has("mac")) {
       result.problems.push_back({place(line), "this document is encrypted with SOPS; decrypt it first"});
     } else if (!is_managed_resource(value)) {

@@ -24,13 +24,15 @@ std::uint64_t fingerprint_of(const Assessment& assessment) {
 }
 
 std::string metric_label(std::string_view name, std::string_view value) {
-  return fmt::format("{}=\"{}\"", name, replace_all(replace_all(replace_all(value, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
+  return fmt::format("{}=\"{}\"", name,
+                     replace_all(replace_all(replace_all(value, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
 }
 
 using Series = std::map<std::string, std::size_t>;
 
 std::string metric_family(std::string_view name, std::string_view type, std::string_view help, const Series& series) {
-  std::string text = fmt::format("# HELP crosscheck_drift_{0} {1}\n# TYPE crosscheck_drift_{0} {2}\n", name, help, type);
+  std::string text =
+      fmt::format("# HELP crosscheck_drift_{0} {1}\n# TYPE crosscheck_drift_{0} {2}\n", name, help, type);
   for (const auto& [labels, value] : series) text += fmt::format("crosscheck_drift_{}{{{}}} {}\n", name, labels, value);
   return text;
 }
@@ -43,7 +45,8 @@ Fleet::Fleet(const std::vector<std::string>& clusters, std::function<void(const 
 }
 
 void Fleet::update(const std::string& feed, Assessment assessment) {
-  const Known now{assessment.identity,         assessment.state,          assessment.outcome(), assessment.comparison.drift.size(),
+  const Known now{assessment.identity,         assessment.state,
+                  assessment.outcome(),        assessment.comparison.drift.size(),
                   !assessment.failure.empty(), fingerprint_of(assessment)};
   const std::lock_guard lock(mutex_);
   Cluster& cluster = clusters_[now.identity.cluster];
@@ -51,7 +54,8 @@ void Fleet::update(const std::string& feed, Assessment assessment) {
   if (!added && entry->second.fingerprint == now.fingerprint) return;
   entry->second = now;
   if (!added) ++cluster.changes;
-  on_event_({added ? FleetEvent::Type::kAdded : FleetEvent::Type::kChanged, now.identity.cluster, std::move(assessment)});
+  on_event_(
+      {added ? FleetEvent::Type::kAdded : FleetEvent::Type::kChanged, now.identity.cluster, std::move(assessment)});
 }
 
 Fleet::Feed::iterator Fleet::erase(Cluster& cluster, Feed& feed, Feed::iterator entry) {
@@ -98,7 +102,8 @@ void Fleet::mark_failed(const std::string& cluster, const std::string& feed, con
   const std::lock_guard lock(mutex_);
   Cluster& known = clusters_[cluster];
   known.unhealthy.insert(feed);
-  if (known.announced.insert(gist).second) on_event_({.type = FleetEvent::Type::kError, .cluster = cluster, .problem = problem});
+  if (known.announced.insert(gist).second)
+    on_event_({.type = FleetEvent::Type::kError, .cluster = cluster, .problem = problem});
 }
 
 std::string Fleet::metrics() const {
@@ -115,12 +120,15 @@ std::string Fleet::metrics() const {
     for (const auto& feed : cluster.feeds) {
       for (const auto& [key, known] : feed.second) {
         const Identity& identity = known.identity;
-        const std::string kind = join({place, metric_label("group", doc::group_of(identity.api_version)),
-                                       metric_label("kind", identity.kind), metric_label("state", state_name(known.state))}, ",");
+        const std::string kind =
+            join({place, metric_label("group", doc::group_of(identity.api_version)),
+                  metric_label("kind", identity.kind), metric_label("state", state_name(known.state))},
+                 ",");
         ++resources[kind + "," + metric_label("outcome", outcome_name(known.outcome))];
         if (known.drifted_fields == 0 && !known.failing) continue;
         // Prometheus gives the label `namespace` to the pod that it scrapes.
-        const std::string one = join({kind, metric_label("resource_namespace", identity.ns), metric_label("name", identity.name)}, ",");
+        const std::string one =
+            join({kind, metric_label("resource_namespace", identity.ns), metric_label("name", identity.name)}, ",");
         if (known.drifted_fields > 0) fields[one] = known.drifted_fields;
         if (known.failing) failing[one] = 1;
       }

@@ -15,7 +15,8 @@ namespace {
 constexpr const char* kManagedCategory = "managed";
 
 Error unknown_kind(const std::string& kind, const net::kube::Discovery& discovery) {
-  if (kind == kManagedCategory) return Error("no kind is in the category `managed`", {}, "is a Crossplane provider installed?");
+  if (kind == kManagedCategory)
+    return Error("no kind is in the category `managed`", {}, "is a Crossplane provider installed?");
   std::vector<std::string> known;
   known.reserve(discovery.resources.size());
   for (const net::kube::Resource& resource : discovery.resources) known.push_back(to_lower_ascii(resource.kind));
@@ -33,7 +34,8 @@ std::vector<Target> parse_targets(const std::vector<std::string>& arguments) {
     const std::string text = slashed || i == 0 ? arguments[i] : arguments.front() + "/" + arguments[i];
     const std::vector<std::string_view> parts = split(text, '/');
     if (parts.size() != (names_object ? 2 : 1) || parts.front().empty() || parts.back().empty() ||
-        parts.back().find_first_of(names_object ? ",=\\" : "=") != std::string_view::npos || ends_with_any(text, {".yaml", ".json"})) {
+        parts.back().find_first_of(names_object ? ",=\\" : "=") != std::string_view::npos ||
+        ends_with_any(text, {".yaml", ".json"})) {
       throw Error(fmt::format("`{}` is not KIND or KIND/NAME", arguments[i]), {}, "to read a file, write -f FILE");
     }
     for (const std::string_view kind : split(parts.front(), ',')) {
@@ -43,9 +45,10 @@ std::vector<Target> parse_targets(const std::vector<std::string>& arguments) {
   return targets;
 }
 
-std::unique_ptr<net::kube::Client> Selection::connect(const std::string& context, std::function<bool()> cancelled) const {
-  return std::make_unique<net::kube::Client>(kubeconfig.connection(context),
-                                             net::kube::ClientOptions{.timeout = timeout, .cancelled = std::move(cancelled)});
+std::unique_ptr<net::kube::Client> Selection::connect(const std::string& context,
+                                                      std::function<bool()> cancelled) const {
+  return std::make_unique<net::kube::Client>(
+      kubeconfig.connection(context), net::kube::ClientOptions{.timeout = timeout, .cancelled = std::move(cancelled)});
 }
 
 std::string Query::title() const { return resource.qualified_name() + (name.empty() ? "" : "/") + name; }
@@ -59,7 +62,8 @@ Plan plan_queries(const net::kube::Client& client, const Selection& selection) {
     plan.problems.push_back(cluster_problem(context, failure.group_version, Error(failure.reason)));
   }
   net::kube::ListOptions options{.label_selector = selection.label_selector};
-  if (!selection.all_namespaces) options.ns = selection.ns.empty() ? client.connection().default_namespace : selection.ns;
+  if (!selection.all_namespaces)
+    options.ns = selection.ns.empty() ? client.connection().default_namespace : selection.ns;
   for (std::size_t i = 0; i < selection.targets.size(); ++i) {
     const Target& target = selection.targets[i];
     std::vector<const net::kube::Resource*> kinds = plan.discovery.match(target.kind);

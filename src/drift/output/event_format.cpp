@@ -22,7 +22,9 @@ std::string_view event_name(FleetEvent::Type type) {
 
 std::string event_text(const FleetEvent& event, std::string_view time, const Style& style) {
   const std::string start = fmt::format("{} {} ", time, event_name(event.type));
-  const auto line = [&](const std::string& text) { return start + replace_all(report::printable(text), "\n", " ") + "\n"; };
+  const auto line = [&](const std::string& text) {
+    return start + replace_all(report::printable(text), "\n", " ") + "\n";
+  };
   switch (event.type) {
     case FleetEvent::Type::kDeleted:
       return line(fmt::format("{} ({})", event.assessment.identity.title(), whereabouts(event.assessment)));
@@ -38,7 +40,8 @@ std::string event_text(const FleetEvent& event, std::string_view time, const Sty
 }
 
 std::string event_json(const FleetEvent& event, std::string_view time) {
-  doc::Value json = doc::Value::map({{"version", 1}, {"time", time}, {"event", event_name(event.type)}, {"cluster", event.cluster}});
+  doc::Value json =
+      doc::Value::map({{"version", 1}, {"time", time}, {"event", event_name(event.type)}, {"cluster", event.cluster}});
   if (event.type == FleetEvent::Type::kError) {
     json.set("where", event.problem.where);
     json.set("message", event.problem.message);

@@ -101,7 +101,8 @@ class HtmlFormat : public Format {
         "<meta http-equiv=\"Content-Security-Policy\" "
         "content=\"default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'\">\n"
         "<title>Drift report</title>\n<style>{}</style>\n<body>\n<main>\n",
-        base64_encode(digest(Digest::kSha256, kPageStyle)), base64_encode(digest(Digest::kSha256, kPageScript)), kPageStyle);
+        base64_encode(digest(Digest::kSha256, kPageStyle)), base64_encode(digest(Digest::kSha256, kPageScript)),
+        kPageStyle);
   }
 
   std::string resource(const Assessment& assessment) const override {

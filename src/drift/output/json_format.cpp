@@ -27,8 +27,10 @@ std::vector<doc::Entry> identity_fields(const Identity& identity) {
 Value differences_json(const std::vector<Difference>& differences) {
   Value list = Value::list();
   for (const Difference& entry : differences) {
-    Value& item = list.push_back(Value::map(
-        {{"path", entry.name}, {"desired", entry.desired}, {"observed", entry.observed}, {"redacted", entry.redacted}}));
+    Value& item = list.push_back(Value::map({{"path", entry.name},
+                                             {"desired", entry.desired},
+                                             {"observed", entry.observed},
+                                             {"redacted", entry.redacted}}));
     if (entry.missing) item.set("missing", true);
     if (!entry.rule.empty()) item.set("rule", entry.rule);
   }
@@ -66,8 +68,9 @@ class JsonFormat : public Format {
                                      {"equatedFields", summary.equated_fields},
                                      {"unverifiableFields", summary.unverifiable_fields},
                                      {"ignoredFields", summary.ignored_fields}});
-    return fmt::format("\n],\n\"trees\": {},\n\"errors\": {},\n\"notes\": {},\n\"summary\": {}}}\n", doc::to_json(trees),
-                       doc::to_json(errors), doc::to_json(Value::list_of(summary.notes)), doc::to_json(counts));
+    return fmt::format("\n],\n\"trees\": {},\n\"errors\": {},\n\"notes\": {},\n\"summary\": {}}}\n",
+                       doc::to_json(trees), doc::to_json(errors), doc::to_json(Value::list_of(summary.notes)),
+                       doc::to_json(counts));
   }
 };
 

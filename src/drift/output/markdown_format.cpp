@@ -17,8 +17,9 @@ class MarkdownFormat : public Format {
 
   std::string resource(const Assessment& assessment) const override {
     if (!style_.verbose && !assessment.is_noteworthy()) return {};
-    std::string text = fmt::format("### {}: {}\n\n{}\n\n{}\n\n", escape_markdown(assessment.identity.title()),
-                                   verdict_of(assessment), escape_markdown(whereabouts(assessment)), headline(assessment));
+    std::string text =
+        fmt::format("### {}: {}\n\n{}\n\n{}\n\n", escape_markdown(assessment.identity.title()), verdict_of(assessment),
+                    escape_markdown(whereabouts(assessment)), headline(assessment));
     const std::string diff = assessment.comparison.unified_diff();
     if (!diff.empty()) text += report::markdown_block("diff", diff) + "\n";
     const std::vector<std::string> lines = remarks(assessment, style_.verbose);

@@ -14,8 +14,9 @@ class TextFormat : public Format {
 
   std::string resource(const Assessment& assessment) const override {
     if (!style_.verbose && !assessment.is_noteworthy()) return {};
-    std::string text = fmt::format("{} ({}) [{}]\n  {}\n", painted(kBold, assessment.identity.title()),
-                                   one_line(whereabouts(assessment)), state_name(assessment.state), headline(assessment));
+    std::string text =
+        fmt::format("{} ({}) [{}]\n  {}\n", painted(kBold, assessment.identity.title()),
+                    one_line(whereabouts(assessment)), state_name(assessment.state), headline(assessment));
     const std::string diff = assessment.comparison.unified_diff();
     for (const std::string_view line : split_lines(diff)) {
       const std::string_view color = line.starts_with('-') ? kRed : line.starts_with('+') ? kGreen : "";

@@ -59,7 +59,8 @@ std::string headline(const Assessment& assessment) {
     return fmt::format("{} (`spec.forProvider` -> `status.atProvider`){}{}:", label.text,
                        label.annotation.empty() ? "" : ", ", label.annotation);
   }
-  if (assessment.outcome() == Outcome::kInSync) return "Drift: none across " + count_of(comparison.compared(), "compared field");
+  if (assessment.outcome() == Outcome::kInSync)
+    return "Drift: none across " + count_of(comparison.compared(), "compared field");
   if (assessment.state == State::kUnobserved) return "Drift: unavailable; status.atProvider has not been observed yet";
   return comparison.eligible ? "Drift: unavailable; no configured field could be compared"
                              : "Drift: unavailable; spec.forProvider or status.atProvider is empty";
@@ -74,16 +75,18 @@ std::vector<std::string> remarks(const Assessment& assessment, bool verbose) {
   if (comparison.more_count() > 0) lines.push_back(fmt::format("… {} more", comparison.more_count()));
   if (!assessment.failure.empty()) lines.push_back("Stuck: " + assessment.failure);
   if (!outlook(assessment).empty()) lines.emplace_back(outlook(assessment));
-  if (comparison.total_configured() > comparison.in_sync || !comparison.equivalences.empty()) {
+  if (comparison.total_configured() > comparison.compared() || !comparison.equivalences.empty()) {
     lines.push_back(field_counts(comparison));
   }
   for (const Difference& entry : comparison.equated) {
-    lines.push_back(fmt::format("Equal by the {} rule: {}: {} and {}", entry.rule, entry.name, doc::to_json(entry.desired),
-                                doc::to_json(entry.observed)));
+    lines.push_back(fmt::format("Equal by the {} rule: {}: {} and {}", entry.rule, entry.name,
+                                doc::to_json(entry.desired), doc::to_json(entry.observed)));
   }
-  if (!comparison.extra_keys.empty()) lines.push_back("Keys that are only observed: " + join(comparison.extra_keys, ", "));
+  if (!comparison.extra_keys.empty())
+    lines.push_back("Keys that are only observed: " + join(comparison.extra_keys, ", "));
   if (verbose && comparison.observed_only > 0) {
-    lines.push_back(fmt::format("Observed-only fields: {} (hidden; provider defaults/computed state)", comparison.observed_only));
+    lines.push_back(
+        fmt::format("Observed-only fields: {} (hidden; provider defaults/computed state)", comparison.observed_only));
   }
   return lines;
 }

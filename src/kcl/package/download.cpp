@@ -49,7 +49,8 @@ class ScratchGit {
       run_or_throw(shallow);
     } else if (run(shallow).status != 0) {
       // Servers give a commit by its name only if that is complete, and not all do.
-      run_or_throw({"fetch", "--quiet", "--", source_.location, "+refs/heads/*:refs/remote/*", "+refs/tags/*:refs/tags/*"});
+      run_or_throw(
+          {"fetch", "--quiet", "--", source_.location, "+refs/heads/*:refs/remote/*", "+refs/tags/*:refs/tags/*"});
       const ProcessResult found = run({"rev-parse", "--verify", "--quiet", wanted + "^{commit}"});
       if (found.status != 0) throw Error(fmt::format("{} has no commit {}", source_.address(), wanted));
       return std::string(trim(found.out));

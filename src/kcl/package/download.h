@@ -12,7 +12,8 @@ namespace crosscheck::kcl {
 CachedPackage pull_oci_package(const PackageSource& source, net::OciClient& client, const PackageCache& cache);
 CachedPackage clone_git_package(const PackageSource& source, const PackageCache& cache);
 /// A tar archive is unpacked; any other file is kept alone in a folder.
-CachedPackage download_http_package(const PackageSource& source, const net::HttpClient& client, const PackageCache& cache);
+CachedPackage download_http_package(const PackageSource& source, const net::HttpClient& client,
+                                    const PackageCache& cache);
 
 bool is_archive_name(std::string_view name);
 std::filesystem::path unpack_package(std::string_view archive, const PackageCache& cache);

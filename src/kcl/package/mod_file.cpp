@@ -20,7 +20,8 @@ constexpr std::ptrdiff_t kMaxTomlDotsInALine = 1000;
 class TomlReader {
  public:
   /// `added_lines` at the start of `text` are not the user's.
-  TomlReader(std::string_view text, std::string_view name, int added_lines = 0) : name_(name), added_lines_(added_lines) {
+  TomlReader(std::string_view text, std::string_view name, int added_lines = 0)
+      : name_(name), added_lines_(added_lines) {
     int line = 0;
     for (const std::string_view content : split_lines(text)) {
       ++line;
@@ -115,7 +116,8 @@ PackageSource declared_oci_source(const TomlReader& toml, const toml::table& fie
 
 PackageSource declared_source(const TomlReader& toml, const std::string& name, const toml::node& node) {
   if (node.is_string()) return registry_package(name, node.as_string()->get());
-  if (!node.is_table()) toml.fail(node, fmt::format("the dependency `{}` must be a version in quotes, or a table", name));
+  if (!node.is_table())
+    toml.fail(node, fmt::format("the dependency `{}` must be a version in quotes, or a table", name));
   const toml::table& fields = *node.as_table();
   const std::string version = toml.text(fields, "version");
   std::string package = toml.text(fields, "package");

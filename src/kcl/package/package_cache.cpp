@@ -21,7 +21,8 @@ std::optional<CachedPackage> PackageCache::find(std::string_view source) const {
 }
 
 void PackageCache::remember(std::string_view source, const CachedPackage& package) const {
-  write_file_atomically(root_ / "sources" / cache_name(source), package.folder.filename().string() + "\n" + package.sum);
+  write_file_atomically(root_ / "sources" / cache_name(source),
+                        package.folder.filename().string() + "\n" + package.sum);
 }
 
 fs::path PackageCache::store(std::string_view content_id, const std::function<void(const fs::path&)>& fill) const {

@@ -66,7 +66,8 @@ PackageSource getter_git_source(std::string_view text) {
   const std::string repository = fmt::format("{}/{}/{}", parts[0], parts[1], parts[2]);
   source.location = "https://" + repository + (repository.ends_with(".git") ? "" : ".git");
   if (parts.size() > 3) {
-    source.subpath = std::string(text.substr(repository.size() + 1)) + (source.subpath.empty() ? "" : "/") + source.subpath;
+    source.subpath =
+        std::string(text.substr(repository.size() + 1)) + (source.subpath.empty() ? "" : "/") + source.subpath;
   }
   return source;
 }

@@ -57,8 +57,9 @@ void require_existing(const fs::path& path) {
     partial /= part;
     if (!fs::is_symlink(partial) || fs::exists(partial)) continue;
     const std::string target = fs::read_symlink(partial).string();
-    throw Error(fmt::format("{} is a link to {}, which does not exist", display_path(partial), target), {},
-                has_substring(target, ".up/") ? "generate it with `up project build`" : "create what the link points to");
+    throw Error(
+        fmt::format("{} is a link to {}, which does not exist", display_path(partial), target), {},
+        has_substring(target, ".up/") ? "generate it with `up project build`" : "create what the link points to");
   }
   throw Error(display_path(path) + " does not exist");
 }
@@ -86,7 +87,8 @@ fs::path select_package(const fs::path& root, const PackageSource& source) {
   }
   if (!best.empty()) return best;
   if (has_mod_file(root) && source.kind != PackageSource::Kind::kGit) return root;
-  throw Error(fmt::format("it holds no package `{}{}{}`", source.package, source.version.empty() ? "" : " ", source.version));
+  throw Error(
+      fmt::format("it holds no package `{}{}{}`", source.package, source.version.empty() ? "" : " ", source.version));
 }
 
 LocatedPackage unavailable_package(const PackageRequest& request, std::string_view cause, const std::string& fix) {
@@ -201,7 +203,8 @@ class PackageResolver::State {
     return *download.package;
   }
 
-  CachedPackage cached_or_downloaded(const std::string& key, const PackageSource& source, const FetchSettings& settings) {
+  CachedPackage cached_or_downloaded(const std::string& key, const PackageSource& source,
+                                     const FetchSettings& settings) {
     const PackageCache packages = cache();
     const std::optional<CachedPackage> earlier = packages.find(key);
     const bool forbidden = options_.offline && !is_local_git(source);
@@ -372,7 +375,8 @@ PackageResolver::PackageResolver(ResolverOptions options) : state_(std::make_uni
 
 PackageResolver::~PackageResolver() = default;
 
-LocatedPackage PackageResolver::fetch(const PackageSource& source, const fs::path& base, const FetchSettings& settings) {
+LocatedPackage PackageResolver::fetch(const PackageSource& source, const fs::path& base,
+                                      const FetchSettings& settings) {
   return state_->obtain({.source = source, .base = base}, settings).located;
 }
 

@@ -117,7 +117,8 @@ class Client::Session {
   Access current() {
     const std::lock_guard lock(mutex_);
     if (options_.offline) return {http_, {}};
-    if (!connection_.token_file.empty()) return {http_, "Bearer " + std::string(trim(read_file(connection_.token_file)))};
+    if (!connection_.token_file.empty())
+      return {http_, "Bearer " + std::string(trim(read_file(connection_.token_file)))};
     if (!connection_.token.empty()) return {http_, "Bearer " + connection_.token};
     if (!connection_.username.empty()) return {http_, basic_authorization(connection_.username, connection_.password)};
     if (!connection_.exec || !connection_.tls.client_certificate.empty()) return {http_, {}};

@@ -23,10 +23,12 @@ ClusterGroups ClusterGroups::parse(const doc::Value& section) {
   return parsed;
 }
 
-std::vector<std::string> ClusterGroups::members(std::string_view group, const std::vector<std::string>& contexts) const {
+std::vector<std::string> ClusterGroups::members(std::string_view group,
+                                                const std::vector<std::string>& contexts) const {
   const auto found = groups_.find(group);
   if (found == groups_.end()) {
     std::vector<std::string> known;
+    known.reserve(groups_.size());
     for (const auto& entry : groups_) known.push_back(entry.first);
     const std::string hint = did_you_mean(group, known);
     throw Error(fmt::format("there is no cluster group `{}`", group), {},
@@ -43,8 +45,9 @@ std::vector<std::string> ClusterGroups::members(std::string_view group, const st
     }
   }
   if (members.empty()) {
-    throw Error(fmt::format("no kubeconfig context is in the cluster group `{}` ({})", group, join(found->second, ", ")),
-                {}, "`kubectl config get-contexts` lists the contexts");
+    throw Error(
+        fmt::format("no kubeconfig context is in the cluster group `{}` ({})", group, join(found->second, ", ")), {},
+        "`kubectl config get-contexts` lists the contexts");
   }
   return members;
 }

@@ -79,7 +79,8 @@ std::vector<Served> ask_each_group(const Client& client, const doc::Value& answe
     }
   }
   return parallel_map(
-      group_versions, [&](const std::string& name) { return ask_group_version(client, name); }, kDiscoveryRequestsAtOnce);
+      group_versions, [&](const std::string& name) { return ask_group_version(client, name); },
+      kDiscoveryRequestsAtOnce);
 }
 
 }  // namespace

@@ -97,7 +97,8 @@ void read_user(const doc::Value& user, const fs::path& file, Connection& connect
   connection.tls.client_certificate = pem_field(user, "client-certificate", file);
   connection.tls.client_key = pem_field(user, "client-key", file);
   if (!connection.tls.client_certificate.empty() && connection.tls.client_key.empty()) {
-    throw Error(fmt::format("{}: the user of `{}` has a client certificate but no key", file.string(), connection.context));
+    throw Error(
+        fmt::format("{}: the user of `{}` has a client certificate but no key", file.string(), connection.context));
   }
   connection.token = user["token"].str();
   if (!user["tokenFile"].str().empty()) connection.token_file = beside(file, user["tokenFile"].str());

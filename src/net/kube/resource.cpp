@@ -72,8 +72,11 @@ std::vector<const Resource*> Discovery::match(std::string_view name) const {
       if (fits(resource)) found.push_back(&resource);
     }
   };
-  const auto at_version = [&](const Resource& r) { return is_called(r, word) && qualifier == r.version + "." + r.group; };
-  collect(resources, [&](const Resource& r) { return is_called(r, word) && (qualifier.empty() || qualifier == r.group); });
+  const auto at_version = [&](const Resource& r) {
+    return is_called(r, word) && qualifier == r.version + "." + r.group;
+  };
+  collect(resources,
+          [&](const Resource& r) { return is_called(r, word) && (qualifier.empty() || qualifier == r.group); });
   if (found.empty()) collect(resources, at_version);
   if (found.empty()) collect(other_versions, at_version);
   if (found.empty()) {

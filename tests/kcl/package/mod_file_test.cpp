@@ -25,7 +25,8 @@ sort_keys = true
   CHECK(mod.version == "1.2.0");
   std::vector<std::string> sources;
   for (const Dependency& dependency : mod.dependencies) sources.push_back(dependency.source.text());
-  CHECK(join(sources, " ") == "real:2 oci://ghcr.io/team/helm:0.1.4 k8s:1.31 https://host.test/lib.git?ref=abc1234 ./model");
+  CHECK(join(sources, " ") ==
+        "real:2 oci://ghcr.io/team/helm:0.1.4 k8s:1.31 https://host.test/lib.git?ref=abc1234 ./model");
   CHECK(mod.dependencies[2].line == 5);
   CHECK(mod.profile.entries == std::vector<std::string>{"main.k"});
   CHECK(mod.profile.sort_keys == true);
@@ -35,8 +36,9 @@ sort_keys = true
 TEST_CASE("a malformed dependency is an error at its line") {
   std::string dotted = "b";
   for (int i = 0; i < 2000; ++i) dotted += ".b";
-  for (const std::string& bad : std::vector<std::string>{"b = 1.31", "b = {}", "b = { oci = \"x\" }", "b = \"open", "a = \"2\"",
-                                                         "b = { git = \"g\", tag = \"t\", branch = \"b\" }", dotted + " = 1"}) {
+  for (const std::string& bad :
+       std::vector<std::string>{"b = 1.31", "b = {}", "b = { oci = \"x\" }", "b = \"open", "a = \"2\"",
+                                "b = { git = \"g\", tag = \"t\", branch = \"b\" }", dotted + " = 1"}) {
     CHECK_CONTAINS(test::error_of([&] { parse_dependencies("a = \"1\"\n" + bad); }).what(), "dependencies:2: ");
   }
 }
@@ -55,7 +57,8 @@ TEST_CASE("function-kcl's sources") {
 }
 
 TEST_CASE("versions order as SemVer") {
-  const std::vector<std::string> rising{"latest", "0.9", "v0.10.0-rc.2", "0.10.0-rc.10", "0.10.0-rc.a", "0.10", "1.0.1"};
+  const std::vector<std::string> rising{"latest",      "0.9",  "v0.10.0-rc.2", "0.10.0-rc.10",
+                                        "0.10.0-rc.a", "0.10", "1.0.1"};
   for (std::size_t i = 0; i < rising.size(); ++i) {
     for (std::size_t j = 0; j < rising.size(); ++j) CHECK(version_less(rising[i], rising[j]) == (i < j));
   }

@@ -16,7 +16,8 @@ std::string mod_text(std::string_view name, std::string_view dependencies = "") 
   return fmt::format("[package]\nname = \"{}\"\nversion = \"1.0.0\"\n[dependencies]\n{}\n", name, dependencies);
 }
 
-std::vector<test::Layer> package_layers(std::string_view name, const std::string& code, std::string_view dependencies = "") {
+std::vector<test::Layer> package_layers(std::string_view name, const std::string& code,
+                                        std::string_view dependencies = "") {
   return {{test::make_tar({{"kcl.mod", mod_text(name, dependencies)}, {"main.k", code}}, true)}};
 }
 
@@ -102,7 +103,9 @@ TEST_CASE_FIXTURE(Machine, "packages from a real registry") {
   const std::string newest = fmt::format("oci://{}/kcl-lang/k8s", registry.host());
 
   const std::vector<int> runs(6);
-  for (const std::string& outcome : parallel_map(runs, [&](int) { return fetch(newest); }, 6)) CHECK(outcome == "new");
+  for (const std::string& outcome : parallel_map(
+           runs, [&](int) { return fetch(newest); }, 6))
+    CHECK(outcome == "new");
   CHECK(fs::is_empty(folder.path() / "cache/kcl/partial"));
   CHECK(import("k8s", lib) == "old");
   CHECK(import("k8s", lib + "\nk8s = \"1.10\"") == "old");
@@ -145,7 +148,8 @@ TEST_CASE_FIXTURE(Machine, "credentials for a private registry") {
 TEST_CASE_FIXTURE(Machine, "packages from a git remote") {
   folder.write("remote/pkg/kcl.mod", mod_text("lib"));
   const std::string first = shell(
-      "cd remote; git init -qb main; printf one >pkg/main.k; ln -s ../../../../../home pkg/out; git add .; git commit -qm 1;"
+      "cd remote; git init -qb main; printf one >pkg/main.k; ln -s ../../../../../home pkg/out; git add .; git commit "
+      "-qm 1;"
       "git tag -am t v1.0; git rev-parse HEAD; printf two >pkg/main.k; git commit -qam 2");
   const std::string url = "file://" + (folder.path() / "remote").string();
   const auto at = [&](const std::string& reference) {
