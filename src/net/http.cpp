@@ -38,12 +38,11 @@ const Curl& curl() {
   return loaded;
 }
 
-struct CurlDeleter {
-  void operator()(CURL* handle) const { curl().curl_easy_cleanup(handle); }
+struct CurlListDeleter {
   void operator()(curl_slist* list) const { curl().curl_slist_free_all(list); }
 };
-using CurlHandle = std::unique_ptr<CURL, CurlDeleter>;
-using CurlList = std::unique_ptr<curl_slist, CurlDeleter>;
+using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
+using CurlList = std::unique_ptr<curl_slist, CurlListDeleter>;
 
 void append_line(CurlList& list, const std::string& line) {
   if (line.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos) {
@@ -287,7 +286,7 @@ class HttpClient::Connections {
   CurlHandle take() {
     const std::lock_guard lock(mutex_);
     if (idle_.empty()) {
-      CurlHandle handle(curl().initialised == CURLE_OK ? curl().curl_easy_init() : nullptr);
+      CurlHandle handle(curl().initialised == CURLE_OK ? curl().curl_easy_init() : nullptr, curl().curl_easy_cleanup);
       if (!handle) throw Error("cannot initialise libcurl");
       return handle;
     }

@@ -198,7 +198,7 @@ TEST_CASE("only the display is cut at twenty entries") {
   const Result result = diff(desired, observed);
   CHECK(result.entries.size() == 26);
   CHECK(result.more_count() == 6);
-  CHECK_CONTAINS(result.unified_diff(), "f29");
+  CHECK(has_substring(result.unified_diff(), "f29"));
   CHECK_FALSE(has_substring(result.unified_diff(), "f30"));
   CHECK(result.redacted_paths().size() == 1);
 }

@@ -24,6 +24,7 @@ sort_keys = true
   CHECK(mod.name == "app");
   CHECK(mod.version == "1.2.0");
   std::vector<std::string> sources;
+  sources.reserve(mod.dependencies.size());
   for (const Dependency& dependency : mod.dependencies) sources.push_back(dependency.source.text());
   CHECK(join(sources, " ") ==
         "real:2 oci://ghcr.io/team/helm:0.1.4 k8s:1.31 https://host.test/lib.git?ref=abc1234 ./model");
