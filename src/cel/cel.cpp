@@ -36,7 +36,8 @@ Program Program::compile(std::string_view source, const Environment& environment
 
 Result Program::evaluate(const std::vector<Value>& variables, uint64_t cost_limit) const {
   if (variables.size() != compiled_->checked.used.size()) {
-    throw Error(fmt::format("the expression takes {} variables, not {}", compiled_->checked.used.size(), variables.size()));
+    throw Error(
+        fmt::format("the expression takes {} variables, not {}", compiled_->checked.used.size(), variables.size()));
   }
   return interpret(compiled_->root, {variables, compiled_->checked.local_count, compiled_->dialect, cost_limit});
 }

@@ -30,7 +30,8 @@ class Library;
 enum class Dialect : uint8_t {
   /// What the API server offers to validation rules, and no more.
   kKubernetes,
-  /// The language definition, with lists of mixed types, the math, base64 and `cel.bind` extensions, and Kubernetes' libraries.
+  /// The language definition, with lists of mixed types, the math, base64 and `cel.bind` extensions, and Kubernetes'
+  /// libraries.
   kStandard,
 };
 

@@ -18,9 +18,21 @@ const TypePtr& dyn_type() { return simple_type(TypeKind::kDyn); }
 const TypePtr& bool_type() { return simple_type(TypeKind::kBool); }
 
 bool is_type_name(std::string_view name) {
-  static constexpr std::array<std::string_view, 15> kNames = {
-      "bool", "int", "uint", "double", "string", "bytes", "list", "map", "null_type", "type", "optional_type",
-      "net.IP", "net.CIDR", "google.protobuf.Timestamp", "google.protobuf.Duration"};
+  static constexpr std::array<std::string_view, 15> kNames = {"bool",
+                                                              "int",
+                                                              "uint",
+                                                              "double",
+                                                              "string",
+                                                              "bytes",
+                                                              "list",
+                                                              "map",
+                                                              "null_type",
+                                                              "type",
+                                                              "optional_type",
+                                                              "net.IP",
+                                                              "net.CIDR",
+                                                              "google.protobuf.Timestamp",
+                                                              "google.protobuf.Duration"};
   return std::find(kNames.begin(), kNames.end(), name) != kNames.end();
 }
 
@@ -43,7 +55,9 @@ void become_literal(Node& node, Value value) {
   node.operands.clear();
 }
 
-bool is_constant(const Node& node) { return node.op == Op::kLiteral && !node.value.is_error() && !node.optional_element; }
+bool is_constant(const Node& node) {
+  return node.op == Op::kLiteral && !node.value.is_error() && !node.optional_element;
+}
 
 class Checker {
  public:
@@ -64,28 +78,39 @@ class Checker {
 
   TypePtr infer(Node& node) {
     switch (node.op) {
-      case Op::kLiteral: return literal_type(node.value);
+      case Op::kLiteral:
+        return literal_type(node.value);
       case Op::kName:
       case Op::kSelect:
         if (TypePtr type = resolve_name(node)) return type;
         if (node.op == Op::kSelect) return selection(node);
         return reject(node, fmt::format("undeclared reference to '{}'", node.name));
-      case Op::kHas: selection(node); return bool_type();
-      case Op::kIndex: return index(node);
-      case Op::kCall: return call(node);
+      case Op::kHas:
+        selection(node);
+        return bool_type();
+      case Op::kIndex:
+        return index(node);
+      case Op::kCall:
+        return call(node);
       case Op::kAnd:
       case Op::kOr:
         for (Node& term : node.operands) require(term, bool_type());
         return bool_type();
-      case Op::kConditional: return conditional(node);
-      case Op::kList: return list(node);
-      case Op::kMap: return map(node);
+      case Op::kConditional:
+        return conditional(node);
+      case Op::kList:
+        return list(node);
+      case Op::kMap:
+        return map(node);
       case Op::kOptionalOr:
-      case Op::kOrValue: return alternative(node);
+      case Op::kOrValue:
+        return alternative(node);
       case Op::kBind:
       case Op::kOptMap:
-      case Op::kOptFlatMap: return binding(node);
-      default: return comprehension(node);
+      case Op::kOptFlatMap:
+        return binding(node);
+      default:
+        return comprehension(node);
     }
   }
 
@@ -100,7 +125,8 @@ class Checker {
 
   void unify(const Node& node, const TypePtr& actual, const TypePtr& expected) {
     if (!unifier_.assign({actual}, {expected}) && environment_.check_types) {
-      throw SourceFault{node.offset, fmt::format("expected type '{}' but found '{}'", describe(expected), describe(actual))};
+      throw SourceFault{node.offset,
+                        fmt::format("expected type '{}' but found '{}'", describe(expected), describe(actual))};
     }
   }
 
@@ -198,7 +224,8 @@ class Checker {
     return found;
   }
 
-  /// The overloads of the function that `node` names. `sets.contains(a, b)` was parsed as a method, and stops being one.
+  /// The overloads of the function that `node` names. `sets.contains(a, b)` was parsed as a method, and stops being
+  /// one.
   std::vector<const Overload*> resolve_function(Node& node) const {
     const std::string prefix = node.member ? dotted_name(node.operands[0]) : "";
     if (node.member && prefix.empty()) return overloads_named(node.name);
@@ -245,7 +272,8 @@ class Checker {
   /// Does once what a call with literal arguments would do on each evaluation.
   void prepare_literals(Node& node) const {
     const bool strict = environment_.dialect == Dialect::kKubernetes;
-    if ((node.name == "matches" || node.name == "find" || node.name == "findAll") && node.operands[1].op == Op::kLiteral) {
+    if ((node.name == "matches" || node.name == "find" || node.name == "findAll") &&
+        node.operands[1].op == Op::kLiteral) {
       node.pattern = compile_pattern(node.operands[1].value.text());
       if (strict && !node.pattern->ok()) reject(node, "invalid regular expression: " + node.pattern->error());
     } else if (is_type_name(node.name) || node.name == "duration" || node.name == "timestamp" || node.name == "dyn") {
@@ -267,7 +295,7 @@ class Checker {
   TypePtr alternative(Node& node) {
     TypePtr content = unifier_.fresh_variable();
     unify(node, optional_content(node.operands[0]), content);
-    const TypePtr result = node.op == Op::kOrValue ? content : optional_type(content);
+    TypePtr result = node.op == Op::kOrValue ? content : optional_type(content);
     require(node.operands[1], result);
     return result;
   }
@@ -277,8 +305,9 @@ class Checker {
     TypePtr type = element.optional_element ? optional_content(element) : visit(element);
     if (!previous) return type;
     if (environment_.dialect == Dialect::kKubernetes && !in_format_) unify(element, type, previous);
-    return unifier_.assign({previous}, {type}) ? Unifier::most_general(unifier_.resolve(previous), unifier_.resolve(type))
-                                               : dyn_type();
+    return unifier_.assign({previous}, {type})
+               ? Unifier::most_general(unifier_.resolve(previous), unifier_.resolve(type))
+               : dyn_type();
   }
 
   TypePtr list(Node& node) {
@@ -324,18 +353,25 @@ class Checker {
     } else if (range->kind == TypeKind::kList) {
       variables = {node.bound.size() == 2 ? simple_type(TypeKind::kInt) : range->parameters[0], range->parameters[0]};
     } else if (range->kind != TypeKind::kDyn && range->kind != TypeKind::kParameter) {
-      return reject(node, fmt::format("expression of type '{}' cannot be the range of a comprehension", describe(range)));
+      return reject(node,
+                    fmt::format("expression of type '{}' cannot be the range of a comprehension", describe(range)));
     }
     enter(node, variables);
     require(node.operands[1], bool_type());
     TypePtr result = node.operands.size() > 2 ? visit(node.operands[2]) : bool_type();
     locals_.resize(node.slot);
     switch (node.op) {
-      case Op::kTransformList: return list_type(result);
-      case Op::kTransformMap: return map_type(variables[0], result);
-      case Op::kTransformEntries: unify(node.operands[2], result, map_type(dyn_type(), dyn_type())); return result;
-      case Op::kSortBy: return list_type(variables[0]);
-      default: return result;
+      case Op::kTransformList:
+        return list_type(result);
+      case Op::kTransformMap:
+        return map_type(variables[0], result);
+      case Op::kTransformEntries:
+        unify(node.operands[2], result, map_type(dyn_type(), dyn_type()));
+        return result;
+      case Op::kSortBy:
+        return list_type(variables[0]);
+      default:
+        return result;
     }
   }
 

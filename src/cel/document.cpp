@@ -12,7 +12,9 @@ namespace crosscheck::cel {
 namespace {
 
 /// The type of the elements or values under `type`.
-const Type& inner_type(const Type& type) { return type.parameters.empty() ? *simple_type(TypeKind::kDyn) : *type.parameters.back(); }
+const Type& inner_type(const Type& type) {
+  return type.parameters.empty() ? *simple_type(TypeKind::kDyn) : *type.parameters.back();
+}
 
 /// A list of a document. A set or keyed list equals the same elements in any order, and `+` merges into it.
 class DocumentList final : public List {
@@ -78,7 +80,8 @@ class DocumentMap final : public Map {
 
   [[nodiscard]] std::optional<Value> find(const Value& key) const override {
     if (!key.is(Kind::kString)) return std::nullopt;
-    if (type_.kind == TypeKind::kObject) return has_substring(key.text(), "__") ? field(unescape_field(key.text())) : field(key.text());
+    if (type_.kind == TypeKind::kObject)
+      return has_substring(key.text(), "__") ? field(unescape_field(key.text())) : field(key.text());
     const doc::Value* value = map_.find(key.text());
     return value != nullptr ? std::optional(from_document(*value, inner_type(type_))) : std::nullopt;
   }
@@ -86,7 +89,8 @@ class DocumentMap final : public Map {
   [[nodiscard]] std::vector<Value> keys() const override {
     std::vector<Value> all;
     for (const doc::Entry& entry : map_.entries()) {
-      if (type_.kind != TypeKind::kObject || type_.find_field(entry.key) != nullptr) all.push_back(Value::borrowed_string(entry.key));
+      if (type_.kind != TypeKind::kObject || type_.find_field(entry.key) != nullptr)
+        all.push_back(Value::borrowed_string(entry.key));
     }
     return all;
   }
@@ -99,7 +103,8 @@ class DocumentMap final : public Map {
       const doc::Value* theirs = document->map_.find(entry.key);
       const TypePtr* type = type_.find_field(entry.key);
       if (type == nullptr) return theirs == nullptr || *theirs == entry.value;
-      return cel::equals(from_document(entry.value, **type), theirs != nullptr ? from_document(*theirs, **type) : Value());
+      return cel::equals(from_document(entry.value, **type),
+                         theirs != nullptr ? from_document(*theirs, **type) : Value());
     });
   }
 
@@ -125,7 +130,8 @@ Value read_string(const std::string& text, TypeKind kind) {
   }
   if (kind != TypeKind::kBytes) return Value::borrowed_string(text);
   // The API server validates with the standard alphabet but decodes with the URL one, so `+` and `/` fail here.
-  const std::optional<std::string> bytes = text.find_first_of("+/") == std::string::npos ? base64_decode(text) : std::nullopt;
+  const std::optional<std::string> bytes =
+      text.find_first_of("+/") == std::string::npos ? base64_decode(text) : std::nullopt;
   return bytes ? Value::bytes(*bytes) : Value::error("invalid byte formatted string");
 }
 
@@ -135,17 +141,24 @@ Value from_document(const doc::Value& document) { return from_document(document,
 
 Value from_document(const doc::Value& document, const Type& type) {
   switch (document.kind()) {
-    case doc::Kind::kBool: return Value::boolean(document.as_bool());
-    case doc::Kind::kInt: return type.kind == TypeKind::kDouble ? Value::real(document.as_double()) : Value::integer(document.as_int());
+    case doc::Kind::kBool:
+      return Value::boolean(document.as_bool());
+    case doc::Kind::kInt:
+      return type.kind == TypeKind::kDouble ? Value::real(document.as_double()) : Value::integer(document.as_int());
     case doc::Kind::kFloat: {
       // Clients send whole floats as integers.
       const bool whole = static_cast<double>(document.as_int()) == document.as_double();
-      return whole && type.kind != TypeKind::kDouble ? Value::integer(document.as_int()) : Value::real(document.as_double());
+      return whole && type.kind != TypeKind::kDouble ? Value::integer(document.as_int())
+                                                     : Value::real(document.as_double());
     }
-    case doc::Kind::kString: return read_string(document.str(), type.kind);
-    case doc::Kind::kList: return Value::list(std::make_shared<const DocumentList>(document, type));
-    case doc::Kind::kMap: return Value::map(std::make_shared<const DocumentMap>(document, type));
-    default: return {};
+    case doc::Kind::kString:
+      return read_string(document.str(), type.kind);
+    case doc::Kind::kList:
+      return Value::list(std::make_shared<const DocumentList>(document, type));
+    case doc::Kind::kMap:
+      return Value::map(std::make_shared<const DocumentMap>(document, type));
+    default:
+      return {};
   }
 }
 

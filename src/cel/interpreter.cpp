@@ -60,25 +60,42 @@ class Interpreter {
   Value evaluate(const Node& node, bool root_paid = false) {
     work(1);
     switch (node.op) {
-      case Op::kVariable: charge(root_paid ? 0 : 1); return activation_.variables[node.slot];
-      case Op::kLocal: charge(root_paid ? 0 : 1); return locals_[node.slot];
+      case Op::kVariable:
+        charge(root_paid ? 0 : 1);
+        return activation_.variables[node.slot];
+      case Op::kLocal:
+        charge(root_paid ? 0 : 1);
+        return locals_[node.slot];
       case Op::kSelect:
-      case Op::kIndex: return access(node, root_paid);
-      case Op::kHas: return presence(node);
-      case Op::kCall: return call(node);
+      case Op::kIndex:
+        return access(node, root_paid);
+      case Op::kHas:
+        return presence(node);
+      case Op::kCall:
+        return call(node);
       case Op::kAnd:
-      case Op::kOr: return logical(node);
-      case Op::kConditional: return conditional(node);
-      case Op::kList: return list(node);
-      case Op::kMap: return map(node);
+      case Op::kOr:
+        return logical(node);
+      case Op::kConditional:
+        return conditional(node);
+      case Op::kList:
+        return list(node);
+      case Op::kMap:
+        return map(node);
       case Op::kOptionalOr:
-      case Op::kOrValue: return alternative(node);
-      case Op::kBind: locals_[node.slot] = evaluate(node.operands[0]); return evaluate(node.operands[1]);
+      case Op::kOrValue:
+        return alternative(node);
+      case Op::kBind:
+        locals_[node.slot] = evaluate(node.operands[0]);
+        return evaluate(node.operands[1]);
       case Op::kOptMap:
-      case Op::kOptFlatMap: return optional_map(node);
+      case Op::kOptFlatMap:
+        return optional_map(node);
       case Op::kLiteral:
-      case Op::kName: return node.value;
-      default: return comprehension(node);
+      case Op::kName:
+        return node.value;
+      default:
+        return comprehension(node);
     }
   }
 
@@ -164,7 +181,8 @@ class Interpreter {
   std::optional<Value> element(const Node& node) {
     Value value = evaluate(node);
     if (!node.optional_element || value.is_error()) return value;
-    if (!value.is(Kind::kOptional)) return Value::error("cannot initialize an optional element from a non-optional value");
+    if (!value.is(Kind::kOptional))
+      return Value::error("cannot initialize an optional element from a non-optional value");
     if (value.as_optional() == nullptr) return std::nullopt;
     return *value.as_optional();
   }
@@ -193,9 +211,10 @@ class Interpreter {
                                       [](const Node& operand) { return operand.op == Op::kLiteral; });
     charge(constant ? 0 : kMapCreationCost);
     const size_t count = entries.size();
-    Value result = Value::map(std::move(entries));
+    Value result = Value::map(entries);
     // The language forbids a repeated key; cel-go keeps the last.
-    return result.size() == count || activation_.dialect == Dialect::kKubernetes ? result : Value::error("repeated key in map");
+    return result.size() == count || activation_.dialect == Dialect::kKubernetes ? result
+                                                                                 : Value::error("repeated key in map");
   }
 
   Value alternative(const Node& node) {
@@ -262,31 +281,39 @@ class Interpreter {
     if (node.op == Op::kTransformEntries) {
       if (!result.is(Kind::kMap)) return no_such_overload();
       work(result.size());
-      for (const Value& key : result.as_map().keys()) fold.entries.emplace_back(key, result.as_map().find(key).value_or(Value()));
+      for (const Value& key : result.as_map().keys())
+        fold.entries.emplace_back(key, result.as_map().find(key).value_or(Value()));
       if (fold.entries.size() > kMaxValueElements) throw Unsupported{"the expression builds a value that is too large"};
     } else if (node.op == Op::kTransformMap) {
       charge(1);
       fold.entries.emplace_back(locals_[node.slot], std::move(result));
     } else {
       charge(kListCreationCost);
-      if (node.op == Op::kSortBy) fold.entries.emplace_back(std::move(result), locals_[node.slot]);
-      else fold.items.push_back(std::move(result));
+      if (node.op == Op::kSortBy)
+        fold.entries.emplace_back(std::move(result), locals_[node.slot]);
+      else
+        fold.items.push_back(std::move(result));
     }
     return std::nullopt;
   }
 
   Value finish(const Node& node, Fold fold) {
     switch (node.op) {
-      case Op::kAll: return Value::boolean(true);
-      case Op::kExists: return Value::boolean(false);
-      case Op::kExistsOne: charge(1); return Value::boolean(fold.matches == 1);
-      case Op::kTransformList: return Value::list(std::move(fold.items));
+      case Op::kAll:
+        return Value::boolean(true);
+      case Op::kExists:
+        return Value::boolean(false);
+      case Op::kExistsOne:
+        charge(1);
+        return Value::boolean(fold.matches == 1);
+      case Op::kTransformList:
+        return Value::list(std::move(fold.items));
       case Op::kSortBy:
         charge(pairwise_cost(fold.entries.size(), !fold.entries.empty() && fold.entries[0].first.is(Kind::kString)));
         return sort_by_key(std::move(fold.entries));
       default: {
         const size_t count = fold.entries.size();
-        Value result = Value::map(std::move(fold.entries));
+        Value result = Value::map(fold.entries);
         return result.size() == count ? result : Value::error("insert failed: key already exists");
       }
     }

@@ -63,8 +63,12 @@ class Parser {
   }
 
  private:
-  [[nodiscard]] const Token& peek(size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
-  [[nodiscard]] bool at(std::string_view symbol) const { return peek().kind == TokenKind::kSymbol && peek().text == symbol; }
+  [[nodiscard]] const Token& peek(size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  [[nodiscard]] bool at(std::string_view symbol) const {
+    return peek().kind == TokenKind::kSymbol && peek().text == symbol;
+  }
 
   bool take(std::string_view symbol) {
     const bool found = at(symbol);
@@ -216,10 +220,17 @@ class Parser {
     switch (peek().kind) {
       case TokenKind::kInt:
       case TokenKind::kUint:
-      case TokenKind::kDouble: node.value = number_literal(peek(), negative); break;
-      case TokenKind::kString: node.value = Value::string(peek().text); break;
-      case TokenKind::kBytes: node.value = Value::bytes(peek().text); break;
-      default: fail("a value");
+      case TokenKind::kDouble:
+        node.value = number_literal(peek(), negative);
+        break;
+      case TokenKind::kString:
+        node.value = Value::string(peek().text);
+        break;
+      case TokenKind::kBytes:
+        node.value = Value::bytes(peek().text);
+        break;
+      default:
+        fail("a value");
     }
     ++next_;
     return node;

@@ -46,7 +46,9 @@ TypePtr list_type(TypePtr element, ListKind kind, std::vector<std::string> keys)
   return type;
 }
 
-TypePtr map_type(TypePtr key, TypePtr value) { return compound_type(TypeKind::kMap, {std::move(key), std::move(value)}); }
+TypePtr map_type(TypePtr key, TypePtr value) {
+  return compound_type(TypeKind::kMap, {std::move(key), std::move(value)});
+}
 
 TypePtr optional_type(TypePtr element) { return compound_type(TypeKind::kOptional, {std::move(element)}); }
 

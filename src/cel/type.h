@@ -67,7 +67,8 @@ TypePtr optional_type(TypePtr element);
 TypePtr object_type(std::vector<Field> fields);
 
 /// Reads a type written as in `map(string,list(A))` from the front of `text`, and advances past it.
-/// One capital letter is a type variable; any other unknown name is an opaque type. For signatures in code, not for user input.
+/// One capital letter is a type variable; any other unknown name is an opaque type. For signatures in code, not for
+/// user input.
 TypePtr read_type(std::string_view& text);
 
 bool same_type(const Type& left, const Type& right);

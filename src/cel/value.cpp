@@ -38,9 +38,9 @@ struct KeyOrder {
 
 class BuiltMap final : public Map {
  public:
-  explicit BuiltMap(Value::Entries entries) {
-    for (auto& [key, value] : entries) {
-      if (entries_.insert_or_assign(key, std::move(value)).second) keys_.push_back(key);
+  explicit BuiltMap(const Value::Entries& entries) {
+    for (const auto& [key, value] : entries) {
+      if (entries_.insert_or_assign(key, value).second) keys_.push_back(key);
     }
   }
   [[nodiscard]] size_t size() const override { return keys_.size(); }
@@ -118,10 +118,10 @@ Value Value::list(std::shared_ptr<const List> items) {
   return value;
 }
 
-Value Value::map(Entries entries) {
+Value Value::map(const Entries& entries) {
   Value value(Kind::kMap, 0);
   for (const auto& entry : entries) value.contain(entry.second);
-  value.owner_ = std::shared_ptr<const Map>(std::make_shared<const BuiltMap>(std::move(entries)));
+  value.owner_ = std::shared_ptr<const Map>(std::make_shared<const BuiltMap>(entries));
   return value;
 }
 
@@ -151,20 +151,38 @@ double Value::as_double() const {
 
 std::string_view Value::type_name() const {
   // In the order of Kind.
-  static constexpr std::array<std::string_view, 15> kNames = {
-      "null_type", "bool", "int", "uint", "double", "string", "bytes", "google.protobuf.Timestamp",
-      "google.protobuf.Duration", "list", "map", "optional_type", "", "type", "error"};
+  static constexpr std::array<std::string_view, 15> kNames = {"null_type",
+                                                              "bool",
+                                                              "int",
+                                                              "uint",
+                                                              "double",
+                                                              "string",
+                                                              "bytes",
+                                                              "google.protobuf.Timestamp",
+                                                              "google.protobuf.Duration",
+                                                              "list",
+                                                              "map",
+                                                              "optional_type",
+                                                              "",
+                                                              "type",
+                                                              "error"};
   return is(Kind::kOpaque) ? as_opaque().type_name() : kNames[static_cast<size_t>(kind_)];
 }
 
 uint64_t Value::size() const {
   switch (kind_) {
-    case Kind::kString: return count_code_points(text_);
-    case Kind::kBytes: return text_.size();
-    case Kind::kList: return as_list().size();
-    case Kind::kMap: return as_map().size();
-    case Kind::kOptional: return as_optional() != nullptr ? as_optional()->size() : 1;
-    default: return 1;
+    case Kind::kString:
+      return count_code_points(text_);
+    case Kind::kBytes:
+      return text_.size();
+    case Kind::kList:
+      return as_list().size();
+    case Kind::kMap:
+      return as_map().size();
+    case Kind::kOptional:
+      return as_optional() != nullptr ? as_optional()->size() : 1;
+    default:
+      return 1;
   }
 }
 
@@ -215,16 +233,23 @@ bool equals(const Value& left, const Value& right) {
   if (left.is_number() && right.is_number()) return compare_numbers(left, right) == 0;
   if (left.kind() != right.kind()) return false;
   switch (left.kind()) {
-    case Kind::kNull: return true;
+    case Kind::kNull:
+      return true;
     case Kind::kString:
-    case Kind::kType: return left.text() == right.text();
-    case Kind::kList: return left.as_list().equals(right.as_list());
-    case Kind::kMap: return left.as_map().equals(right.as_map());
+    case Kind::kType:
+      return left.text() == right.text();
+    case Kind::kList:
+      return left.as_list().equals(right.as_list());
+    case Kind::kMap:
+      return left.as_map().equals(right.as_map());
     case Kind::kOptional:
-      if (left.as_optional() == nullptr || right.as_optional() == nullptr) return left.as_optional() == right.as_optional();
+      if (left.as_optional() == nullptr || right.as_optional() == nullptr)
+        return left.as_optional() == right.as_optional();
       return equals(*left.as_optional(), *right.as_optional());
-    case Kind::kOpaque: return left.type_name() == right.type_name() && left.as_opaque().equals(right.as_opaque());
-    default: return compare(left, right) == 0;
+    case Kind::kOpaque:
+      return left.type_name() == right.type_name() && left.as_opaque().equals(right.as_opaque());
+    default:
+      return compare(left, right) == 0;
   }
 }
 
@@ -233,11 +258,15 @@ std::optional<int> compare(const Value& left, const Value& right) {
   if (left.kind() != right.kind()) return std::nullopt;
   switch (left.kind()) {
     case Kind::kBool:
-    case Kind::kDuration: return three_way(left.as_int(), right.as_int());
+    case Kind::kDuration:
+      return three_way(left.as_int(), right.as_int());
     case Kind::kString:
-    case Kind::kBytes: return three_way(left.text().compare(right.text()), 0);
-    case Kind::kTimestamp: return three_way(left.as_timestamp(), right.as_timestamp());
-    default: return std::nullopt;
+    case Kind::kBytes:
+      return three_way(left.text().compare(right.text()), 0);
+    case Kind::kTimestamp:
+      return three_way(left.as_timestamp(), right.as_timestamp());
+    default:
+      return std::nullopt;
   }
 }
 
@@ -256,25 +285,38 @@ std::string to_string(const Value& value) {
   std::string text;
   const auto append = [&](const std::string& part) { text += (text.empty() ? "" : ", ") + part; };
   switch (value.kind()) {
-    case Kind::kNull: return "null";
-    case Kind::kBool: return value.is_true() ? "true" : "false";
-    case Kind::kInt: return std::to_string(value.as_int());
-    case Kind::kUint: return std::to_string(value.as_uint()) + "u";
-    case Kind::kDouble: return format_double(value.as_double());
-    case Kind::kString: return fmt::format("\"{}\"", value.text());
-    case Kind::kBytes: return fmt::format("b\"{}\"", value.text());
-    case Kind::kTimestamp: return fmt::format("timestamp(\"{}\")", format_timestamp(value.as_timestamp()));
-    case Kind::kDuration: return fmt::format("duration(\"{}\")", format_seconds(value.as_int()));
+    case Kind::kNull:
+      return "null";
+    case Kind::kBool:
+      return value.is_true() ? "true" : "false";
+    case Kind::kInt:
+      return std::to_string(value.as_int());
+    case Kind::kUint:
+      return std::to_string(value.as_uint()) + "u";
+    case Kind::kDouble:
+      return format_double(value.as_double());
+    case Kind::kString:
+      return fmt::format("\"{}\"", value.text());
+    case Kind::kBytes:
+      return fmt::format("b\"{}\"", value.text());
+    case Kind::kTimestamp:
+      return fmt::format("timestamp(\"{}\")", format_timestamp(value.as_timestamp()));
+    case Kind::kDuration:
+      return fmt::format("duration(\"{}\")", format_seconds(value.as_int()));
     case Kind::kList:
       for (const Value& item : value.as_list().items()) append(to_string(item));
       return "[" + text + "]";
     case Kind::kMap:
-      for (const Value& key : value.as_map().keys()) append(to_string(key) + ": " + to_string(value.as_map().find(key).value_or(Value())));
+      for (const Value& key : value.as_map().keys())
+        append(to_string(key) + ": " + to_string(value.as_map().find(key).value_or(Value())));
       return "{" + text + "}";
     case Kind::kOptional:
-      return value.as_optional() != nullptr ? "optional.of(" + to_string(*value.as_optional()) + ")" : "optional.none()";
-    case Kind::kOpaque: return std::string(value.type_name());
-    default: return std::string(value.text());
+      return value.as_optional() != nullptr ? "optional.of(" + to_string(*value.as_optional()) + ")"
+                                            : "optional.none()";
+    case Kind::kOpaque:
+      return std::string(value.type_name());
+    default:
+      return std::string(value.text());
   }
 }
 

@@ -65,7 +65,7 @@ class Value {
   static Value list(std::vector<Value> items);
   static Value list(std::shared_ptr<const List> items);
   /// Of two equal keys the later wins.
-  static Value map(Entries entries);
+  static Value map(const Entries& entries);
   static Value map(std::shared_ptr<const Map> entries);
   static Value none() { return {Kind::kOptional, 0}; }
   static Value some(Value value);

@@ -23,14 +23,19 @@ namespace {
 class SchemaCheckCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.add("EXTENSIONS", &first_, "CRDs, XRDs and packages: a comma list of files, folders or -. Leave out to search the repository").required = true;
+    options
+        .add("EXTENSIONS", &first_,
+             "CRDs, XRDs and packages: a comma list of files, folders or -. Leave out to search the repository")
+        .required = true;
     options.add("RESOURCES", &second_, "What to check: a comma list of files, folders or -");
     options.add("--old", &old_, "The objects as they are now, so that rules on changes run; a comma list");
     options.add("--schema-location", &locations_, "A folder of CRDs, or a kubeconform location; repeatable");
-    options.add("--kubernetes-version", &kubernetes_version_, "The version of the built-in kinds (default: the newest known)");
+    options.add("--kubernetes-version", &kubernetes_version_,
+                "The version of the built-in kinds (default: the newest known)");
     options.add("--error-on-missing-schemas", &error_on_missing_, "Fail if a resource has no schema");
     options.add("--skip-success-results", &skip_successes_, "Do not list the valid resources");
-    options.add("-o,--output", &output_, "The form of the text report, as in Crossplane").choices = {"text", "json", "yaml"};
+    options.add("-o,--output", &output_, "The form of the text report, as in Crossplane").choices = {"text", "json",
+                                                                                                     "yaml"};
     options.add("--cache-dir", &cache_dir_, "Where pulled and downloaded schemas are kept");
     options.add("--clean-cache", &clean_cache_, "Forget downloaded packages and schemas first");
     options.add("--update-cache", &update_cache_, "Download packages again, at the newest version that fits");
@@ -44,13 +49,17 @@ class SchemaCheckCommand : public Command {
     const std::vector<fs::path> inputs = paths_in(second_.empty() ? first_ : second_);
     const std::vector<fs::path> extensions = paths_in(second_.empty() ? "" : first_);
     const std::vector<fs::path> old = paths_in(old_);
-    const auto reads_stdin = [](const std::vector<fs::path>& paths) { return std::count(paths.begin(), paths.end(), "-"); };
-    if (reads_stdin(inputs) + reads_stdin(extensions) + reads_stdin(old) > 1) throw Error("standard input can serve only one argument");
+    const auto reads_stdin = [](const std::vector<fs::path>& paths) {
+      return std::count(paths.begin(), paths.end(), "-");
+    };
+    if (reads_stdin(inputs) + reads_stdin(extensions) + reads_stdin(old) > 1)
+      throw Error("standard input can serve only one argument");
 
     const workspace::Config config = workspace::load_config(sources, ".", config_file_);
     if (clean_cache_) schema::clear_downloads(cache());
     locations_.insert(locations_.end(), config.schemas.begin(), config.schemas.end());
-    schema::Catalog catalog(sources, {kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_, locations_, cache(), offline_});
+    schema::Catalog catalog(sources, {kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_,
+                                      locations_, cache(), offline_});
     const std::vector<doc::Value> objects = load_all(sources, inputs);
     if (objects.empty()) throw Error("the input holds no resource");
     add_extensions(catalog, sources, extensions);
@@ -77,13 +86,16 @@ class SchemaCheckCommand : public Command {
 
   static std::vector<doc::Value> load_all(Sources& sources, const std::vector<fs::path>& paths) {
     std::vector<doc::Value> objects;
-    for (std::vector<doc::Value>& file : parallel_map(paths, [&](const fs::path& path) { return doc::load_manifests(sources, path); })) {
+    for (std::vector<doc::Value>& file :
+         parallel_map(paths, [&](const fs::path& path) { return doc::load_manifests(sources, path); })) {
       std::move(file.begin(), file.end(), std::back_inserter(objects));
     }
     return objects;
   }
 
-  fs::path cache() const { return cache_dir_.empty() ? schema::default_schema_cache() : schema::schema_cache_in(cache_dir_); }
+  fs::path cache() const {
+    return cache_dir_.empty() ? schema::default_schema_cache() : schema::schema_cache_in(cache_dir_);
+  }
 
   void add_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<fs::path>& paths) const {
     std::vector<schema::PackageRequest> packages;
@@ -94,12 +106,15 @@ class SchemaCheckCommand : public Command {
       }
     }
     const auto progress = [](const std::string& line) { print_diagnostic(report::printable(line) + "\n"); };
-    for (const fs::path& file : schema::fetch_packages(packages, {cache(), offline_, update_cache_, progress})) catalog.add_path(file);
+    for (const fs::path& file : schema::fetch_packages(packages, {cache(), offline_, update_cache_, progress}))
+      catalog.add_path(file);
   }
 
-  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<doc::Value>& objects, const fs::path& root) {
+  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<doc::Value>& objects,
+                              const fs::path& root) {
     const auto skip = [&](const Error& error) {
-      print_diagnostic(report::printable(fmt::format("{}: not used as a schema: {}\n", sources.describe(error.origin), error.what())));
+      print_diagnostic(report::printable(
+          fmt::format("{}: not used as a schema: {}\n", sources.describe(error.origin), error.what())));
     };
     for (const doc::Value& object : objects) {
       try {
@@ -112,11 +127,13 @@ class SchemaCheckCommand : public Command {
   }
 
   /// Applies waivers and the baseline, which may clear a resource.
-  report::Report make_report(std::vector<schema::CheckedResource>& resources, const workspace::Config& config, Sources& sources) const {
+  report::Report make_report(std::vector<schema::CheckedResource>& resources, const workspace::Config& config,
+                             Sources& sources) const {
     report::Report report;
     for (auto& [object, verdict] : resources) {
       if (verdict.outcome == schema::Outcome::kNoSchema) {
-        verdict.findings = {schema::missing_schema_finding(object, error_on_missing_ ? report::Severity::kError : report::Severity::kWarning)};
+        verdict.findings = {schema::missing_schema_finding(
+            object, error_on_missing_ ? report::Severity::kError : report::Severity::kWarning)};
       }
       report::append(report.findings, verdict.findings);
     }
@@ -131,14 +148,18 @@ class SchemaCheckCommand : public Command {
     report::Status status = totals.unchecked > 0 ? report::Status::kUnchecked : report::Status::kPass;
     if (report::has_failure(report.findings)) status = report::Status::kFail;
     report.criteria.push_back({"schema", status, describe_totals(totals)});
-    report.extra.set("summary", doc::Value::map({{"total", resources.size()}, {"valid", totals.valid}, {"invalid", totals.invalid},
-                                                  {"missingSchemas", totals.missing}, {"unchecked", totals.unchecked}}));
+    report.extra.set("summary", doc::Value::map({{"total", resources.size()},
+                                                 {"valid", totals.valid},
+                                                 {"invalid", totals.invalid},
+                                                 {"missingSchemas", totals.missing},
+                                                 {"unchecked", totals.unchecked}}));
     return report;
   }
 
   std::string results_text(const std::vector<schema::CheckedResource>& resources) const {
     if (output_ == "json") return doc::to_json(schema_results_document(resources), {.indent = 2}) + "\n";
-    return output_ == "yaml" ? doc::to_yaml(schema_results_document(resources)) : schema_results_text(resources, skip_successes_);
+    return output_ == "yaml" ? doc::to_yaml(schema_results_document(resources))
+                             : schema_results_text(resources, skip_successes_);
   }
 
   /// What Crossplane's lines have no room for: places and fixes.
@@ -152,7 +173,8 @@ class SchemaCheckCommand : public Command {
         missing.insert(finding.object->api_version + " " + finding.object->kind);
         how_to_get = finding.fix;
       } else {
-        text += fmt::format("{}: {}{}\n", sources.describe(finding.origin), finding.message, finding.fix.empty() ? "" : "; " + finding.fix);
+        text += fmt::format("{}: {}{}\n", sources.describe(finding.origin), finding.message,
+                            finding.fix.empty() ? "" : "; " + finding.fix);
       }
     }
     if (!missing.empty()) text += fmt::format("No schema for {}: {}\n", count_of(missing.size(), "kind"), how_to_get);

@@ -14,11 +14,12 @@ const std::string& schema_result_name(const doc::Value& object) {
   return name.empty() ? doc::annotations_of(object)["crossplane.io/composition-resource-name"].str() : name;
 }
 
-std::string violation_line(const schema::Violation& violation, const report::Finding& finding, const std::string& subject) {
+std::string violation_line(const schema::Violation& violation, const report::Finding& finding,
+                           const std::string& subject) {
   if (finding.waived) return fmt::format("[!] waived for {} : {}", subject, schema::to_server_message(violation));
   if (!schema::is_refusal(violation.fault)) return fmt::format("[!] {} : {}", subject, finding.message);
-  return fmt::format("[x] {} validation error {} : {}", violation.fault == schema::Fault::kCel ? "CEL" : "schema", subject,
-                     schema::to_server_message(violation));
+  return fmt::format("[x] {} validation error {} : {}", violation.fault == schema::Fault::kCel ? "CEL" : "schema",
+                     subject, schema::to_server_message(violation));
 }
 
 doc::Value violation_document(const schema::Violation& violation) {
@@ -29,16 +30,21 @@ doc::Value violation_document(const schema::Violation& violation) {
   doc::Value error = doc::Value::map({{"type", type}});
   if (!violation.path.empty()) error.set("field", doc::to_string(violation.path));
   error.set("message", schema::to_server_message(violation));
-  if (!violation.value.is_null() && !violation.value.is_map() && !violation.value.is_list()) error.set("value", violation.value);
+  if (!violation.value.is_null() && !violation.value.is_map() && !violation.value.is_list())
+    error.set("value", violation.value);
   return error;
 }
 
 const char* outcome_name(schema::Outcome outcome) {
   switch (outcome) {
-    case schema::Outcome::kValid: return "valid";
-    case schema::Outcome::kInvalid: return "invalid";
-    case schema::Outcome::kNoSchema: return "missingSchema";
-    default: return "unchecked";
+    case schema::Outcome::kValid:
+      return "valid";
+    case schema::Outcome::kInvalid:
+      return "invalid";
+    case schema::Outcome::kNoSchema:
+      return "missingSchema";
+    default:
+      return "unchecked";
   }
 }
 
@@ -48,10 +54,18 @@ SchemaTotals count_outcomes(const std::vector<schema::CheckedResource>& resource
   SchemaTotals totals;
   for (const schema::CheckedResource& resource : resources) {
     switch (resource.verdict.outcome) {
-      case schema::Outcome::kValid: ++totals.valid; break;
-      case schema::Outcome::kInvalid: ++totals.invalid; break;
-      case schema::Outcome::kNoSchema: ++totals.missing; break;
-      case schema::Outcome::kUnchecked: ++totals.unchecked; break;
+      case schema::Outcome::kValid:
+        ++totals.valid;
+        break;
+      case schema::Outcome::kInvalid:
+        ++totals.invalid;
+        break;
+      case schema::Outcome::kNoSchema:
+        ++totals.missing;
+        break;
+      case schema::Outcome::kUnchecked:
+        ++totals.unchecked;
+        break;
     }
   }
   return totals;
@@ -70,9 +84,11 @@ std::string schema_results_text(const std::vector<schema::CheckedResource>& reso
   for (const auto& [object, verdict] : resources) {
     const std::string kind = fmt::format("{}, Kind={}", doc::api_version_of(object), doc::kind_of(object));
     const std::string subject = fmt::format("{}, {}", kind, schema_result_name(object));
-    for (size_t i = 0; i < verdict.violations.size(); ++i) add_line(violation_line(verdict.violations[i], verdict.findings[i], subject));
+    for (size_t i = 0; i < verdict.violations.size(); ++i)
+      add_line(violation_line(verdict.violations[i], verdict.findings[i], subject));
     if (verdict.outcome == schema::Outcome::kNoSchema) add_line("[!] could not find CRD/XRD for: " + kind);
-    if (verdict.outcome == schema::Outcome::kValid && !skip_successes) add_line("[✓] " + subject + " validated successfully");
+    if (verdict.outcome == schema::Outcome::kValid && !skip_successes)
+      add_line("[✓] " + subject + " validated successfully");
   }
   add_line("Total " + describe_totals(count_outcomes(resources)));
   return report::printable(text);
@@ -80,16 +96,22 @@ std::string schema_results_text(const std::vector<schema::CheckedResource>& reso
 
 doc::Value schema_results_document(const std::vector<schema::CheckedResource>& resources) {
   const SchemaTotals totals = count_outcomes(resources);
-  doc::Value summary = doc::Value::map({{"total", resources.size()}, {"valid", totals.valid}, {"invalid", totals.invalid}, {"missingSchemas", totals.missing}});
+  doc::Value summary = doc::Value::map({{"total", resources.size()},
+                                        {"valid", totals.valid},
+                                        {"invalid", totals.invalid},
+                                        {"missingSchemas", totals.missing}});
   if (totals.unchecked > 0) summary.set("unchecked", totals.unchecked);
   doc::List rows;
   for (const auto& [object, verdict] : resources) {
-    doc::Value row = doc::Value::map({{"apiVersion", doc::api_version_of(object)}, {"kind", doc::kind_of(object)}, {"name", schema_result_name(object)}});
+    doc::Value row = doc::Value::map({{"apiVersion", doc::api_version_of(object)},
+                                      {"kind", doc::kind_of(object)},
+                                      {"name", schema_result_name(object)}});
     if (!doc::namespace_of(object).empty()) row.set("namespace", doc::namespace_of(object));
     row.set("status", outcome_name(verdict.outcome));
     for (size_t i = 0; i < verdict.violations.size(); ++i) {
       const schema::Violation& violation = verdict.violations[i];
-      if (!verdict.findings[i].waived && violation.fault != schema::Fault::kScope) row.edit("errors").push_back(violation_document(violation));
+      if (!verdict.findings[i].waived && violation.fault != schema::Fault::kScope)
+        row.edit("errors").push_back(violation_document(violation));
     }
     rows.push_back(std::move(row));
   }

@@ -15,7 +15,8 @@ namespace {
 class SchemaPullCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.add("PACKAGES", &packages_, "Crossplane packages, or files and folders of Providers, Functions, Configurations or crossplane.yaml");
+    options.add("PACKAGES", &packages_,
+                "Crossplane packages, or files and folders of Providers, Functions, Configurations or crossplane.yaml");
     options.add("--cluster", &cluster_, "Pull every CRD of a cluster (the default with no packages)");
     options.add("--context", &context_, "The cluster's context (default: the current one)");
     options.add("--kubeconfig", &kubeconfig_, "The kubeconfig file");

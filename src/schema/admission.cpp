@@ -20,13 +20,19 @@ constexpr int kFirstRatchetingMinor = 30;
 /// Whether CEL rules could misread the object after this fault. The API server does not run them then.
 bool blocks_rules(const Violation& violation) {
   const Fault fault = violation.fault;
-  return fault == Fault::kType || fault == Fault::kRequired || fault == Fault::kEnum || fault == Fault::kFormat || fault == Fault::kTooLarge;
+  return fault == Fault::kType || fault == Fault::kRequired || fault == Fault::kEnum || fault == Fault::kFormat ||
+         fault == Fault::kTooLarge;
 }
 
 class Admission {
  public:
-  Admission(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins, const CheckOptions& options)
-      : object_(object), definition_(definition), builtins_(builtins), options_(options), out_(doc::is_kind(object, "", "Secret")) {}
+  Admission(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins,
+            const CheckOptions& options)
+      : object_(object),
+        definition_(definition),
+        builtins_(builtins),
+        options_(options),
+        out_(doc::is_kind(object, "", "Secret")) {}
 
   Violations run() {
     try {
@@ -34,9 +40,11 @@ class Admission {
       if (!options_.function_input) check_metadata(object_, definition_, options_.composed, out_);
       if (definition_.dialect == Dialect::kBuiltin) builtin();
       if (definition_.dialect == Dialect::kCustomResource) custom_resource();
-      if (definition_.dialect == Dialect::kJsonSchema) validate_value(object_, definition_.root(), root_, {Dialect::kJsonSchema}, out_);
+      if (definition_.dialect == Dialect::kJsonSchema)
+        validate_value(object_, definition_.root(), root_, {Dialect::kJsonSchema}, out_);
     } catch (const Error& error) {
-      out_.add(Fault::kUnchecked, root_, {}, std::string("was not checked in full: ") + error.what()).rule_origin = error.origin;
+      out_.add(Fault::kUnchecked, root_, {}, std::string("was not checked in full: ") + error.what()).rule_origin =
+          error.origin;
     }
     return std::move(out_.violations);
   }
@@ -68,12 +76,14 @@ class Admission {
   /// The object as the API server has it when validation starts.
   doc::Value prepared(doc::Value object, Collector& unknown_fields) const {
     normalize(object, definition_.root(), {.drop_nulls = true, .unknown_fields = &unknown_fields});
-    if (definition_.subresources.has("status") && !(options_.check_status && definition_.composite)) object.erase("status");
+    if (definition_.subresources.has("status") && !(options_.check_status && definition_.composite))
+      object.erase("status");
     const std::string name = effective_name(object);
     if (name != doc::name_of(object)) object.edit("metadata").set("name", name);
     for (const char* field : {"name", "generateName"}) {
       // A mistyped one is already reported.
-      if (object["metadata"].has(field) && object["metadata"][field].str().empty()) object.edit("metadata").erase(field);
+      if (object["metadata"].has(field) && object["metadata"][field].str().empty())
+        object.edit("metadata").erase(field);
     }
     return object;
   }
@@ -98,7 +108,8 @@ class Admission {
       if (!ratchet || !is_unchanged(object, old, schema, site)) out_.violations.push_back(std::move(violation));
     }
     check_scale(object);
-    if (std::none_of(out_.violations.begin(), out_.violations.end(), blocks_rules)) check_rules(object, old, schema, ratchet, out_);
+    if (std::none_of(out_.violations.begin(), out_.violations.end(), blocks_rules))
+      check_rules(object, old, schema, ratchet, out_);
   }
 
   void check_scale(const doc::Value& object) {
@@ -108,7 +119,9 @@ class Admission {
     for (const std::string_view key : split(std::string_view(text).substr(1), '.')) path.emplace_back(key);
     const doc::Value* replicas = doc::find_at(object, path);
     if (replicas == nullptr || (replicas->as_int(-1) >= 0 && replicas->as_int() <= INT32_MAX)) return;
-    out_.invalid(Fault::kRange, root_, *replicas, "is the number of replicas, and must be an integer from 0 to 2147483647").path = path;
+    out_.invalid(Fault::kRange, root_, *replicas,
+                 "is the number of replicas, and must be an integer from 0 to 2147483647")
+        .path = path;
   }
 
   const doc::Value& object_;
@@ -121,7 +134,8 @@ class Admission {
 
 }  // namespace
 
-Violations admit(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins, const CheckOptions& options) {
+Violations admit(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins,
+                 const CheckOptions& options) {
   return Admission(object, definition, builtins, options).run();
 }
 

@@ -8,6 +8,7 @@ namespace crosscheck::schema {
 
 /// Takes `object` through the API server's steps for a create or update of its kind.
 /// What cannot be evaluated, a malformed schema included, gives a `kUnchecked` violation.
-Violations admit(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins, const CheckOptions& options);
+Violations admit(const doc::Value& object, const Definition& definition, const BuiltinKinds& builtins,
+                 const CheckOptions& options);
 
 }  // namespace crosscheck::schema

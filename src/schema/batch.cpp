@@ -13,12 +13,14 @@ namespace crosscheck::schema {
 namespace {
 
 std::string object_key(const doc::Value& object) {
-  return fmt::format("{}/{}/{}/{}", doc::group_of(doc::api_version_of(object)), doc::kind_of(object), doc::namespace_of(object), doc::name_of(object));
+  return fmt::format("{}/{}/{}/{}", doc::group_of(doc::api_version_of(object)), doc::kind_of(object),
+                     doc::namespace_of(object), doc::name_of(object));
 }
 
 fs::path checkout_around(const fs::path& start) {
   std::error_code ignored;
-  for (fs::path folder = fs::absolute(start).lexically_normal(); folder.has_relative_path(); folder = folder.parent_path()) {
+  for (fs::path folder = fs::absolute(start).lexically_normal(); folder.has_relative_path();
+       folder = folder.parent_path()) {
     if (fs::exists(folder / ".git", ignored)) return folder;
   }
   return start;
@@ -26,7 +28,8 @@ fs::path checkout_around(const fs::path& start) {
 
 }  // namespace
 
-std::vector<CheckedResource> check_resources(const Catalog& catalog, const std::vector<doc::Value>& objects, const std::vector<doc::Value>& old) {
+std::vector<CheckedResource> check_resources(const Catalog& catalog, const std::vector<doc::Value>& objects,
+                                             const std::vector<doc::Value>& old) {
   std::unordered_map<std::string, const doc::Value*> stored;
   for (const doc::Value& object : old) {
     if (!doc::name_of(object).empty()) stored[object_key(object)] = &object;
@@ -46,7 +49,8 @@ std::vector<CheckedResource> check_resources(const Catalog& catalog, const std::
                        .old = earlier != stored.end() ? earlier->second : nullptr,
                        .check_status = true});
   }
-  parallel_for(resources.size(), [&](size_t i) { resources[i].verdict = catalog.check(resources[i].object, options[i]); });
+  parallel_for(resources.size(),
+               [&](size_t i) { resources[i].verdict = catalog.check(resources[i].object, options[i]); });
   return resources;
 }
 

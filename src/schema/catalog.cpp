@@ -17,13 +17,14 @@
 #include "schema/sources/shelf.h"
 
 namespace crosscheck::schema {
-namespace {
 
 /// A kind's schema, or why objects of that kind cannot be checked against one; neither if it is unknown.
 struct Resolution {
   std::shared_ptr<const Definition> definition;
   std::optional<Violation> obstacle;
 };
+
+namespace {
 
 Resolution choose_version(const Definitions& definitions, std::string_view api_version) {
   std::vector<std::string> served;
@@ -33,9 +34,13 @@ Resolution choose_version(const Definitions& definitions, std::string_view api_v
     served.push_back(fmt::format("`{}/{}`", definition->group, definition->version));
   }
   if (definitions.empty()) return {};
-  return {nullptr, Violation{.fault = Fault::kUnservedVersion, .path = {"apiVersion"}, .value = api_version,
-                             .message = fmt::format("is {}, at which {} is not served", api_version, definitions[0]->kind),
-                             .fix = served.empty() ? "" : "use " + join(served, " or "), .rule_origin = definitions[0]->origin}};
+  return {nullptr,
+          Violation{.fault = Fault::kUnservedVersion,
+                    .path = {"apiVersion"},
+                    .value = api_version,
+                    .message = fmt::format("is {}, at which {} is not served", api_version, definitions[0]->kind),
+                    .fix = served.empty() ? "" : "use " + join(served, " or "),
+                    .rule_origin = definitions[0]->origin}};
 }
 
 bool is_local_path(const std::string& location) {
@@ -55,11 +60,15 @@ Verdict verdict_of(Violations violations, const doc::Value& object) {
 class Catalog::Index {
  public:
   Index(Sources& sources, CatalogOptions options)
-      : added(sources), builtins(options.kubernetes_version), sources_(sources), options_(std::move(options)),
+      : added(sources),
+        builtins(options.kubernetes_version),
+        sources_(sources),
+        options_(std::move(options)),
         kubeconform_(sources, options_, builtins.minor()) {
     for (const std::string& location : options_.locations) {
       std::error_code ignored;
-      if (is_local_path(location) && !fs::exists(location, ignored)) throw Error(fmt::format("the schema location {} does not exist", location));
+      if (is_local_path(location) && !fs::exists(location, ignored))
+        throw Error(fmt::format("the schema location {} does not exist", location));
     }
   }
 
@@ -71,9 +80,12 @@ class Catalog::Index {
       try {
         return search(api_version, kind);
       } catch (const Error& error) {
-        return Resolution{nullptr, Violation{.fault = Fault::kUnchecked,
-                                             .message = fmt::format("was not checked, because its schema could not be read: {}", error.what()),
-                                             .fix = error.fix, .rule_origin = error.origin}};
+        return Resolution{
+            nullptr,
+            Violation{.fault = Fault::kUnchecked,
+                      .message = fmt::format("was not checked, because its schema could not be read: {}", error.what()),
+                      .fix = error.fix,
+                      .rule_origin = error.origin}};
       }
     });
   }
@@ -90,8 +102,11 @@ class Catalog::Index {
       if (candidate.definition || !best.obstacle) best = std::move(candidate);
       return best.definition != nullptr;
     };
-    if (settles(choose_version(added.find(group, kind), api_version)) || settles({builtins.find(api_version, kind), {}})) return best;
-    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle) return {nullptr, absence};
+    if (settles(choose_version(added.find(group, kind), api_version)) ||
+        settles({builtins.find(api_version, kind), {}}))
+      return best;
+    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle)
+      return {nullptr, absence};
     if (settles(choose_version(located().find(group, kind), api_version)) ||
         settles(choose_version(load_definitions(options_.cache, group, kind), api_version))) {
       return best;
@@ -134,14 +149,18 @@ report::Finding missing_schema_finding(const doc::Value& object, report::Severit
   report::Finding finding;
   finding.rules = {"schema/missing-schema"};
   finding.severity = severity;
-  finding.message = fmt::format("no schema for {} of {}, so it was not checked", doc::kind_of(object), doc::api_version_of(object));
-  finding.fix = "run `crosscheck schema pull --cluster` or `crosscheck schema pull PACKAGE`, or give its CRD with `--schema-location`";
+  finding.message =
+      fmt::format("no schema for {} of {}, so it was not checked", doc::kind_of(object), doc::api_version_of(object));
+  finding.fix =
+      "run `crosscheck schema pull --cluster` or `crosscheck schema pull PACKAGE`, or give its CRD with "
+      "`--schema-location`";
   finding.object = report::ObjectRef::of(object);
   report::point_at(finding, object["kind"]);
   return finding;
 }
 
-Catalog::Catalog(Sources& sources, CatalogOptions options) : index_(std::make_unique<Index>(sources, std::move(options))) {}
+Catalog::Catalog(Sources& sources, CatalogOptions options)
+    : index_(std::make_unique<Index>(sources, std::move(options))) {}
 
 Catalog::~Catalog() = default;
 
@@ -149,7 +168,9 @@ bool Catalog::add(const doc::Value& definition) { return index_->added.add(defin
 
 void Catalog::add_path(const fs::path& path) { index_->added.add_path(path); }
 
-std::vector<doc::Value> Catalog::add_text(FileId file, bool want_others) { return index_->added.add_text(file, want_others); }
+std::vector<doc::Value> Catalog::add_text(FileId file, bool want_others) {
+  return index_->added.add_text(file, want_others);
+}
 
 Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) const {
   Collector identity;
@@ -158,7 +179,8 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
   }
   if (!identity.violations.empty()) return verdict_of(std::move(identity.violations), object);
   const Resolution& resolution = index_->resolve(doc::api_version_of(object), doc::kind_of(object));
-  if (resolution.definition) return verdict_of(admit(object, *resolution.definition, index_->builtins, options), object);
+  if (resolution.definition)
+    return verdict_of(admit(object, *resolution.definition, index_->builtins, options), object);
   return resolution.obstacle ? verdict_of({*resolution.obstacle}, object) : Verdict{.outcome = Outcome::kNoSchema};
 }
 

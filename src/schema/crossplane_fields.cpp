@@ -17,7 +17,8 @@ Value time_schema() { return Value::map({{"type", "string"}, {"format", "date-ti
 Value array_schema(Value items) { return Value::map({{"type", "array"}, {"items", std::move(items)}}); }
 
 Value object_schema(Value properties, const std::vector<std::string>& required = {}) {
-  return Value::map({{"type", "object"}, {"properties", std::move(properties)}, {"required", Value::list_of(required)}});
+  return Value::map(
+      {{"type", "object"}, {"properties", std::move(properties)}, {"required", Value::list_of(required)}});
 }
 
 /// A map whose fields are all strings.
@@ -42,10 +43,12 @@ Value crossplane_spec_fields(const Value& xrd_spec, Scope scope, bool claim) {
       {"compositionSelector", selector},
       {"compositionRevisionRef", reference_schema({"name"})},
       {"compositionRevisionSelector", selector},
-      {"compositionUpdatePolicy", policy_schema({"Automatic", "Manual"}, claim ? Value() : xrd_spec["defaultCompositionUpdatePolicy"])},
+      {"compositionUpdatePolicy",
+       policy_schema({"Automatic", "Manual"}, claim ? Value() : xrd_spec["defaultCompositionUpdatePolicy"])},
   });
   if (claim) {
-    fields.set("compositeDeletePolicy", policy_schema({"Background", "Foreground"}, xrd_spec["defaultCompositeDeletePolicy"]));
+    fields.set("compositeDeletePolicy",
+               policy_schema({"Background", "Foreground"}, xrd_spec["defaultCompositeDeletePolicy"]));
     fields.set("resourceRef", reference_schema({"apiVersion", "kind", "name"}));
     fields.set("writeConnectionSecretToRef", reference_schema({"name"}));
     return fields;
@@ -91,17 +94,23 @@ Value derive_crd_schema(const Value& xrd, const Value& version, Scope scope, boo
   const Value& authored = version["schema"]["openAPIV3Schema"];
   if (authored.is_null()) return {};
   const Value& properties = authored["properties"];
-  const int64_t name_limit = std::min(properties["metadata"]["properties"]["name"]["maxLength"].as_int(INT64_MAX), kMaxCompositeNameLength);
+  const int64_t name_limit =
+      std::min(properties["metadata"]["properties"]["name"]["maxLength"].as_int(INT64_MAX), kMaxCompositeNameLength);
   const Value name = Value::map({{"type", "string"}, {"maxLength", name_limit}});
-  Value root = merged_schema(authored, {"x-kubernetes-validations"}, Value::map({
-      {"apiVersion", typed("string")},
-      {"kind", typed("string")},
-      {"metadata", object_schema(Value::map({{"name", name}}))},
-      {"spec", merged_schema(properties["spec"], {"properties", "required", "oneOf", "x-kubernetes-validations", "x-kubernetes-preserve-unknown-fields"},
-                             crossplane_spec_fields(xrd["spec"], scope, claim))},
-      {"status", merged_schema(properties["status"], {"properties", "required", "oneOf", "x-kubernetes-validations"},
-                               crossplane_status_fields(claim || scope == Scope::kLegacyCluster))},
-  }));
+  Value root =
+      merged_schema(authored, {"x-kubernetes-validations"},
+                    Value::map({
+                        {"apiVersion", typed("string")},
+                        {"kind", typed("string")},
+                        {"metadata", object_schema(Value::map({{"name", name}}))},
+                        {"spec", merged_schema(properties["spec"],
+                                               {"properties", "required", "oneOf", "x-kubernetes-validations",
+                                                "x-kubernetes-preserve-unknown-fields"},
+                                               crossplane_spec_fields(xrd["spec"], scope, claim))},
+                        {"status", merged_schema(properties["status"],
+                                                 {"properties", "required", "oneOf", "x-kubernetes-validations"},
+                                                 crossplane_status_fields(claim || scope == Scope::kLegacyCluster))},
+                    }));
   root.set("required", Value::list_of({"spec"}));
   return root;
 }

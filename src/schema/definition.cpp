@@ -44,11 +44,14 @@ Definitions crd_definitions(const doc::Value& crd) {
 
 const Node& Definition::root() const {
   if (prebuilt != nullptr) return *prebuilt;
-  if (schema.is_null()) throw Error(fmt::format("version {} of {} has no `schema.openAPIV3Schema`", version, kind), origin);
+  if (schema.is_null())
+    throw Error(fmt::format("version {} of {} has no `schema.openAPIV3Schema`", version, kind), origin);
   return graph_.get([&] { return compile_schema(schema, dialect); })->root();
 }
 
-bool is_crd(const doc::Value& object) { return doc::is_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition"); }
+bool is_crd(const doc::Value& object) {
+  return doc::is_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
+}
 
 void require_kind_and_versions(const doc::Value& definition) {
   const doc::Value& spec = definition["spec"];

@@ -18,10 +18,14 @@ constexpr size_t kMaxGeneratedPrefix = 58;
 
 cel::NameFault name_fault(NameRule rule, std::string_view name) {
   switch (rule) {
-    case NameRule::kLabel: return cel::dns_label_fault(name);
-    case NameRule::kRfc1035Label: return cel::rfc1035_label_fault(name);
-    case NameRule::kPathSegment: return cel::path_segment_fault(name);
-    default: return cel::dns_subdomain_fault(name);
+    case NameRule::kLabel:
+      return cel::dns_label_fault(name);
+    case NameRule::kRfc1035Label:
+      return cel::rfc1035_label_fault(name);
+    case NameRule::kPathSegment:
+      return cel::path_segment_fault(name);
+    default:
+      return cel::dns_subdomain_fault(name);
   }
 }
 
@@ -34,11 +38,13 @@ void check_owners(const doc::Value& owners, const Trail& at, bool composed, Coll
   for (size_t i = 0; i < owners.items().size(); ++i) {
     const doc::Value& owner = owners.at(i);
     for (const std::string_view field : {"apiVersion", "kind", "name", "uid"}) {
-      if (owner[field].str().empty() && !(composed && (field == "uid" || field == "name"))) out.missing(at / i, owner, field);
+      if (owner[field].str().empty() && !(composed && (field == "uid" || field == "name")))
+        out.missing(at / i, owner, field);
     }
     // The server drops an exact repetition.
     if (!owner["controller"].as_bool() || (controller != nullptr && *controller == owner)) continue;
-    if (std::exchange(controller, &owner) != nullptr) out.invalid(Fault::kMetadata, at / i / "controller", true, "may be true for only one owner");
+    if (std::exchange(controller, &owner) != nullptr)
+      out.invalid(Fault::kMetadata, at / i / "controller", true, "may be true for only one owner");
   }
 }
 
@@ -72,11 +78,14 @@ void check_name(const doc::Value& object, NameRule rule, const Trail& at, Collec
   }
 }
 
-void check_namespace(const doc::Value& object, const Definition& definition, bool composed, const Trail& at, Collector& out) {
+void check_namespace(const doc::Value& object, const Definition& definition, bool composed, const Trail& at,
+                     Collector& out) {
   const doc::Value& value = object["metadata"]["namespace"];
   if (definition.namespaced == false) {
     if (value.str().empty() || composed) return;
-    out.invalid(Fault::kScope, at / "namespace", value, fmt::format("is ignored, because {} is cluster-scoped", definition.kind)).fix = "remove it";
+    out.invalid(Fault::kScope, at / "namespace", value,
+                fmt::format("is ignored, because {} is cluster-scoped", definition.kind))
+        .fix = "remove it";
   } else if (!value.str().empty()) {
     note_fault(cel::dns_label_fault(value.str()), at / "namespace", value, out);
   } else if (composed && definition.namespaced == true) {
@@ -132,14 +141,18 @@ void check_embedded_resource(const doc::Value& object, const Trail& at, Collecto
     out.invalid(Fault::kMetadata, at / "apiVersion", object["apiVersion"], "must be `VERSION` or `GROUP/VERSION`");
   }
   if (!doc::kind_of(object).empty() && cel::rfc1035_label_fault(to_lower_ascii(doc::kind_of(object)))) {
-    out.invalid(Fault::kMetadata, at / "kind", object["kind"], "must start with a letter, and have only letters, digits and '-'");
+    out.invalid(Fault::kMetadata, at / "kind", object["kind"],
+                "must start with a letter, and have only letters, digits and '-'");
   }
   const doc::Value& metadata = object["metadata"];
   const Trail under = at / "metadata";
   note_fault(cel::path_segment_fault(metadata["name"].str()), under / "name", metadata["name"], out);
-  note_fault(cel::path_segment_fault(metadata["generateName"].str() + "x"), under / "generateName", metadata["generateName"], out);
-  if (!metadata["namespace"].str().empty()) note_fault(cel::dns_label_fault(metadata["namespace"].str()), under / "namespace", metadata["namespace"], out);
-  if (metadata["generation"].as_int() < 0) out.invalid(Fault::kMetadata, under / "generation", metadata["generation"], "must not be negative");
+  note_fault(cel::path_segment_fault(metadata["generateName"].str() + "x"), under / "generateName",
+             metadata["generateName"], out);
+  if (!metadata["namespace"].str().empty())
+    note_fault(cel::dns_label_fault(metadata["namespace"].str()), under / "namespace", metadata["namespace"], out);
+  if (metadata["generation"].as_int() < 0)
+    out.invalid(Fault::kMetadata, under / "generation", metadata["generation"], "must not be negative");
   check_shared_metadata(metadata, under, false, out);
 }
 

@@ -41,7 +41,8 @@ std::string download_package(const net::OciReference& reference, net::OciClient&
     return role != layer.annotations.end() && role->second == "base";
   });
   const auto wanted = [](std::string_view name) {
-    return name == "package.yaml" || (name.ends_with(".yaml") && (name.starts_with("crds/") || has_substring(name, "/crds/")));
+    return name == "package.yaml" ||
+           (name.ends_with(".yaml") && (name.starts_with("crds/") || has_substring(name, "/crds/")));
   };
   std::optional<std::string> package;
   std::string crds;
@@ -55,7 +56,8 @@ std::string download_package(const net::OciReference& reference, net::OciClient&
     });
     if (package) return *package;
   }
-  if (crds.empty()) throw Error(fmt::format("{} is not a Crossplane package: it has no package.yaml", reference.text()));
+  if (crds.empty())
+    throw Error(fmt::format("{} is not a Crossplane package: it has no package.yaml", reference.text()));
   return crds;
 }
 
@@ -101,7 +103,8 @@ std::vector<fs::path> fetch_packages(std::vector<PackageRequest> requests, const
   for (size_t next = 0; next < requests.size(); ++next) {
     const PackageRequest request = requests[next];
     if (!seen.insert(request.text()).second) continue;
-    if (seen.size() > kMaxPackages) throw Error(fmt::format("there are more than {} packages, with their dependencies", kMaxPackages));
+    if (seen.size() > kMaxPackages)
+      throw Error(fmt::format("there are more than {} packages, with their dependencies", kMaxPackages));
     const fs::path file = options.cache / "packages" / (hex_digest(Digest::kSha256, request.text()) + ".yaml");
     std::error_code ignored;
     const bool cached = fs::exists(file, ignored);

@@ -19,7 +19,8 @@ size_t pull_from_packages(const std::vector<PackageRequest>& requests, const Pac
   for (const fs::path& file : fetch_packages(requests, options)) {
     const std::string text = read_file(file);
     for (const doc::YamlChunk& chunk : doc::split_yaml_stream(text)) {
-      for (const doc::Value& document : doc::parse_yaml(chunk.text)) saved += save_definition(options.cache, document) ? 1 : 0;
+      for (const doc::Value& document : doc::parse_yaml(chunk.text))
+        saved += save_definition(options.cache, document) ? 1 : 0;
     }
   }
   return saved;

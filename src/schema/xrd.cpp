@@ -17,7 +17,8 @@ namespace {
 
 Scope read_scope(const doc::Value& xrd) {
   const doc::Value& scope = xrd["spec"]["scope"];
-  if (scope.is_null()) return doc::version_of(doc::api_version_of(xrd)).starts_with("v1") ? Scope::kLegacyCluster : Scope::kNamespaced;
+  if (scope.is_null())
+    return doc::version_of(doc::api_version_of(xrd)).starts_with("v1") ? Scope::kLegacyCluster : Scope::kNamespaced;
   if (scope.str() == "Namespaced") return Scope::kNamespaced;
   if (scope.str() == "Cluster") return Scope::kCluster;
   if (scope.str() == "LegacyCluster") return Scope::kLegacyCluster;
@@ -25,8 +26,9 @@ Scope read_scope(const doc::Value& xrd) {
 }
 
 const Definition* find_definition(const Definitions& definitions, std::string_view kind, std::string_view version) {
-  const auto found = std::find_if(definitions.begin(), definitions.end(),
-                                  [&](const auto& definition) { return definition->kind == kind && definition->version == version; });
+  const auto found = std::find_if(definitions.begin(), definitions.end(), [&](const auto& definition) {
+    return definition->kind == kind && definition->version == version;
+  });
   return found == definitions.end() ? nullptr : found->get();
 }
 
@@ -42,7 +44,9 @@ std::string likely_field(const std::string& name, const std::vector<std::string>
 
 }  // namespace
 
-bool Xrd::is_xrd(const doc::Value& object) { return doc::is_kind(object, "apiextensions.crossplane.io", "CompositeResourceDefinition"); }
+bool Xrd::is_xrd(const doc::Value& object) {
+  return doc::is_kind(object, "apiextensions.crossplane.io", "CompositeResourceDefinition");
+}
 
 Xrd::Xrd(doc::Value document) : document_(std::move(document)), scope_(read_scope(document_)) {
   require_kind_and_versions(document_);
@@ -69,7 +73,9 @@ const std::string& Xrd::group() const { return document_["spec"]["group"].str();
 const std::string& Xrd::kind() const { return document_["spec"]["names"]["kind"].str(); }
 const std::string& Xrd::claim_kind() const { return document_["spec"]["claimNames"]["kind"].str(); }
 const std::string& Xrd::default_composition() const { return document_["spec"]["defaultCompositionRef"]["name"].str(); }
-const std::string& Xrd::enforced_composition() const { return document_["spec"]["enforcedCompositionRef"]["name"].str(); }
+const std::string& Xrd::enforced_composition() const {
+  return document_["spec"]["enforcedCompositionRef"]["name"].str();
+}
 
 std::vector<std::string> Xrd::versions() const {
   std::vector<std::string> names;
@@ -86,7 +92,8 @@ std::string Xrd::referenceable_version() const {
 }
 
 bool Xrd::defines(const doc::Value& object) const {
-  return doc::is_kind(object, group(), kind()) || (!claim_kind().empty() && doc::is_kind(object, group(), claim_kind()));
+  return doc::is_kind(object, group(), kind()) ||
+         (!claim_kind().empty() && doc::is_kind(object, group(), claim_kind()));
 }
 
 doc::Value Xrd::openapi_schema(std::string_view version, bool claim) const {
@@ -97,7 +104,8 @@ doc::Value Xrd::openapi_schema(std::string_view version, bool claim) const {
 const Definition& Xrd::definition_of(const doc::Value& xr) const {
   const std::string& api_version = doc::api_version_of(xr);
   const bool claim = !claim_kind().empty() && doc::kind_of(xr) == claim_kind();
-  const Definition* definition = find_definition(definitions_, claim ? claim_kind() : kind(), doc::version_of(api_version));
+  const Definition* definition =
+      find_definition(definitions_, claim ? claim_kind() : kind(), doc::version_of(api_version));
   if (definition == nullptr || doc::group_of(api_version) != group()) {
     throw Error(fmt::format("the XRD does not define the API version \"{}\"", api_version), xr["apiVersion"].place(),
                 fmt::format("it has {} of {}", join(versions(), ", "), group()));

@@ -73,7 +73,8 @@ class TextProtoReader {
   /// The escapes are those of CEL's bytes, and also `\u` and `\U`.
   std::string character() {
     size_t length = 1;
-    if (rest_[0] == '\\') length = rest_[1] == 'U' ? 10 : rest_[1] == 'u' ? 6 : rest_[1] == 'x' || is_digit(rest_[1]) ? 4 : 2;
+    if (rest_[0] == '\\')
+      length = rest_[1] == 'U' ? 10 : rest_[1] == 'u' ? 6 : rest_[1] == 'x' || is_digit(rest_[1]) ? 4 : 2;
     std::string written(rest_.substr(0, length));
     rest_.remove_prefix(length);
     return length == 1 ? written : tokenize(fmt::format("{}'{}'", length > 4 ? "" : "b", written))[0].text;
@@ -98,12 +99,14 @@ Value spec_value(const doc::Value& value) {
     const auto& [type, fields] = content.entries().at(0);
     const int64_t seconds = parse_int(one(fields.at(0), "seconds").str()).value_or(0);
     const int64_t nanos = parse_int(one(fields.at(0), "nanos").str()).value_or(0);
-    return type.ends_with("Duration") ? Value::duration(seconds * kNanosPerSecond + nanos) : Value::timestamp({seconds, static_cast<int32_t>(nanos)});
+    return type.ends_with("Duration") ? Value::duration(seconds * kNanosPerSecond + nanos)
+                                      : Value::timestamp({seconds, static_cast<int32_t>(nanos)});
   }
   std::vector<Value> items;
   for (const doc::Value& item : content["values"].items()) items.push_back(spec_value(item));
   Value::Entries entries;
-  for (const doc::Value& entry : content["entries"].items()) entries.emplace_back(spec_value(one(entry, "key")), spec_value(one(entry, "value")));
+  for (const doc::Value& entry : content["entries"].items())
+    entries.emplace_back(spec_value(one(entry, "key")), spec_value(one(entry, "value")));
   if (kind == "null_value") return {};
   return kind == "list_value" ? Value::list(items) : Value::map(entries);
 }
@@ -124,7 +127,8 @@ std::string spec_type(const doc::Value& type) {
   if (kind == "message_type") return to_lower_ascii(content.str().substr(content.str().rfind('.') + 1));
   if (kind == "type_param") return content.str();
   if (kind == "list_type") return "list(" + spec_types(content["elem_type"]) + ")";
-  if (kind == "map_type") return "map(" + spec_types(content["key_type"]) + "," + spec_types(content["value_type"]) + ")";
+  if (kind == "map_type")
+    return "map(" + spec_types(content["key_type"]) + "," + spec_types(content["value_type"]) + ")";
   if (kind != "abstract_type") return kind;
   return replace_all(one(content, "name").str(), "_type", "") + "(" + spec_types(content["parameter_types"]) + ")";
 }
@@ -132,8 +136,11 @@ std::string spec_type(const doc::Value& type) {
 /// Whether the case builds or names a message or an enum, other than a timestamp or a duration.
 bool needs_messages(doc::Value test) {
   for (const char* field : {"name", "description", "container"}) test.erase(field);
-  const std::string text = replace_all(replace_all(doc::to_json(test), "google.protobuf.Duration", "Duration"), "google.protobuf.Timestamp", "Timestamp");
-  const std::vector<std::string_view> signs = {"google.protobuf", "cel.expr.conformance", "TestAllTypes", "TestRequired", "GlobalEnum", "Value{", "Duration{", "Timestamp{"};
+  const std::string text = replace_all(replace_all(doc::to_json(test), "google.protobuf.Duration", "Duration"),
+                                       "google.protobuf.Timestamp", "Timestamp");
+  const std::vector<std::string_view> signs = {
+      "google.protobuf", "cel.expr.conformance", "TestAllTypes", "TestRequired", "GlobalEnum", "Value{", "Duration{",
+      "Timestamp{"};
   return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return has_substring(text, sign); });
 }
 
@@ -146,7 +153,9 @@ bool same_value(const Value& actual, const Value& expected) {
 /// What went wrong, or nothing.
 std::string run_spec_case(const doc::Value& test) {
   Library functions;
-  Environment environment{.container = one(test, "container").str(), .extension = &functions, .check_types = one(test, "disable_check").str() != "true"};
+  Environment environment{.container = one(test, "container").str(),
+                          .extension = &functions,
+                          .check_types = one(test, "disable_check").str() != "true"};
   std::vector<Value> bindings;
   for (const doc::Value& binding : test["bindings"].items()) {
     environment.variables.push_back({one(binding, "key").str()});
@@ -155,7 +164,8 @@ std::string run_spec_case(const doc::Value& test) {
   for (const doc::Value& declaration : test["type_env"].items()) {
     const std::string& name = one(declaration, "name").str();
     for (const doc::Value& overload : one(declaration, "function")["overloads"].items()) {
-      functions.add(fmt::format("{}({}) {}", name, spec_types(overload["params"]), spec_types(overload["result_type"])), nullptr);
+      functions.add(fmt::format("{}({}) {}", name, spec_types(overload["params"]), spec_types(overload["result_type"])),
+                    nullptr);
     }
     const std::string type = spec_types(one(declaration, "ident")["type"]);
     for (Variable& variable : environment.variables) {
@@ -167,12 +177,16 @@ std::string run_spec_case(const doc::Value& test) {
   try {
     const Program program = Program::compile(one(test, "expr").str(), environment);
     const doc::Value& typed = one(test, "typed_result");
-    if (typed.has("deduced_type") && to_string(program.result_type()) != spec_types(typed["deduced_type"])) return "type " + to_string(program.result_type());
+    if (typed.has("deduced_type") && to_string(program.result_type()) != spec_types(typed["deduced_type"]))
+      return "type " + to_string(program.result_type());
     if (one(test, "check_only").str() == "true") return "";
     const Result result = program.evaluate(bindings);
-    if (result.outcome != Outcome::kValue) return wants_error && result.outcome == Outcome::kError ? "" : result.message;
+    if (result.outcome != Outcome::kValue)
+      return wants_error && result.outcome == Outcome::kError ? "" : result.message;
     const doc::Value& expected = typed.has("result") ? one(typed, "result") : one(test, "value");
-    return !wants_error && same_value(result.value, expected.is_null() ? Value::boolean(true) : spec_value(expected)) ? "" : "gave " + to_string(result.value);
+    return !wants_error && same_value(result.value, expected.is_null() ? Value::boolean(true) : spec_value(expected))
+               ? ""
+               : "gave " + to_string(result.value);
   } catch (const Error& error) {
     return wants_error && has_substring(doc::to_json(test["eval_error"]), "overload") ? "" : error.what();
   }

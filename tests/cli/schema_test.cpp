@@ -26,7 +26,8 @@ struct SchemaProject {
 };
 
 TEST_CASE_FIXTURE(SchemaProject, "schema check prints Crossplane's lines, and places on standard error") {
-  folder.write("xrs.yaml", database("good", "{size: small}") + database("typo", "{size: small, replica: 2, replicas: 0}") +
+  folder.write("xrs.yaml", database("good", "{size: small}") +
+                               database("typo", "{size: small, replica: 2, replicas: 0}") +
                                database("rule", "{size: large}") + thing("Thing"));
   const ProcessResult result = run({"check", "apis", "xrs.yaml"});
   CHECK(result.status == 1);
@@ -49,7 +50,8 @@ Total 4 resources: 1 missing schemas, 1 success cases, 2 failure cases
   CHECK(ours["findings"].size() == 4);
 }
 
-TEST_CASE_FIXTURE(SchemaProject, "schema check fails on a missing schema only when asked, and always on an unchecked rule") {
+TEST_CASE_FIXTURE(SchemaProject,
+                  "schema check fails on a missing schema only when asked, and always on an unchecked rule") {
   CHECK(run({"check", "apis", "-"}, thing("Thing")).status == 0);
   CHECK(run({"check", "apis", "-", "--error-on-missing-schemas"}, thing("Thing")).status == 1);
   folder.write("crd.yaml", crd_text("Thing", "{type: integer, x-kubernetes-validations: [{rule: self.isPrime()}]}"));
@@ -79,10 +81,14 @@ TEST_CASE_FIXTURE(SchemaProject, "schema check runs rules on changes with --old"
 TEST_CASE_FIXTURE(SchemaProject, "schema check looks at step inputs and list items, and honours waivers") {
   folder.write("crd.yaml", crd_text("Input", "{type: string}"));
   const std::string input =
-      "{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {pipeline: [{input: {apiVersion: example.org/v1, kind: Input, spec: a}}]}}\n"
-      "--- # note\napiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Secret, metadata: {name: a}, datta: {}}]\n";
-  CHECK_CONTAINS(run({"check", "crd.yaml", "-"}, "---\n" + input).out, "Total 3 resources: 1 missing schemas, 1 success cases, 1 failure cases");
-  folder.write("crosscheck.yaml", "version: 1\nwaivers: [{rule: schema/unknown-field, reason: a later version has it}]\n");
+      "{apiVersion: apiextensions.crossplane.io/v1, kind: Composition, spec: {pipeline: [{input: {apiVersion: "
+      "example.org/v1, kind: Input, spec: a}}]}}\n"
+      "--- # note\napiVersion: v1\nkind: List\nitems: [{apiVersion: v1, kind: Secret, metadata: {name: a}, datta: "
+      "{}}]\n";
+  CHECK_CONTAINS(run({"check", "crd.yaml", "-"}, "---\n" + input).out,
+                 "Total 3 resources: 1 missing schemas, 1 success cases, 1 failure cases");
+  folder.write("crosscheck.yaml",
+               "version: 1\nwaivers: [{rule: schema/unknown-field, reason: a later version has it}]\n");
   const ProcessResult waived = run({"check", "crd.yaml", "-"}, "---\n" + input);
   CHECK(waived.status == 0);
   CHECK_CONTAINS(waived.out, "[!] waived for v1, Kind=Secret, a : datta");
@@ -99,21 +105,28 @@ TEST_CASE_FIXTURE(SchemaProject, "schema check cannot do its job with bad argume
 TEST_CASE_FIXTURE(SchemaProject, "packages are fetched with their dependencies, by schema check and schema pull") {
   Registry registry;
   const auto package = [](const std::string& text) {
-    return Layer{make_tar({{"package.yaml", text}}, true), "application/vnd.oci.image.layer.v1.tar+gzip", {{"io.crossplane.xpkg", "base"}}};
+    return Layer{make_tar({{"package.yaml", text}}, true),
+                 "application/vnd.oci.image.layer.v1.tar+gzip",
+                 {{"io.crossplane.xpkg", "base"}}};
   };
   const std::string provider = "apiVersion: meta.pkg.crossplane.io/v1\nkind: Provider\n---\n";
-  registry.push("provider", "v1.2.0", {package(provider + crd_text("Thing", "{type: string}")), {"a runtime that is never unpacked"}});
+  registry.push("provider", "v1.2.0",
+                {package(provider + crd_text("Thing", "{type: string}")), {"a runtime that is never unpacked"}});
   registry.push("provider", "v2.0.0", {package(provider + crd_text("Thing", "{type: integer}"))});
-  registry.push("platform", "v1.0.0", {package("apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuration\nspec:\n  dependsOn:\n  - {provider: '" +
-                                               registry.host() + "/provider', version: '>=v1.0.0, <2'}\n---\n" + kDatabaseXrd)});
+  registry.push(
+      "platform", "v1.0.0",
+      {package("apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuration\nspec:\n  dependsOn:\n  - {provider: '" +
+               registry.host() + "/provider', version: '>=v1.0.0, <2'}\n---\n" + kDatabaseXrd)});
   registry.push("crossplane", "stable", {{make_tar({{"crds/own.yaml", crd_text("Own", "{type: string}")}})}});
-  folder.write("install.yaml", "apiVersion: pkg.crossplane.io/v1\nkind: Configuration\nspec: {package: '" + registry.host() + "/platform:v1.0.0'}\n");
+  folder.write("install.yaml", "apiVersion: pkg.crossplane.io/v1\nkind: Configuration\nspec: {package: '" +
+                                   registry.host() + "/platform:v1.0.0'}\n");
   folder.write("empty.yaml", "");
   folder.write("all.yaml", thing("Thing") + database("a", "{size: small}") + thing("Own"));
 
   CHECK_CONTAINS(run({"check", "install.yaml", "all.yaml", "--offline"}).out, "3 missing schemas");
-  CHECK_CONTAINS(run({"check", "install.yaml", "all.yaml", "--crossplane-image", registry.host() + "/crossplane:stable"}).out,
-                 "0 missing schemas, 1 success cases, 2 failure cases");
+  CHECK_CONTAINS(
+      run({"check", "install.yaml", "all.yaml", "--crossplane-image", registry.host() + "/crossplane:stable"}).out,
+      "0 missing schemas, 1 success cases, 2 failure cases");
   CHECK_CONTAINS(run({"check", "install.yaml", "all.yaml", "--offline"}).out, "1 missing schemas");
   CHECK_CONTAINS(run({"check", "install.yaml", "all.yaml", "--offline", "--clean-cache"}).out, "3 missing schemas");
   CHECK_CONTAINS(run({"pull", registry.host() + "/platform:v1.0.0"}).out, "Saved 2 definitions");

@@ -40,13 +40,17 @@ spec:
         openAPIV3Schema:
           type: object
           x-kubernetes-validations: [{{rule: "!self.metadata.name.startsWith('kube')"}}]
-          properties: {{status: {{type: object, properties: {{ready: {{type: boolean}}}}}}}})yaml", kind, to_lower_ascii(kind)));
+          properties: {{status: {{type: object, properties: {{ready: {{type: boolean}}}}}}}})yaml",
+                                     kind, to_lower_ascii(kind)));
   doc::set_at(crd, doc::parse_path("spec.versions[0].schema.openAPIV3Schema.properties.spec"), spec);
   return crd;
 }
 
 Value object_with_spec(const std::string& kind, const Value& spec, const std::string& name = "sample") {
-  return Value::map({{"apiVersion", "test.example.org/v1"}, {"kind", kind}, {"metadata", Value::map({{"name", name}, {"namespace", "default"}})}, {"spec", spec}});
+  return Value::map({{"apiVersion", "test.example.org/v1"},
+                     {"kind", kind},
+                     {"metadata", Value::map({{"name", name}, {"namespace", "default"}})},
+                     {"spec", spec}});
 }
 
 /// Why the server refuses a strict dry run of a create or an update; empty if it accepts.
@@ -147,7 +151,9 @@ class ObjectGenerator {
 };
 
 /// More objects, or other ones: SCHEMA_TEST_OBJECTS=50000 SCHEMA_TEST_SEED=2.
-size_t setting(const char* variable, int64_t fallback) { return static_cast<size_t>(parse_int(environment_variable(variable)).value_or(fallback)); }
+size_t setting(const char* variable, int64_t fallback) {
+  return static_cast<size_t>(parse_int(environment_variable(variable)).value_or(fallback));
+}
 
 TEST_SUITE("cluster") {
   TEST_CASE("we accept exactly the generated custom resources that the API server accepts") {
@@ -160,10 +166,12 @@ TEST_SUITE("cluster") {
     catalog.add(crd);
     std::vector<Value> objects;
     for (size_t i = 0; i < generator.specimen_count(); ++i) {
-      for (const Value& value : generator.listed_values(i).items()) objects.push_back(object_with_spec("Specimen", Value::map({{fmt::format("f{}", i), value}})));
+      for (const Value& value : generator.listed_values(i).items())
+        objects.push_back(object_with_spec("Specimen", Value::map({{fmt::format("f{}", i), value}})));
     }
     while (objects.size() < setting("SCHEMA_TEST_OBJECTS", 3000)) objects.push_back(generator.object(objects.size()));
-    const std::vector<std::string> refusals = parallel_map(objects, [&](const Value& object) { return server_refusal(resource, object); });
+    const std::vector<std::string> refusals =
+        parallel_map(objects, [&](const Value& object) { return server_refusal(resource, object); });
     size_t accepted = 0;
     size_t by_rules = 0;
     for (size_t i = 0; i < objects.size(); ++i) {
@@ -171,8 +179,11 @@ TEST_SUITE("cluster") {
       accepted += check_agreement(verdict, refusals[i], objects[i]) ? 1 : 0;
       for (const Violation& violation : verdict.violations) {
         // The wording of an evaluation error is our own, and the server stops at unknown fields.
-        if (violation.fault != Fault::kCel || has_substring(violation.message, "evaluating rule") || has_substring(refusals[i], "strict decoding")) continue;
-        CHECK_CONTAINS(refusals[i], violation.message.substr(violation.message.find(": ") + 2));
+        if (violation.fault != Fault::kCel || has_substring(violation.message, "evaluating rule") ||
+            has_substring(refusals[i], "strict decoding"))
+          continue;
+        const std::string wording = violation.message.substr(violation.message.find(": ") + 2);
+        CHECK_MESSAGE(has_substring(refusals[i], wording), refusals[i]);
         ++by_rules;
       }
     }
@@ -187,14 +198,19 @@ TEST_SUITE("cluster") {
     test::Cluster& cluster = shared_cluster();
     cluster.apply(crd_with_spec("Tightened", test::yaml("{type: object, x-kubernetes-preserve-unknown-fields: true}")));
     const net::kube::Resource resource = cluster.resource("test.example.org/v1", "Tightened");
-    const auto with_value = [&](size_t specimen, size_t value) { return Value::map({{fmt::format("f{}", specimen), generator.listed_values(specimen).at(value)}}); };
+    const auto with_value = [&](size_t specimen, size_t value) {
+      return Value::map({{fmt::format("f{}", specimen), generator.listed_values(specimen).at(value)}});
+    };
     std::vector<Value> stored;
     for (size_t i = 0; i < 2 * generator.specimen_count(); ++i) {
-      stored.push_back(cluster.client().create(resource, object_with_spec("Tightened", with_value(i / 2, i % 2), fmt::format("stored-{}", i))));
+      stored.push_back(cluster.client().create(
+          resource, object_with_spec("Tightened", with_value(i / 2, i % 2), fmt::format("stored-{}", i))));
     }
     const Value crd = crd_with_spec("Tightened", generator.spec_schema());
     cluster.apply(crd);
-    test::wait_until("the stricter schema", [&] { return !server_refusal(resource, object_with_spec("Tightened", test::yaml("{unknown: 1}"))).empty(); });
+    test::wait_until("the stricter schema", [&] {
+      return !server_refusal(resource, object_with_spec("Tightened", test::yaml("{unknown: 1}"))).empty();
+    });
     Sources sources;
     Catalog catalog(sources);
     catalog.add(crd);
@@ -215,13 +231,16 @@ TEST_SUITE("cluster") {
     Value spec = test::yaml("{type: object}");
     for (size_t i = 0; i < facts.size(); ++i) {
       const Value rules = Value::list({Value::map({{"rule", facts[i].expression}})});
-      spec.edit("properties").set(fmt::format("f{}", i), Value::map({{"type", "boolean"}, {"x-kubernetes-validations", rules}}));
+      spec.edit("properties")
+          .set(fmt::format("f{}", i), Value::map({{"type", "boolean"}, {"x-kubernetes-validations", rules}}));
     }
     shared_cluster().apply(crd_with_spec("Fact", spec));
     const net::kube::Resource resource = shared_cluster().resource("test.example.org/v1", "Fact");
     for (size_t i = 0; i < facts.size(); ++i) {
-      const std::string refusal = server_refusal(resource, object_with_spec("Fact", Value::map({{fmt::format("f{}", i), true}})));
-      CHECK_MESSAGE((facts[i].fails ? has_substring(refusal, "evaluating rule") : refusal.empty()), facts[i].expression, " ", refusal);
+      const std::string refusal =
+          server_refusal(resource, object_with_spec("Fact", Value::map({{fmt::format("f{}", i), true}})));
+      CHECK_MESSAGE((facts[i].fails ? has_substring(refusal, "evaluating rule") : refusal.empty()), facts[i].expression,
+                    " ", refusal);
     }
   }
 
@@ -230,11 +249,13 @@ TEST_SUITE("cluster") {
     Value spec = test::yaml("{type: object}");
     const std::vector<std::string> rules = {
         "self.items.all(a, !self.text.contains('a text of over thirty characters') || a > 0)",
-        "!self.items.exists(a, has(self.text) && self.text.matches('^(a|b|c|d|e|f|g|h|i|j|k|l|m|n)*$') && a in [0, -1])",
+        "!self.items.exists(a, has(self.text) && self.text.matches('^(a|b|c|d|e|f|g|h|i|j|k|l|m|n)*$') && a in [0, "
+        "-1])",
         "self.items.map(a, [a, self.text.upperAscii().lowerAscii().size()]).filter(pair, pair[0] > 0).size() > 0",
         "!self.items.exists_one(a, (a > 0 ? self.text : '').lowerAscii() + 'b' == self.?text.orValue(''))"};
     for (size_t i = 0; i < rules.size(); ++i) {
-      Value field = test::yaml("{type: object, properties: {items: {type: array, maxItems: 8000, items: {type: integer}}}}");
+      Value field =
+          test::yaml("{type: object, properties: {items: {type: array, maxItems: 8000, items: {type: integer}}}}");
       field.edit("properties").set("text", Value::map({{"type", "string"}, {"maxLength", i == 1 ? 200 : 600}}));
       field.set("x-kubernetes-validations", Value::list({Value::map({{"rule", rules[i]}})}));
       spec.edit("properties").set(fmt::format("f{}", i), field);
@@ -246,13 +267,16 @@ TEST_SUITE("cluster") {
     catalog.add(crd_with_spec("Costly", spec));
     for (size_t i = 0; i < rules.size(); ++i) {
       const std::string name = fmt::format("f{}", i);
-      const std::string text(static_cast<size_t>(spec["properties"][name]["properties"]["text"]["maxLength"].as_int()), 'a');
+      const std::string text(static_cast<size_t>(spec["properties"][name]["properties"]["text"]["maxLength"].as_int()),
+                             'a');
       const auto sized = [&](size_t count) {
-        return object_with_spec("Costly", Value::map({{name, Value::map({{"text", text}, {"items", Value::list(doc::List(count, 1))}})}}));
+        return object_with_spec(
+            "Costly", Value::map({{name, Value::map({{"text", text}, {"items", Value::list(doc::List(count, 1))}})}}));
       };
       size_t cheap = 1;
       size_t dear = 8000;
-      while (dear - cheap > 1) (catalog.check(sized((cheap + dear) / 2)).outcome == Outcome::kValid ? cheap : dear) = (cheap + dear) / 2;
+      while (dear - cheap > 1)
+        (catalog.check(sized((cheap + dear) / 2)).outcome == Outcome::kValid ? cheap : dear) = (cheap + dear) / 2;
       CAPTURE(rules[i]);
       CHECK(server_refusal(resource, sized(cheap)).substr(0, 300) == "");
       CHECK_CONTAINS(server_refusal(resource, sized(dear)), "cost limit exceeded");
@@ -270,8 +294,11 @@ TEST_SUITE("cluster") {
       for (const char* list : {"accepted", "refused"}) {
         for (const Value& change : group[list].items()) {
           Value object = valid;
-          for (const doc::Entry& entry : change.entries()) doc::set_at(object, doc::parse_path(replace_all(entry.key, "$", group["prefix"].str())), entry.value);
-          CHECK_MESSAGE(check_agreement(catalog.check(object), server_refusal(resource, object), change) == (list[0] == 'a'), doc::to_json(change));
+          for (const doc::Entry& entry : change.entries())
+            doc::set_at(object, doc::parse_path(replace_all(entry.key, "$", group["prefix"].str())), entry.value);
+          CHECK_MESSAGE(
+              check_agreement(catalog.check(object), server_refusal(resource, object), change) == (list[0] == 'a'),
+              doc::to_json(change));
         }
       }
     }

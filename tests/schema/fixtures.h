@@ -55,9 +55,12 @@ spec:
 /// A CRD of the group example.org whose `spec` has this one-line schema.
 inline std::string crd_text(const std::string& kind, const std::string& spec) {
   return "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata:\n  name: any.example.org\n"
-         "spec:\n  group: example.org\n  names:\n    kind: " + kind + "\n    plural: any\n  scope: Cluster\n  versions:\n"
+         "spec:\n  group: example.org\n  names:\n    kind: " +
+         kind +
+         "\n    plural: any\n  scope: Cluster\n  versions:\n"
          "  - name: v1\n    served: true\n    storage: true\n"
-         "    schema: {openAPIV3Schema: {type: object, properties: {spec: " + spec + "}}}\n";
+         "    schema: {openAPIV3Schema: {type: object, properties: {spec: " +
+         spec + "}}}\n";
 }
 
 inline doc::Value custom_object(const std::string& kind, const std::string& spec) {
@@ -68,7 +71,8 @@ inline doc::Value custom_object(const std::string& kind, const std::string& spec
 inline std::string faults_of(const schema::Verdict& verdict) {
   std::vector<std::string> faults;
   faults.reserve(verdict.findings.size());
-  for (const report::Finding& finding : verdict.findings) faults.push_back(finding.rules[0].substr(7) + " " + finding.path);
+  for (const report::Finding& finding : verdict.findings)
+    faults.push_back(finding.rules[0].substr(7) + " " + finding.path);
   return join(faults, ", ");
 }
 

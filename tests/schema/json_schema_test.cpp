@@ -28,30 +28,41 @@ TEST_CASE("JSON Schema keywords") {
 - schema: {$ref: "#/$defs/a~1b", $defs: {a/b: {type: array, items: {$ref: "#tree"}, $anchor: tree}}}
   valid: [[[], [[]]]]
   invalid: [[[1]]]
-- {schema: {format: ipv4}, valid: [1.2.3.4], invalid: [host]}
+- {schema: {format: ipv4}, valid: [1.2.3.4], invalid: [host, 01.2.3.4]}
+- {schema: {format: hostname}, valid: [My-own-host, a.b.], invalid: [a_b, -a]}
+- {schema: {format: uri}, valid: ["https://example.org/a#b"], invalid: [/path]}
+- {schema: {format: duration}, valid: [P1DT2H], invalid: [1h, PT]}
+- {schema: {format: time}, valid: ["09:00:00Z"], invalid: ["09:00"]}
 )");
   for (const doc::Value& entry : cases.items()) {
     const JsonSchema schema(entry["schema"]);
     CAPTURE(entry["schema"]);
-    for (const doc::Value& value : entry["valid"].items()) CHECK_MESSAGE(schema.validate(value).empty(), doc::to_json(value));
-    for (const doc::Value& value : entry["invalid"].items()) CHECK_FALSE_MESSAGE(schema.validate(value).empty(), doc::to_json(value));
+    for (const doc::Value& value : entry["valid"].items())
+      CHECK_MESSAGE(schema.validate(value).empty(), doc::to_json(value));
+    for (const doc::Value& value : entry["invalid"].items())
+      CHECK_FALSE_MESSAGE(schema.validate(value).empty(), doc::to_json(value));
   }
 }
 
 TEST_CASE("a custom keyword reports at the value's path") {
   const Keyword longer_than{"longerThan", [](const doc::Value& limit) -> KeywordCheck {
-    return [size = limit.as_int()](const doc::Value& value) {
-      return static_cast<int64_t>(value.str().size()) > size ? std::nullopt : std::optional<std::string>("is too short");
-    };
-  }};
-  const Violations violations = JsonSchema(test::yaml("{items: {longerThan: 1}}"), {.keywords = {longer_than}}).validate(test::yaml("[ab, c]"));
+                              return [size = limit.as_int()](const doc::Value& value) {
+                                return static_cast<int64_t>(value.str().size()) > size
+                                           ? std::nullopt
+                                           : std::optional<std::string>("is too short");
+                              };
+                            }};
+  const Violations violations =
+      JsonSchema(test::yaml("{items: {longerThan: 1}}"), {.keywords = {longer_than}}).validate(test::yaml("[ab, c]"));
   REQUIRE(violations.size() == 1);
   CHECK(doc::to_string(violations[0].path) == "[1]");
   CHECK(violations[0].message == "is too short");
 }
 
 TEST_CASE("a schema that we cannot apply is an error") {
-  const auto error = [](const doc::Value& schema) { return std::string(test::error_of([&] { JsonSchema(schema).validate(1); }).what()); };
+  const auto error = [](const doc::Value& schema) {
+    return std::string(test::error_of([&] { JsonSchema(schema).validate(1); }).what());
+  };
   CHECK_CONTAINS(error(test::yaml("{type: text}")), "`text` is not a type");
   CHECK_CONTAINS(error(test::yaml("{minimum: one}")), "must be a number");
   CHECK_CONTAINS(error(test::yaml("{pattern: '(?!a)'}")), "not RE2 syntax");

@@ -28,30 +28,36 @@ TEST_CASE("an XRD's facts") {
   CHECK_FALSE(xrd.defines(test::custom_object("DatabaseClaim", "{}")));
   CHECK(Xrd(legacy_xrd()).scope() == Scope::kLegacyCluster);
   CHECK(Xrd(legacy_xrd()).defines(test::custom_object("DatabaseClaim", "{}")));
-  CHECK_CONTAINS(test::error_of([] { return Xrd(test::yaml("{spec: {group: a}}")); }).what(), "has no `spec.names.kind`");
+  CHECK_CONTAINS(test::error_of([] { return Xrd(test::yaml("{spec: {group: a}}")); }).what(),
+                 "has no `spec.names.kind`");
 }
 
 TEST_CASE("defaults fill absent keys and nulls, under parents that exist") {
   const Xrd xrd(test::yaml(test::kDatabaseXrd));
-  doc::Value xr = test::custom_object("Database", "{replicas: null, storageClass: null, other: 1, roles: [{}, {login: false}], crossplane: {}}");
+  doc::Value xr = test::custom_object(
+      "Database", "{replicas: null, storageClass: null, other: 1, roles: [{}, {login: false}], crossplane: {}}");
   xrd.apply_defaults(xr);
   CHECK(xr["spec"] == test::yaml("{replicas: 1, storageClass: null, other: 1, roles: [{login: true}, {login: false}],"
                                  " crossplane: {compositionUpdatePolicy: Manual}}"));
   xrd.apply_server_defaults(xr);
   CHECK_FALSE(xr["spec"].has("storageClass"));
   xr.set("apiVersion", "example.org/v2");
-  CHECK_CONTAINS(test::error_of([&] { xrd.apply_defaults(xr); }).what(), "does not define the API version \"example.org/v2\"");
+  CHECK_CONTAINS(test::error_of([&] { xrd.apply_defaults(xr); }).what(),
+                 "does not define the API version \"example.org/v2\"");
 }
 
 TEST_CASE("Crossplane's own fields depend on the scope") {
   const doc::Value modern = test::yaml(test::kDatabaseXrd);
-  const auto database = [](const std::string& fields, const char* kind = "Database") { return test::custom_object(kind, "{size: small, " + fields + "}"); };
+  const auto database = [](const std::string& fields, const char* kind = "Database") {
+    return test::custom_object(kind, "{size: small, " + fields + "}");
+  };
   CHECK(faults_under(modern, database("crossplane: {compositionRef: {name: a}}")) == "");
   CHECK(faults_under(modern, database("compositionRef: {name: a}")) == "unknown-field spec.compositionRef");
   CHECK(faults_under(modern, database("claimRef: {}")) == "unknown-field spec.claimRef");
   CHECK(faults_under(legacy_xrd(), database("compositionRef: {name: a}")) == "");
   CHECK(faults_under(legacy_xrd(), database("crossplane: {}")) == "unknown-field spec.crossplane");
-  CHECK(faults_under(legacy_xrd(), database("writeConnectionSecretToRef: {name: a}")) == "required spec.writeConnectionSecretToRef.namespace");
+  CHECK(faults_under(legacy_xrd(), database("writeConnectionSecretToRef: {name: a}")) ==
+        "required spec.writeConnectionSecretToRef.namespace");
   CHECK(faults_under(legacy_xrd(), database("writeConnectionSecretToRef: {name: a}", "DatabaseClaim")) == "");
 }
 
@@ -74,8 +80,8 @@ TEST_CASE("a path that an XR cannot have is found, with a suggestion") {
     const std::optional<MissingField> field = xrd.find_missing_field("v1", doc::parse_path(path));
     return field ? std::to_string(field->segment) + " " + field->suggestion : "exists";
   };
-  for (const char* path : {"spec.backup.days", "spec.roles[0].name", "spec.roles[*].login", "spec.labels.any", "spec.values.a.b",
-                           "metadata.uid", "spec.crossplane.resourceRefs", "status.conditions"}) {
+  for (const char* path : {"spec.backup.days", "spec.roles[0].name", "spec.roles[*].login", "spec.labels.any",
+                           "spec.values.a.b", "metadata.uid", "spec.crossplane.resourceRefs", "status.conditions"}) {
     CHECK(missing(path) == "exists");
   }
   CHECK(missing("spec.storageClassName") == "1 storageClass");

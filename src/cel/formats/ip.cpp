@@ -32,7 +32,8 @@ bool append_groups(std::string_view text, bool at_end, bool leading_zeros, std::
   if (text.empty()) return true;
   const std::vector<std::string_view> groups = split(text, ':');
   for (const std::string_view& group : groups) {
-    if (at_end && &group == &groups.back() && has_substring(group, ".")) return append_dotted(group, leading_zeros, bytes);
+    if (at_end && &group == &groups.back() && has_substring(group, "."))
+      return append_dotted(group, leading_zeros, bytes);
     const int64_t value = consists_of(group, is_hex_digit) ? parse_int(group, 16).value_or(-1) : -1;
     if (value < 0 || value > 0xFFFF || (group.size() > 4 && !leading_zeros)) return false;
     bytes.push_back(static_cast<uint8_t>(value / 256));

@@ -15,7 +15,8 @@ constexpr size_t kMaxLabelLength = 63;
 constexpr size_t kMaxSubdomainLength = 253;
 
 bool is_dns_word(std::string_view text) {
-  return consists_of(text, [](char c) { return is_lower(c) || is_digit(c) || c == '-'; }) && text.front() != '-' && text.back() != '-';
+  return consists_of(text, [](char c) { return is_lower(c) || is_digit(c) || c == '-'; }) && text.front() != '-' &&
+         text.back() != '-';
 }
 
 NameFault length_fault(std::string_view text, size_t limit) {
@@ -34,7 +35,8 @@ NameFault label_word_fault(std::string_view text) {
 }  // namespace
 
 NameFault dns_label_fault(std::string_view text) {
-  if (!is_dns_word(text)) return "must have only lower-case letters, digits and '-', and start and end with a letter or digit";
+  if (!is_dns_word(text))
+    return "must have only lower-case letters, digits and '-', and start and end with a letter or digit";
   return length_fault(text, kMaxLabelLength);
 }
 
@@ -46,7 +48,8 @@ NameFault rfc1035_label_fault(std::string_view text) {
 NameFault dns_subdomain_fault(std::string_view text) {
   const std::vector<std::string_view> words = split(text, '.');
   if (!std::all_of(words.begin(), words.end(), is_dns_word)) {
-    return "must have only lower-case letters, digits, '-' and '.', and each part must start and end with a letter or digit";
+    return "must have only lower-case letters, digits, '-' and '.', and each part must start and end with a letter or "
+           "digit";
   }
   return length_fault(text, kMaxSubdomainLength);
 }
@@ -68,7 +71,8 @@ NameFault path_segment_fault(std::string_view text) {
 
 std::string mask_trailing_dash(std::string_view prefix) {
   // The server replaces the character before the dash as well.
-  return prefix.size() > 1 && prefix.back() == '-' ? std::string(prefix.substr(0, prefix.size() - 2)) + "a" : std::string(prefix);
+  return prefix.size() > 1 && prefix.back() == '-' ? std::string(prefix.substr(0, prefix.size() - 2)) + "a"
+                                                   : std::string(prefix);
 }
 
 }  // namespace crosscheck::cel

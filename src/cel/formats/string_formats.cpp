@@ -52,7 +52,9 @@ bool is_mac(std::string_view text) {
   for (const auto& [separator, width] : {std::pair<char, size_t>{':', 2}, {'-', 2}, {'.', 4}}) {
     const std::vector<std::string_view> groups = split(text, separator);
     const size_t bytes = groups.size() * width / 2;
-    const auto is_group = [size = width](std::string_view group) { return group.size() == size && consists_of(group, is_hex_digit); };
+    const auto is_group = [size = width](std::string_view group) {
+      return group.size() == size && consists_of(group, is_hex_digit);
+    };
     if ((bytes == 6 || bytes == 8 || bytes == 20) && std::all_of(groups.begin(), groups.end(), is_group)) return true;
   }
   return false;
@@ -101,7 +103,8 @@ bool is_isbn13(std::string_view text) {
 }
 
 bool is_credit_card(std::string_view text) {
-  static const RE2 kIssuers(R"(4\d{12}(\d{3})?|5[1-5]\d{14}|6(011|5\d\d)\d{12}|3[47]\d{13}|3(0[0-5]|[68]\d)\d{11}|(2131|1800|35\d{3})\d{11})");
+  static const RE2 kIssuers(
+      R"(4\d{12}(\d{3})?|5[1-5]\d{14}|6(011|5\d\d)\d{12}|3[47]\d{13}|3(0[0-5]|[68]\d)\d{11}|(2131|1800|35\d{3})\d{11})");
   std::string digits(text);
   std::erase_if(digits, [](char c) { return !is_digit(c); });
   int sum = 0;
@@ -123,7 +126,8 @@ bool is_hex_color(std::string_view text) {
 }
 
 bool is_rgb_color(std::string_view text) {
-  static const RE2 kColor(R"(rgb\((\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*,){2}\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*\))");
+  static const RE2 kColor(
+      R"(rgb\((\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*,){2}\s*([1-9]?\d|1\d\d|2[0-4]\d|25[0-5])\s*\))");
   return fits(text, kColor);
 }
 
@@ -159,7 +163,8 @@ FormatCheck find_string_format(std::string_view name) {
       {"uuid5", is_uuid<'5'>},
   }};
   const std::string plain = replace_all(name, "-", "");
-  const auto* found = std::find_if(kFormats.begin(), kFormats.end(), [&](const auto& format) { return format.first == plain; });
+  const auto* found =
+      std::find_if(kFormats.begin(), kFormats.end(), [&](const auto& format) { return format.first == plain; });
   return found == kFormats.end() ? nullptr : found->second;
 }
 

@@ -13,7 +13,8 @@ namespace {
 
 /// Takes `count` digits and then `suffix` from the front of `text`; -1 if they are not there.
 int take_number(std::string_view& text, size_t count, std::string_view suffix = {}) {
-  if (text.size() < count || !consists_of(text.substr(0, count), is_digit) || !text.substr(count).starts_with(suffix)) return -1;
+  if (text.size() < count || !consists_of(text.substr(0, count), is_digit) || !text.substr(count).starts_with(suffix))
+    return -1;
   const auto number = static_cast<int>(parse_int(text.substr(0, count)).value_or(0));
   text.remove_prefix(count + suffix.size());
   return number;
@@ -61,7 +62,8 @@ std::optional<int64_t> nanoseconds_in(std::string_view unit) {
 int64_t days_since_epoch(int year, int month, int day) {
   const int64_t shifted_year = year + 400 - (month <= 2 ? 1 : 0);
   const int64_t day_of_year = (153 * (month + (month > 2 ? -3 : 9)) + 2) / 5 + day - 1;
-  return shifted_year * 365 + shifted_year / 4 - shifted_year / 100 + shifted_year / 400 + day_of_year - 719468 - 146097;
+  return shifted_year * 365 + shifted_year / 4 - shifted_year / 100 + shifted_year / 400 + day_of_year - 719468 -
+         146097;
 }
 
 CivilTime to_civil(int64_t seconds) {
@@ -140,7 +142,8 @@ std::optional<int64_t> parse_openapi_duration(std::string_view text) {
     const std::string unit = to_lower_ascii(take_while(text, [](char c) { return is_letter(c) || is_one_of(c, "µ"); }));
     if (unit.empty()) continue;
     if (!count) return std::nullopt;
-    if (const auto size = nanoseconds_in(unit)) total = total.value_or(0) + static_cast<uint64_t>(*count) * static_cast<uint64_t>(*size);
+    if (const auto size = nanoseconds_in(unit))
+      total = total.value_or(0) + static_cast<uint64_t>(*count) * static_cast<uint64_t>(*size);
   }
   if (!total) return std::nullopt;
   return static_cast<int64_t>(*total);

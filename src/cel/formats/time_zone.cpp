@@ -47,7 +47,8 @@ int64_t posix_offset(std::string_view zone, int64_t seconds) {
   const std::vector<std::string_view> parts = split(zone, ',');
   std::vector<int64_t> offsets;
   for (std::string_view rest = parts[0]; !rest.empty();) {
-    rest.remove_prefix(std::min(rest.size(), rest.starts_with('<') ? rest.find('>') + 1 : rest.find_first_of("+-0123456789")));
+    rest.remove_prefix(
+        std::min(rest.size(), rest.starts_with('<') ? rest.find('>') + 1 : rest.find_first_of("+-0123456789")));
     const std::string_view number = rest.substr(0, rest.find_first_not_of("+-:0123456789"));
     if (number.empty()) break;
     offsets.push_back(-clock_seconds(number));
@@ -72,7 +73,8 @@ int64_t zone_file_offset(std::string_view file, int64_t seconds) {
     return value;
   };
   const auto count = [&](size_t header, size_t index) { return number(header + 20 + 4 * index, 4); };
-  const size_t header = kZoneHeaderBytes + count(0, 0) + count(0, 1) + count(0, 2) * 8 + count(0, 3) * 5 + count(0, 4) * 6 + count(0, 5);
+  const size_t header =
+      kZoneHeaderBytes + count(0, 0) + count(0, 1) + count(0, 2) * 8 + count(0, 3) * 5 + count(0, 4) * 6 + count(0, 5);
   const size_t transitions = count(header, 3);
   const size_t times = header + kZoneHeaderBytes;
   size_t passed = 0;
@@ -90,11 +92,13 @@ std::optional<int64_t> zone_offset(std::string_view zone, int64_t seconds) {
   if (zone.empty() || zone == "UTC") return 0;
   if (const size_t colon = zone.find(':'); colon != std::string_view::npos) {
     const size_t sign = is_one_of(zone[0], "+-") ? 1 : 0;
-    const bool numeric = consists_of(zone.substr(sign, colon - sign), is_digit) && consists_of(zone.substr(colon + 1), is_digit);
+    const bool numeric =
+        consists_of(zone.substr(sign, colon - sign), is_digit) && consists_of(zone.substr(colon + 1), is_digit);
     return numeric && zone.size() <= 8 ? std::optional(clock_seconds(zone)) : std::nullopt;
   }
   // With no dots and no leading slash, a name cannot leave the folder.
-  if (zone[0] == '/' || !consists_of(zone, [](char c) { return is_alphanumeric(c) || is_one_of(c, "/_+-"); })) return std::nullopt;
+  if (zone[0] == '/' || !consists_of(zone, [](char c) { return is_alphanumeric(c) || is_one_of(c, "/_+-"); }))
+    return std::nullopt;
   std::error_code ignored;
   if (!fs::is_directory(kZoneFolder, ignored)) throw Unsupported{"named time zones need the system's tzdata package"};
   const fs::path path = fs::path(kZoneFolder) / zone;

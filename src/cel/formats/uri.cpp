@@ -27,7 +27,8 @@ bool is_optional_port(std::string_view text) {
 bool is_valid_host(std::string_view host) {
   const size_t end = host.starts_with('[') ? host.rfind(']') : host.rfind(':');
   if (host.starts_with('[') && end == std::string_view::npos) return false;
-  if (end != std::string_view::npos && !is_optional_port(host.substr(host.starts_with('[') ? end + 1 : end))) return false;
+  if (end != std::string_view::npos && !is_optional_port(host.substr(host.starts_with('[') ? end + 1 : end)))
+    return false;
   for (size_t i = 0; i < host.size(); ++i) {
     const char c = host[i];
     if (c == '%') {
@@ -59,7 +60,8 @@ std::string escape_path(std::string_view written, std::string_view decoded) {
     return std::string(written);
   }
   std::string escaped;
-  for (const char c : decoded) escaped += plain(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  for (const char c : decoded)
+    escaped += plain(c) ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
   return escaped;
 }
 
@@ -98,12 +100,15 @@ std::string Uri::port() const {
 
 std::string Uri::hostname() const {
   const size_t colon = host.rfind(':');
-  const std::string name = colon != std::string::npos && is_optional_port(host.substr(colon)) ? host.substr(0, colon) : host;
+  const std::string name =
+      colon != std::string::npos && is_optional_port(host.substr(colon)) ? host.substr(0, colon) : host;
   return name.starts_with('[') && name.ends_with(']') ? name.substr(1, name.size() - 2) : name;
 }
 
 bool is_request_uri(std::string_view text) { return read_uri(text, true).has_value(); }
 
-std::optional<Uri> parse_uri(std::string_view text) { return is_request_uri(text) ? read_uri(text, false) : std::nullopt; }
+std::optional<Uri> parse_uri(std::string_view text) {
+  return is_request_uri(text) ? read_uri(text, false) : std::nullopt;
+}
 
 }  // namespace crosscheck::cel

@@ -51,7 +51,8 @@ Value list_index_of(const Call& call) {
 Value slice_list(const Call& call) {
   const int64_t start = call[1].as_int();
   const int64_t end = call[2].as_int();
-  if (start < 0 || start > end || end > static_cast<int64_t>(call[0].size())) return Value::error("cannot slice: indexes out of range");
+  if (start < 0 || start > end || end > static_cast<int64_t>(call[0].size()))
+    return Value::error("cannot slice: indexes out of range");
   const std::vector<Value> items = call[0].as_list().items();
   return Value::list(std::vector<Value>(items.begin() + start, items.begin() + end));
 }
@@ -78,13 +79,15 @@ Value distinct_list(const Call& call) {
   limit_pairs(call[0], call[0]);
   std::vector<Value> kept;
   for (const Value& item : call[0].as_list().items()) {
-    if (std::none_of(kept.begin(), kept.end(), [&](const Value& seen) { return equals(seen, item); })) kept.push_back(item);
+    if (std::none_of(kept.begin(), kept.end(), [&](const Value& seen) { return equals(seen, item); }))
+      kept.push_back(item);
   }
   return Value::list(std::move(kept));
 }
 
 Value range_list(const Call& call) {
-  if (call[0].as_int() > static_cast<int64_t>(kMaxValueElements)) throw Unsupported{"the expression builds a value that is too large"};
+  if (call[0].as_int() > static_cast<int64_t>(kMaxValueElements))
+    throw Unsupported{"the expression builds a value that is too large"};
   std::vector<Value> numbers;
   numbers.reserve(static_cast<size_t>(std::max<int64_t>(call[0].as_int(), 0)));
   for (int64_t i = 0; i < call[0].as_int(); ++i) numbers.push_back(Value::integer(i));
@@ -95,21 +98,36 @@ Value range_list(const Call& call) {
 uint64_t count_within(const Value& whole, const Value& part) {
   limit_pairs(whole, part);
   const std::vector<Value> items = part.as_list().items();
-  return static_cast<uint64_t>(std::count_if(items.begin(), items.end(), [&](const Value& item) { return whole.as_list().contains(item); }));
+  return static_cast<uint64_t>(
+      std::count_if(items.begin(), items.end(), [&](const Value& item) { return whole.as_list().contains(item); }));
 }
 
 void add_sets(Library& library) {
-  const CostFunction cost = [](const Call& call, const Value& /*result*/) { return 1 + call[0].size() * call[1].size(); };
-  library.add("sets.contains(list(A),list(A)) bool", [](const Call& call) { return Value::boolean(count_within(call[0], call[1]) == call[1].size()); }, cost);
-  library.add("sets.intersects(list(A),list(A)) bool", [](const Call& call) { return Value::boolean(count_within(call[0], call[1]) > 0); }, cost);
-  library.add("sets.equivalent(list(A),list(A)) bool", [](const Call& call) {
-    return Value::boolean(count_within(call[0], call[1]) == call[1].size() && count_within(call[1], call[0]) == call[0].size());
-  }, [](const Call& call, const Value& /*result*/) { return 1 + 2 * call[0].size() * call[1].size(); });
+  const CostFunction cost = [](const Call& call, const Value& /*result*/) {
+    return 1 + call[0].size() * call[1].size();
+  };
+  library.add(
+      "sets.contains(list(A),list(A)) bool",
+      [](const Call& call) { return Value::boolean(count_within(call[0], call[1]) == call[1].size()); }, cost);
+  library.add(
+      "sets.intersects(list(A),list(A)) bool",
+      [](const Call& call) { return Value::boolean(count_within(call[0], call[1]) > 0); }, cost);
+  library.add(
+      "sets.equivalent(list(A),list(A)) bool",
+      [](const Call& call) {
+        return Value::boolean(count_within(call[0], call[1]) == call[1].size() &&
+                              count_within(call[1], call[0]) == call[0].size());
+      },
+      [](const Call& call, const Value& /*result*/) { return 1 + 2 * call[0].size() * call[1].size(); });
 }
 
 void add_list_builders(Library& library, std::initializer_list<std::string_view> ordered) {
-  const CostFunction by_result = [](const Call& /*call*/, const Value& result) { return kListCallCost + result.size(); };
-  const CostFunction by_input = [](const Call& call, const Value& /*result*/) { return kListCallCost + call[0].size(); };
+  const CostFunction by_result = [](const Call& /*call*/, const Value& result) {
+    return kListCallCost + result.size();
+  };
+  const CostFunction by_input = [](const Call& call, const Value& /*result*/) {
+    return kListCallCost + call[0].size();
+  };
   const CostFunction by_pairs = [](const Call& call, const Value& /*result*/) {
     return pairwise_cost(call[0].size(), call[0].size() > 0 && call[0].as_list().at(0).is(Kind::kString));
   };
@@ -118,15 +136,21 @@ void add_list_builders(Library& library, std::initializer_list<std::string_view>
   library.add("list(dyn)::flatten(int) list(dyn)", flatten_list, by_input);
   library.add("list(A)::distinct() list(A)", distinct_list, by_pairs);
   library.add("lists.range(int) list(int)", range_list, by_result);
-  library.add("list(A)::reverse() list(A)", [](const Call& call) {
-    const std::vector<Value> items = call[0].as_list().items();
-    return Value::list(std::vector<Value>(items.rbegin(), items.rend()));
-  }, by_result);
-  library.add_each(ordered, "list($)::sort() list($)", [](const Call& call) {
-    Value::Entries entries;
-    for (const Value& item : call[0].as_list().items()) entries.emplace_back(item, item);
-    return sort_by_key(std::move(entries));
-  }, by_pairs);
+  library.add(
+      "list(A)::reverse() list(A)",
+      [](const Call& call) {
+        const std::vector<Value> items = call[0].as_list().items();
+        return Value::list(std::vector<Value>(items.rbegin(), items.rend()));
+      },
+      by_result);
+  library.add_each(
+      ordered, "list($)::sort() list($)",
+      [](const Call& call) {
+        Value::Entries entries;
+        for (const Value& item : call[0].as_list().items()) entries.emplace_back(item, item);
+        return sort_by_key(std::move(entries));
+      },
+      by_pairs);
 }
 
 }  // namespace
@@ -137,7 +161,8 @@ Value sort_by_key(Value::Entries entries) {
       return Value::error("list elements must have the same comparable type");
     }
   }
-  std::stable_sort(entries.begin(), entries.end(), [](const auto& a, const auto& b) { return compare(a.first, b.first) < 0; });
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](const auto& a, const auto& b) { return compare(a.first, b.first) < 0; });
   std::vector<Value> sorted;
   sorted.reserve(entries.size());
   for (auto& entry : entries) sorted.push_back(std::move(entry.second));
@@ -145,17 +170,26 @@ Value sort_by_key(Value::Entries entries) {
 }
 
 void add_collections(Library& library) {
-  const std::initializer_list<std::string_view> ordered = {"int", "uint", "double", "bool", "duration", "timestamp", "string", "bytes"};
+  const std::initializer_list<std::string_view> ordered = {"int",      "uint",      "double", "bool",
+                                                           "duration", "timestamp", "string", "bytes"};
   library.add_each(ordered, "list($)::isSorted() bool", is_sorted_list, traverses_first);
   library.add_each(ordered, "list($)::min() $", extreme_element<-1>, traverses_first);
   library.add_each(ordered, "list($)::max() $", extreme_element<1>, traverses_first);
-  library.add("list(int)::sum() int", [](const Call& call) { return sum_from(Value::integer(0), call); }, traverses_first);
-  library.add("list(uint)::sum() uint", [](const Call& call) { return sum_from(Value::unsigned_integer(0), call); }, traverses_first);
-  library.add("list(double)::sum() double", [](const Call& call) { return sum_from(Value::real(0), call); }, traverses_first);
-  library.add("list(duration)::sum() duration", [](const Call& call) { return sum_from(Value::duration(0), call); }, traverses_first);
+  library.add(
+      "list(int)::sum() int", [](const Call& call) { return sum_from(Value::integer(0), call); }, traverses_first);
+  library.add(
+      "list(uint)::sum() uint", [](const Call& call) { return sum_from(Value::unsigned_integer(0), call); },
+      traverses_first);
+  library.add(
+      "list(double)::sum() double", [](const Call& call) { return sum_from(Value::real(0), call); }, traverses_first);
+  library.add(
+      "list(duration)::sum() duration", [](const Call& call) { return sum_from(Value::duration(0), call); },
+      traverses_first);
   library.add("list(A)::indexOf(A) int", list_index_of<false>, traverses_first);
   library.add("list(A)::lastIndexOf(A) int", list_index_of<true>, traverses_first);
-  library.add("list(A)::first() optional(A)", [](const Call& call) { return call[0].size() == 0 ? Value::none() : Value::some(call[0].as_list().at(0)); });
+  library.add("list(A)::first() optional(A)", [](const Call& call) {
+    return call[0].size() == 0 ? Value::none() : Value::some(call[0].as_list().at(0));
+  });
   library.add("list(A)::last() optional(A)", [](const Call& call) {
     return call[0].size() == 0 ? Value::none() : Value::some(call[0].as_list().at(call[0].size() - 1));
   });

@@ -33,9 +33,12 @@ struct Semver {
     if (numbers != other.numbers) return numbers <=> other.numbers;
     if (prerelease.empty() || other.prerelease.empty()) return prerelease.empty() <=> other.prerelease.empty();
     // Numbers have no leading zeros, so the shorter is the smaller; all come before words.
-    const auto rank = [](const std::string& part) { return std::pair(consists_of(part, is_digit) ? part.size() : std::string::npos, part); };
-    return std::lexicographical_compare_three_way(prerelease.begin(), prerelease.end(), other.prerelease.begin(), other.prerelease.end(),
-                                                  [&](const std::string& a, const std::string& b) { return rank(a) <=> rank(b); });
+    const auto rank = [](const std::string& part) {
+      return std::pair(consists_of(part, is_digit) ? part.size() : std::string::npos, part);
+    };
+    return std::lexicographical_compare_three_way(
+        prerelease.begin(), prerelease.end(), other.prerelease.begin(), other.prerelease.end(),
+        [&](const std::string& a, const std::string& b) { return rank(a) <=> rank(b); });
   }
 };
 
@@ -73,10 +76,13 @@ using FormatValue = Wrapped<NamedFormat, kFormatTypeName>;
 
 template <typename Held>
 void add_ordering(Library& library, std::string_view type) {
-  library.add_each({type}, "$::isLessThan($) bool", [](const Call& call) { return Value::boolean(Held::of(call[0]) < Held::of(call[1])); });
-  library.add_each({type}, "$::isGreaterThan($) bool", [](const Call& call) { return Value::boolean(Held::of(call[0]) > Held::of(call[1])); });
+  library.add_each({type}, "$::isLessThan($) bool",
+                   [](const Call& call) { return Value::boolean(Held::of(call[0]) < Held::of(call[1])); });
+  library.add_each({type}, "$::isGreaterThan($) bool",
+                   [](const Call& call) { return Value::boolean(Held::of(call[0]) > Held::of(call[1])); });
   library.add_each({type}, "$::compareTo($) int", [](const Call& call) {
-    return Value::integer(static_cast<int>(Held::of(call[0]) > Held::of(call[1])) - static_cast<int>(Held::of(call[0]) < Held::of(call[1])));
+    return Value::integer(static_cast<int>(Held::of(call[0]) > Held::of(call[1])) -
+                          static_cast<int>(Held::of(call[0]) < Held::of(call[1])));
   });
 }
 
@@ -89,7 +95,8 @@ bool parses_as_integer(std::string_view text) {
   const auto whole_digits = static_cast<int64_t>(std::max<size_t>(point, 1));
   const auto fraction_digits = static_cast<int64_t>(number.size() - std::min(point + 1, number.size()));
   if (suffix.ends_with('i')) {
-    return fraction_digits == 0 && whole_digits + 3 * static_cast<int64_t>(std::string_view(" KMGTPE").find(suffix[0])) <= 14;
+    return fraction_digits == 0 &&
+           whole_digits + 3 * static_cast<int64_t>(std::string_view(" KMGTPE").find(suffix[0])) <= 14;
   }
   int64_t exponent = 0;
   if (suffix.size() == 1) exponent = 3 * (static_cast<int64_t>(std::string_view("num kMGTPE").find(suffix[0])) - 3);
@@ -105,7 +112,8 @@ std::optional<int64_t> quantity_as_int(const Value& value) {
 template <bool Add>
 Value combine_quantities(const Call& call) {
   const Amount& left = QuantityValue::of(call[0]);
-  const Amount right = call[1].is(Kind::kInt) ? Amount{Quantity::from_int(call[1].as_int()), true} : QuantityValue::of(call[1]);
+  const Amount right =
+      call[1].is(Kind::kInt) ? Amount{Quantity::from_int(call[1].as_int()), true} : QuantityValue::of(call[1]);
   bool integer = left.held_as_integer && right.held_as_integer;
   if (left.quantity.sign() == 0) integer = right.held_as_integer;
   if (right.quantity.sign() == 0) integer = left.held_as_integer;
@@ -113,20 +121,31 @@ Value combine_quantities(const Call& call) {
 }
 
 void add_quantities(Library& library) {
-  library.add("quantity(string) kubernetes.Quantity", [](const Call& call) {
-    const std::optional<Quantity> quantity = Quantity::parse(call[0].text());
-    return quantity ? QuantityValue::wrap({*quantity, parses_as_integer(call[0].text())}) : Value::error("not a valid quantity");
-  }, scans_first);
-  library.add("isQuantity(string) bool", [](const Call& call) { return Value::boolean(Quantity::parse(call[0].text()).has_value()); }, scans_first);
-  library.add("sign(kubernetes.Quantity) int", [](const Call& call) { return Value::integer(QuantityValue::of(call[0]).quantity.sign()); });
-  library.add("kubernetes.Quantity::asApproximateFloat() double", [](const Call& call) { return Value::real(QuantityValue::of(call[0]).quantity.to_double()); });
-  library.add("kubernetes.Quantity::isInteger() bool", [](const Call& call) { return Value::boolean(quantity_as_int(call[0]).has_value()); });
+  library.add(
+      "quantity(string) kubernetes.Quantity",
+      [](const Call& call) {
+        const std::optional<Quantity> quantity = Quantity::parse(call[0].text());
+        return quantity ? QuantityValue::wrap({*quantity, parses_as_integer(call[0].text())})
+                        : Value::error("not a valid quantity");
+      },
+      scans_first);
+  library.add(
+      "isQuantity(string) bool",
+      [](const Call& call) { return Value::boolean(Quantity::parse(call[0].text()).has_value()); }, scans_first);
+  library.add("sign(kubernetes.Quantity) int",
+              [](const Call& call) { return Value::integer(QuantityValue::of(call[0]).quantity.sign()); });
+  library.add("kubernetes.Quantity::asApproximateFloat() double",
+              [](const Call& call) { return Value::real(QuantityValue::of(call[0]).quantity.to_double()); });
+  library.add("kubernetes.Quantity::isInteger() bool",
+              [](const Call& call) { return Value::boolean(quantity_as_int(call[0]).has_value()); });
   library.add("kubernetes.Quantity::asInteger() int", [](const Call& call) {
     const std::optional<int64_t> number = quantity_as_int(call[0]);
     return number ? Value::integer(*number) : Value::error("cannot convert value to integer");
   });
-  library.add_each({"int", kQuantityTypeName}, "kubernetes.Quantity::add($) kubernetes.Quantity", combine_quantities<true>);
-  library.add_each({"int", kQuantityTypeName}, "kubernetes.Quantity::sub($) kubernetes.Quantity", combine_quantities<false>);
+  library.add_each({"int", kQuantityTypeName}, "kubernetes.Quantity::add($) kubernetes.Quantity",
+                   combine_quantities<true>);
+  library.add_each({"int", kQuantityTypeName}, "kubernetes.Quantity::sub($) kubernetes.Quantity",
+                   combine_quantities<false>);
   add_ordering<QuantityValue>(library, kQuantityTypeName);
 }
 
@@ -137,8 +156,12 @@ std::optional<Semver> parse_semver(std::string_view text, bool normalize) {
   const std::vector<std::string_view> numbers = split(core, '.');
   const bool short_form = normalize && numbers.size() < 3 && core.size() == text.size();
   if (numbers.size() != 3 && !short_form) return std::nullopt;
-  const auto padded = [](std::string_view part) { return part.size() > 1 && part[0] == '0' && consists_of(part, is_digit); };
-  const auto is_identifier = [](std::string_view part) { return consists_of(part, [](char c) { return is_alphanumeric(c) || c == '-'; }); };
+  const auto padded = [](std::string_view part) {
+    return part.size() > 1 && part[0] == '0' && consists_of(part, is_digit);
+  };
+  const auto is_identifier = [](std::string_view part) {
+    return consists_of(part, [](char c) { return is_alphanumeric(c) || c == '-'; });
+  };
   Semver version;
   for (size_t i = 0; i < numbers.size(); ++i) {
     const std::optional<int64_t> number = parse_int(numbers[i]);
@@ -171,7 +194,9 @@ Value semver_number(const Call& call) {
 
 void add_semantic_versions(Library& library) {
   library.add_each({"string", "string,bool"}, "semver($) kubernetes.Semver", to_semver, scans_first);
-  library.add_each({"string", "string,bool"}, "isSemver($) bool", [](const Call& call) { return Value::boolean(!to_semver(call).is_error()); }, scans_first);
+  library.add_each(
+      {"string", "string,bool"}, "isSemver($) bool",
+      [](const Call& call) { return Value::boolean(!to_semver(call).is_error()); }, scans_first);
   library.add("kubernetes.Semver::major() int", semver_number<0>);
   library.add("kubernetes.Semver::minor() int", semver_number<1>);
   library.add("kubernetes.Semver::patch() int", semver_number<2>);
@@ -193,7 +218,8 @@ Value validate_format(const Call& call) {
 template <size_t... Index>
 void add_format_constants(Library& library, std::index_sequence<Index...> /*indexes*/) {
   (library.add_each({kNamedFormats[Index].name}, "format.$() kubernetes.NamedFormat",
-                    [](const Call& /*call*/) { return FormatValue::wrap(kNamedFormats[Index]); }), ...);
+                    [](const Call& /*call*/) { return FormatValue::wrap(kNamedFormats[Index]); }),
+   ...);
 }
 
 void add_named_formats(Library& library) {
@@ -205,7 +231,9 @@ void add_named_formats(Library& library) {
     return Value::none();
   });
   library.add("kubernetes.NamedFormat::validate(string) optional(list(string))", validate_format,
-              [](const Call& call, const Value& /*result*/) { return regex_cost(call[1].size(), FormatValue::of(call[0]).pattern_size); });
+              [](const Call& call, const Value& /*result*/) {
+                return regex_cost(call[1].size(), FormatValue::of(call[0]).pattern_size);
+              });
 }
 
 }  // namespace

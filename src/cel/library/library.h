@@ -105,7 +105,9 @@ class Wrapped final : public Opaque {
   static const T& of(const Value& value) { return value.as_opaque<Wrapped>().content_; }
 
   [[nodiscard]] std::string_view type_name() const override { return Name; }
-  [[nodiscard]] bool equals(const Opaque& other) const override { return content_ == static_cast<const Wrapped&>(other).content_; }
+  [[nodiscard]] bool equals(const Opaque& other) const override {
+    return content_ == static_cast<const Wrapped&>(other).content_;
+  }
 
  private:
   T content_;

@@ -38,7 +38,8 @@ Value extreme_number(const Call& call) {
 Value absolute_value(const Call& call) {
   if (call[0].is(Kind::kDouble)) return Value::real(std::fabs(call[0].as_double()));
   if (call[0].is(Kind::kUint) || call[0].as_int() >= 0) return call[0];
-  return call[0].as_int() == std::numeric_limits<int64_t>::min() ? Value::error("integer overflow") : Value::integer(-call[0].as_int());
+  return call[0].as_int() == std::numeric_limits<int64_t>::min() ? Value::error("integer overflow")
+                                                                 : Value::integer(-call[0].as_int());
 }
 
 Value sign_of(const Call& call) {
@@ -57,20 +58,29 @@ void add_math(Library& library) {
   library.add("~math.greatest(list(A)) A", extreme_number<1>, traverses_first);
   library.add_each(numbers, "~math.abs($) $", absolute_value);
   library.add_each(numbers, "~math.sign($) $", sign_of);
-  library.add_each(numbers, "~math.sqrt($) double", [](const Call& call) { return Value::real(std::sqrt(call[0].as_double())); });
-  library.add("~math.ceil(double) double", [](const Call& call) { return Value::real(std::ceil(call[0].as_double())); });
-  library.add("~math.floor(double) double", [](const Call& call) { return Value::real(std::floor(call[0].as_double())); });
-  library.add("~math.round(double) double", [](const Call& call) { return Value::real(std::round(call[0].as_double())); });
-  library.add("~math.trunc(double) double", [](const Call& call) { return Value::real(std::trunc(call[0].as_double())); });
-  library.add("~math.isNaN(double) bool", [](const Call& call) { return Value::boolean(std::isnan(call[0].as_double())); });
-  library.add("~math.isInf(double) bool", [](const Call& call) { return Value::boolean(std::isinf(call[0].as_double())); });
-  library.add("~math.isFinite(double) bool", [](const Call& call) { return Value::boolean(std::isfinite(call[0].as_double())); });
+  library.add_each(numbers, "~math.sqrt($) double",
+                   [](const Call& call) { return Value::real(std::sqrt(call[0].as_double())); });
+  library.add("~math.ceil(double) double",
+              [](const Call& call) { return Value::real(std::ceil(call[0].as_double())); });
+  library.add("~math.floor(double) double",
+              [](const Call& call) { return Value::real(std::floor(call[0].as_double())); });
+  library.add("~math.round(double) double",
+              [](const Call& call) { return Value::real(std::round(call[0].as_double())); });
+  library.add("~math.trunc(double) double",
+              [](const Call& call) { return Value::real(std::trunc(call[0].as_double())); });
+  library.add("~math.isNaN(double) bool",
+              [](const Call& call) { return Value::boolean(std::isnan(call[0].as_double())); });
+  library.add("~math.isInf(double) bool",
+              [](const Call& call) { return Value::boolean(std::isinf(call[0].as_double())); });
+  library.add("~math.isFinite(double) bool",
+              [](const Call& call) { return Value::boolean(std::isfinite(call[0].as_double())); });
 
   const std::initializer_list<std::string_view> integers = {"int", "uint"};
   library.add_each(integers, "~math.bitAnd($,$) $", bitwise<std::bit_and<>>);
   library.add_each(integers, "~math.bitOr($,$) $", bitwise<std::bit_or<>>);
   library.add_each(integers, "~math.bitXor($,$) $", bitwise<std::bit_xor<>>);
-  library.add_each(integers, "~math.bitNot($) $", [](const Call& call) { return with_bits(call[0], ~call[0].as_uint()); });
+  library.add_each(integers, "~math.bitNot($) $",
+                   [](const Call& call) { return with_bits(call[0], ~call[0].as_uint()); });
   library.add_each(integers, "~math.bitShiftLeft($,int) $", shift_bits<true>);
   library.add_each(integers, "~math.bitShiftRight($,int) $", shift_bits<false>);
 }

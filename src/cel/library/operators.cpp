@@ -52,7 +52,9 @@ Value relate(const Call& call) {
   return order ? Value::boolean(Relation()(*order, 0)) : Value::error("NaN values cannot be ordered");
 }
 
-uint64_t scans_shorter(const Call& call, const Value& /*result*/) { return scan_cost(std::min(call[0].size(), call[1].size())); }
+uint64_t scans_shorter(const Call& call, const Value& /*result*/) {
+  return scan_cost(std::min(call[0].size(), call[1].size()));
+}
 
 template <typename Relation>
 void add_relation(Library& library, const std::string& name) {
@@ -87,18 +89,23 @@ void add_operators(Library& library) {
   library.add_each({"int", "uint"}, "_%_($,$) $", calculate<'%'>);
   library.add_each({"string", "bytes"}, "_+_($,$) $", concatenate_text,
                    [](const Call& /*call*/, const Value& result) { return scan_cost(result.size()); });
-  library.add("_+_(list(A),list(A)) list(A)", [](const Call& call) { return call[0].as_list().concatenate(call[1].as_list()); });
+  library.add("_+_(list(A),list(A)) list(A)",
+              [](const Call& call) { return call[0].as_list().concatenate(call[1].as_list()); });
 
-  library.add("_==_(A,A) bool", [](const Call& call) { return Value::boolean(equals(call[0], call[1])); }, scans_shorter);
-  library.add("_!=_(A,A) bool", [](const Call& call) { return Value::boolean(!equals(call[0], call[1])); }, scans_shorter);
+  library.add(
+      "_==_(A,A) bool", [](const Call& call) { return Value::boolean(equals(call[0], call[1])); }, scans_shorter);
+  library.add(
+      "_!=_(A,A) bool", [](const Call& call) { return Value::boolean(!equals(call[0], call[1])); }, scans_shorter);
   add_relation<std::less<>>(library, "_<_");
   add_relation<std::less_equal<>>(library, "_<=_");
   add_relation<std::greater<>>(library, "_>_");
   add_relation<std::greater_equal<>>(library, "_>=_");
 
-  library.add("@in(A,list(A)) bool", [](const Call& call) { return Value::boolean(call[1].as_list().contains(call[0])); },
-              [](const Call& call, const Value& /*result*/) { return call[1].size(); });
-  library.add("@in(A,map(A,B)) bool", [](const Call& call) { return Value::boolean(call[1].as_map().find(call[0]).has_value()); });
+  library.add(
+      "@in(A,list(A)) bool", [](const Call& call) { return Value::boolean(call[1].as_list().contains(call[0])); },
+      [](const Call& call, const Value& /*result*/) { return call[1].size(); });
+  library.add("@in(A,map(A,B)) bool",
+              [](const Call& call) { return Value::boolean(call[1].as_map().find(call[0]).has_value()); });
 
   for (const char* signature : {"size($) int", "$::size() int"}) {
     library.add_each({"string", "bytes", "list(A)", "map(A,B)"}, signature,

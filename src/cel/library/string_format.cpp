@@ -24,12 +24,17 @@ std::string describe_argument(const Value& value, Dialect dialect, bool nested) 
   const bool literal = nested && dialect == Dialect::kKubernetes;
   std::vector<std::string> parts;
   switch (value.kind()) {
-    case Kind::kUint: return std::to_string(value.as_uint());
-    case Kind::kDouble: return literal ? fmt::format("{:.6f}", value.as_double()) : to_string(value);
+    case Kind::kUint:
+      return std::to_string(value.as_uint());
+    case Kind::kDouble:
+      return literal ? fmt::format("{:.6f}", value.as_double()) : to_string(value);
     case Kind::kString:
-    case Kind::kBytes: return literal ? to_string(value) : std::string(value.text());
-    case Kind::kTimestamp: return literal ? to_string(value) : format_timestamp(value.as_timestamp());
-    case Kind::kDuration: return literal ? to_string(value) : format_seconds(value.as_int());
+    case Kind::kBytes:
+      return literal ? to_string(value) : std::string(value.text());
+    case Kind::kTimestamp:
+      return literal ? to_string(value) : format_timestamp(value.as_timestamp());
+    case Kind::kDuration:
+      return literal ? to_string(value) : format_seconds(value.as_int());
     case Kind::kList:
       for (const Value& item : value.as_list().items()) parts.push_back(describe_argument(item, dialect, true));
       return "[" + join(parts, ", ") + "]";
@@ -40,7 +45,8 @@ std::string describe_argument(const Value& value, Dialect dialect, bool nested) 
       }
       std::sort(parts.begin(), parts.end());
       return "{" + join(parts, ", ") + "}";
-    default: return to_string(value);
+    default:
+      return to_string(value);
   }
 }
 
@@ -54,7 +60,8 @@ std::optional<std::string> format_argument(char verb, int64_t precision, const V
   if (verb == 's') return describe_argument(value, dialect, false);
   if ((verb == 'f' || verb == 'e' || verb == 'd') && special_double(value)) return special_double(value);
   if ((verb == 'f' || verb == 'e') && value.is_number()) {
-    return verb == 'f' ? fmt::format("{:.{}f}", value.as_double(), precision) : fmt::format("{:.{}e}", value.as_double(), precision);
+    return verb == 'f' ? fmt::format("{:.{}f}", value.as_double(), precision)
+                       : fmt::format("{:.{}e}", value.as_double(), precision);
   }
   if ((verb == 'x' || verb == 'X') && (value.is(Kind::kString) || value.is(Kind::kBytes))) {
     return verb == 'x' ? to_hex(value.text()) : to_upper_ascii(to_hex(value.text()));
@@ -79,11 +86,13 @@ Value format_text(const Call& call) {
       precision = parse_int(text.substr(i + 1, end - i - 1));
       i = end;
     }
-    if (i == text.size() || !precision || *precision > kMaxFormatPrecision) return Value::error("could not parse formatting clause");
+    if (i == text.size() || !precision || *precision > kMaxFormatPrecision)
+      return Value::error("could not parse formatting clause");
     if (next == arguments.size()) return Value::error(fmt::format("index {} out of range", next));
     const Value argument = arguments.at(next++);
     const std::optional<std::string> formatted = format_argument(text[i], *precision, argument, call.dialect);
-    if (!formatted) return Value::error(fmt::format("cannot format a value of type {} with %{}", argument.type_name(), text[i]));
+    if (!formatted)
+      return Value::error(fmt::format("cannot format a value of type {} with %{}", argument.type_name(), text[i]));
     result += *formatted;
   }
   return Value::string(std::move(result));

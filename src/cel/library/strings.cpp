@@ -67,7 +67,8 @@ Value replace_text(const Call& call) {
   std::string result;
   size_t copied_to = 0;
   size_t found = text.find(old);
-  for (int64_t left = call.size() == 4 ? std::max<int64_t>(call[3].as_int(), -1) : -1; left != 0 && found != kNowhere; --left) {
+  for (int64_t left = call.size() == 4 ? std::max<int64_t>(call[3].as_int(), -1) : -1; left != 0 && found != kNowhere;
+       --left) {
     result.append(text.substr(copied_to, found - copied_to)).append(call[2].text());
     limit_growth(result);
     copied_to = found + old.size();
@@ -154,8 +155,9 @@ Value find_matches(const Call& call, int64_t limit) {
   std::vector<Value> matches;
   size_t previous_end = kNowhere;
   re2::StringPiece match;
-  for (size_t position = 0; position <= text.size() && static_cast<int64_t>(matches.size()) != limit &&
-                            pattern.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, &match, 1);) {
+  for (size_t position = 0;
+       position <= text.size() && static_cast<int64_t>(matches.size()) != limit &&
+       pattern.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, &match, 1);) {
     const auto end = static_cast<size_t>(match.data() - text.data()) + match.size();
     if (!match.empty() || end != previous_end) matches.push_back(copied({match.data(), match.size()}));
     previous_end = end;
@@ -173,31 +175,50 @@ Value matches_pattern(const Call& call) {
 }
 
 void add_patterns(Library& library) {
-  const CostFunction cost = [](const Call& call, const Value& /*result*/) { return regex_cost(call[0].size(), call[1].size()); };
+  const CostFunction cost = [](const Call& call, const Value& /*result*/) {
+    return regex_cost(call[0].size(), call[1].size());
+  };
   library.add("string::matches(string) bool", matches_pattern, cost);
   library.add("matches(string,string) bool", matches_pattern, cost);
-  library.add("string::find(string) string", [](const Call& call) {
-    Value found = find_matches(call, 1);
-    if (found.is_error()) return found;
-    return found.size() == 0 ? copied("") : found.as_list().at(0);
-  }, cost);
-  library.add("string::findAll(string) list(string)", [](const Call& call) { return find_matches(call, -1); }, cost);
-  library.add("string::findAll(string,int) list(string)", [](const Call& call) { return find_matches(call, call[2].as_int()); }, cost);
+  library.add(
+      "string::find(string) string",
+      [](const Call& call) {
+        Value found = find_matches(call, 1);
+        if (found.is_error()) return found;
+        return found.size() == 0 ? copied("") : found.as_list().at(0);
+      },
+      cost);
+  library.add(
+      "string::findAll(string) list(string)", [](const Call& call) { return find_matches(call, -1); }, cost);
+  library.add(
+      "string::findAll(string,int) list(string)", [](const Call& call) { return find_matches(call, call[2].as_int()); },
+      cost);
 }
 
 }  // namespace
 
 void add_strings(Library& library) {
-  library.add("string::contains(string) bool", [](const Call& call) { return Value::boolean(has_substring(call[0].text(), call[1].text())); },
-              [](const Call& call, const Value& /*result*/) { return scan_cost(call[0].size()) * scan_cost(call[1].size()); });
-  library.add("string::startsWith(string) bool", [](const Call& call) { return Value::boolean(call[0].text().starts_with(call[1].text())); }, scans_first);
-  library.add("string::endsWith(string) bool", [](const Call& call) { return Value::boolean(call[0].text().ends_with(call[1].text())); }, scans_first);
+  library.add(
+      "string::contains(string) bool",
+      [](const Call& call) { return Value::boolean(has_substring(call[0].text(), call[1].text())); },
+      [](const Call& call, const Value& /*result*/) { return scan_cost(call[0].size()) * scan_cost(call[1].size()); });
+  library.add(
+      "string::startsWith(string) bool",
+      [](const Call& call) { return Value::boolean(call[0].text().starts_with(call[1].text())); }, scans_first);
+  library.add(
+      "string::endsWith(string) bool",
+      [](const Call& call) { return Value::boolean(call[0].text().ends_with(call[1].text())); }, scans_first);
   library.add("string::charAt(int) string", char_at);
   library.add_each({"string", "string,int"}, "string::indexOf($) int", string_index_of<false>, traverses_first);
   library.add_each({"string", "string,int"}, "string::lastIndexOf($) int", string_index_of<true>, traverses_first);
-  library.add("string::lowerAscii() string", [](const Call& call) { return Value::string(to_lower_ascii(call[0].text())); }, scans_first);
-  library.add("string::upperAscii() string", [](const Call& call) { return Value::string(to_upper_ascii(call[0].text())); }, scans_first);
-  library.add_each({"string,string", "string,string,int"}, "string::replace($) string", replace_text, scans_first_twice);
+  library.add(
+      "string::lowerAscii() string", [](const Call& call) { return Value::string(to_lower_ascii(call[0].text())); },
+      scans_first);
+  library.add(
+      "string::upperAscii() string", [](const Call& call) { return Value::string(to_upper_ascii(call[0].text())); },
+      scans_first);
+  library.add_each({"string,string", "string,string,int"}, "string::replace($) string", replace_text,
+                   scans_first_twice);
   library.add_each({"string", "string,int"}, "string::split($) list(string)", split_text, scans_first_twice);
   library.add_each({"int", "int,int"}, "string::substring($) string", substring, scans_first);
   library.add("string::trim() string", trim_text, scans_first);

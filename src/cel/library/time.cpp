@@ -43,9 +43,12 @@ Value duration_in(const Call& call) {
 }  // namespace
 
 void add_time(Library& library) {
-  library.add("_+_(timestamp,duration) timestamp", [](const Call& call) { return shift_time(call[0].as_timestamp(), call[1].as_int(), 1); });
-  library.add("_+_(duration,timestamp) timestamp", [](const Call& call) { return shift_time(call[1].as_timestamp(), call[0].as_int(), 1); });
-  library.add("_-_(timestamp,duration) timestamp", [](const Call& call) { return shift_time(call[0].as_timestamp(), call[1].as_int(), -1); });
+  library.add("_+_(timestamp,duration) timestamp",
+              [](const Call& call) { return shift_time(call[0].as_timestamp(), call[1].as_int(), 1); });
+  library.add("_+_(duration,timestamp) timestamp",
+              [](const Call& call) { return shift_time(call[1].as_timestamp(), call[0].as_int(), 1); });
+  library.add("_-_(timestamp,duration) timestamp",
+              [](const Call& call) { return shift_time(call[0].as_timestamp(), call[1].as_int(), -1); });
   library.add("_-_(timestamp,timestamp) duration", time_between);
 
   const std::initializer_list<std::string_view> zone = {"", "string"};
@@ -58,7 +61,9 @@ void add_time(Library& library) {
   library.add_each(zone, "timestamp::getHours($) int", calendar_part<&CivilTime::hour>);
   library.add_each(zone, "timestamp::getMinutes($) int", calendar_part<&CivilTime::minute>);
   library.add_each(zone, "timestamp::getSeconds($) int", calendar_part<&CivilTime::second>);
-  library.add_each(zone, "timestamp::getMilliseconds($) int", [](const Call& call) { return Value::integer(call[0].as_timestamp().nanos / kNanosPerMillisecond); });
+  library.add_each(zone, "timestamp::getMilliseconds($) int", [](const Call& call) {
+    return Value::integer(call[0].as_timestamp().nanos / kNanosPerMillisecond);
+  });
 
   library.add("duration::getHours() int", duration_in<3600 * kNanosPerSecond>);
   library.add("duration::getMinutes() int", duration_in<60 * kNanosPerSecond>);

@@ -28,7 +28,8 @@ bool selects(const doc::Value& selector, const doc::Value& labels) {
     const doc::Value* label = labels.find(expression["key"].str());
     const std::string& relation = expression["operator"].str();
     const doc::List& values = expression["values"].items();
-    const bool listed = label != nullptr && (!relation.ends_with("In") || std::find(values.begin(), values.end(), *label) != values.end());
+    const bool listed = label != nullptr &&
+                        (!relation.ends_with("In") || std::find(values.begin(), values.end(), *label) != values.end());
     return listed == (relation == "In" || relation == "Exists");
   });
 }
@@ -65,11 +66,13 @@ void check_controller(const Field& object) {
 void check_job(const Field& job) {
   const Field spec = job["spec"];
   if (!spec.require()) return;
-  for (const char* name : {"parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished"}) spec[name].expect_not_negative();
+  for (const char* name : {"parallelism", "completions", "backoffLimit", "ttlSecondsAfterFinished"})
+    spec[name].expect_not_negative();
   const Field pod = spec["template"];
   check_pod_template(pod);
   const std::string& policy = pod["spec"]["restartPolicy"]->str();
-  if (pod["spec"].is_set() && policy != "OnFailure" && policy != "Never") pod["spec"]["restartPolicy"].refuse("must be OnFailure or Never in a Job");
+  if (pod["spec"].is_set() && policy != "OnFailure" && policy != "Never")
+    pod["spec"]["restartPolicy"].refuse("must be OnFailure or Never in a Job");
 }
 
 void check_cron_job(const Field& object) {
@@ -101,7 +104,8 @@ void check_service(const Field& object) {
     }
     port["port"].expect_port();
     if (port["targetPort"]->as_int(1) != 0) port["targetPort"].expect_port();
-    if (port["nodePort"]->as_int() != 0 && (type.empty() || type == "ClusterIP")) port["nodePort"].refuse("cannot be set when the type is ClusterIP");
+    if (port["nodePort"]->as_int() != 0 && (type.empty() || type == "ClusterIP"))
+      port["nodePort"].refuse("cannot be set when the type is ClusterIP");
   });
 }
 
@@ -109,7 +113,8 @@ void check_data_keys(const Field& object) {
   for (const char* name : {"data", "binaryData", "stringData"}) {
     for (const doc::Entry& entry : object[name]->entries()) {
       const std::string& key = entry.key;
-      const bool plain = cel::consists_of(key, [](char c) { return cel::is_alphanumeric(c) || cel::is_one_of(c, "-_."); });
+      const bool plain =
+          cel::consists_of(key, [](char c) { return cel::is_alphanumeric(c) || cel::is_one_of(c, "-_."); });
       if (!plain || key.size() > kMaxDataKeyLength || key == "." || key.starts_with("..")) {
         object[name][key].refuse("has a key that is not a file name of letters, digits, '-', '_' and '.'");
       }
@@ -127,7 +132,8 @@ void check_secret(const Field& object) {
   }};
   check_data_keys(object);
   for (const auto& [type, key] : kRequiredKeys) {
-    if (object["type"]->str() == type && !object["data"]->has(key) && !object["stringData"]->has(key)) object["data"][key].require();
+    if (object["type"]->str() == type && !object["data"]->has(key) && !object["stringData"]->has(key))
+      object["data"][key].require();
   }
 }
 
@@ -138,11 +144,13 @@ void check_volume_claim(const Field& object) {
 
 void check_disruption_budget(const Field& object) {
   const Field spec = object["spec"];
-  if (spec["minAvailable"].is_set() && spec["maxUnavailable"].is_set()) spec["maxUnavailable"].refuse("cannot be set together with `minAvailable`");
+  if (spec["minAvailable"].is_set() && spec["maxUnavailable"].is_set())
+    spec["maxUnavailable"].refuse("cannot be set together with `minAvailable`");
   for (const char* name : {"minAvailable", "maxUnavailable"}) {
     const std::string& text = spec[name]->str();
     const int64_t percent = text.ends_with('%') ? parse_int(text.substr(0, text.size() - 1)).value_or(-1) : -1;
-    if (spec[name]->is_string() && (percent < 0 || percent > 100)) spec[name].refuse("must be an integer, or a percentage up to 100%");
+    if (spec[name]->is_string() && (percent < 0 || percent > 100))
+      spec[name].refuse("must be an integer, or a percentage up to 100%");
     spec[name].expect_not_negative();
   }
   spec["selector"].expect_label_selector();
@@ -150,7 +158,8 @@ void check_disruption_budget(const Field& object) {
 
 void check_autoscaler(const Field& object) {
   const Field spec = object["spec"];
-  if (spec.require()) spec["maxReplicas"].expect_between(std::max<int64_t>(spec["minReplicas"]->as_int(), 1), INT64_MAX);
+  if (spec.require())
+    spec["maxReplicas"].expect_between(std::max<int64_t>(spec["minReplicas"]->as_int(), 1), INT64_MAX);
 }
 
 void check_ingress(const Field& object) {
@@ -162,7 +171,8 @@ void check_ingress(const Field& object) {
     if (!host.empty()) rule["host"].refuse_if(cel::dns_subdomain_fault(host.substr(host.starts_with("*.") ? 2 : 0)));
     rule["http"]["paths"].for_each_item([](const Field& path) {
       const bool relative = !path["path"]->str().starts_with('/');
-      if (relative && (path["path"].is_set() || path["pathType"]->str() != "ImplementationSpecific")) path["path"].refuse("must start with `/`");
+      if (relative && (path["path"].is_set() || path["pathType"]->str() != "ImplementationSpecific"))
+        path["path"].refuse("must start with `/`");
     });
   });
 }
@@ -179,10 +189,12 @@ void check_role(const Field& object) {
 void check_role_binding(const Field& object) {
   const bool cluster = doc::kind_of(*object) == "ClusterRoleBinding";
   const std::string& role = object["roleRef"]["kind"]->str();
-  if (role != "ClusterRole" && (cluster || role != "Role")) object["roleRef"]["kind"].refuse(cluster ? "must be ClusterRole" : "must be Role or ClusterRole");
+  if (role != "ClusterRole" && (cluster || role != "Role"))
+    object["roleRef"]["kind"].refuse(cluster ? "must be ClusterRole" : "must be Role or ClusterRole");
   object["subjects"].for_each_item([&](const Field& subject) {
     const std::string& kind = subject["kind"]->str();
-    if (kind != "ServiceAccount" && kind != "User" && kind != "Group") subject["kind"].refuse("must be ServiceAccount, User or Group");
+    if (kind != "ServiceAccount" && kind != "User" && kind != "Group")
+      subject["kind"].refuse("must be ServiceAccount, User or Group");
     if (kind == "ServiceAccount" && cluster) subject["namespace"].require();
   });
 }

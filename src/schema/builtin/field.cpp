@@ -25,7 +25,8 @@ bool Field::require() const {
 
 void Field::expect_between(int64_t min, int64_t max) const {
   if (!value_.is_number() || (value_.as_int() >= min && value_.as_int() <= max)) return;
-  const std::string range = max == INT64_MAX ? fmt::format("at least {}", min) : fmt::format("between {} and {}", min, max);
+  const std::string range =
+      max == INT64_MAX ? fmt::format("at least {}", min) : fmt::format("between {} and {}", min, max);
   out_.invalid(Fault::kRange, trail_, value_, fmt::format("must be {}, not {}", range, value_.as_int()));
 }
 
@@ -66,7 +67,8 @@ void Field::expect_unique(std::string_view key) const {
   for_each_item([&](const Field& item) {
     const doc::Value& value = (*item)[key];
     if (value.str().empty() || seen.insert(value.str()).second) return;
-    out_.add(Fault::kDuplicate, item.trail_ / key, value, "repeats an earlier one: " + out_.show(value), "Duplicate value: " + out_.show(value));
+    out_.add(Fault::kDuplicate, item.trail_ / key, value, "repeats an earlier one: " + out_.show(value),
+             "Duplicate value: " + out_.show(value));
   });
 }
 

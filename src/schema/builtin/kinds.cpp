@@ -55,7 +55,8 @@ bool is_removed(const std::string& key, int minor) {
 
 BuiltinKinds::BuiltinKinds(std::string_view version) {
   std::vector<int> known;
-  for (const std::string_view word : table_words("versions")) known.push_back(static_cast<int>(parse_int(word).value_or(0)));
+  for (const std::string_view word : table_words("versions"))
+    known.push_back(static_cast<int>(parse_int(word).value_or(0)));
   minor_ = version.empty() || version == "master" ? known.back() : read_minor(version);
   const auto next = std::lower_bound(known.begin(), known.end(), minor_);
   newer_ = next == known.end() ? known.back() : *next;
@@ -64,7 +65,9 @@ BuiltinKinds::BuiltinKinds(std::string_view version) {
 
 std::string BuiltinKinds::remark() const {
   if (newer_ == minor_) return "";
-  return fmt::format("Kubernetes 1.{} has no schemas of its own here: built-in kinds were checked with the fields of 1.{}.", minor_, newer_);
+  return fmt::format(
+      "Kubernetes 1.{} has no schemas of its own here: built-in kinds were checked with the fields of 1.{}.", minor_,
+      newer_);
 }
 
 std::optional<std::pair<std::string_view, int>> BuiltinKinds::entry(const std::string& key) const {
@@ -108,12 +111,14 @@ std::optional<Violation> BuiltinKinds::explain_absence(std::string_view api_vers
     }
   }
   // The shortest is the stable one.
-  std::stable_sort(same_kind.begin(), same_kind.end(), [](const std::string& a, const std::string& b) { return a.size() < b.size(); });
+  std::stable_sort(same_kind.begin(), same_kind.end(),
+                   [](const std::string& a, const std::string& b) { return a.size() < b.size(); });
   Violation violation{.fault = Fault::kUnservedVersion, .path = {"apiVersion"}, .value = api_version};
   if (!same_kind.empty()) violation.fix = fmt::format("use `{}`", same_kind[0]);
   if (is_removed(key, minor_)) {
     violation.fault = Fault::kRemovedApi;
-    violation.message = fmt::format("is {}, from which {} was removed in Kubernetes 1.{}", api_version, kind, table_words("removed:" + key)[0]);
+    violation.message = fmt::format("is {}, from which {} was removed in Kubernetes 1.{}", api_version, kind,
+                                    table_words("removed:" + key)[0]);
     return violation;
   }
   // Outside the versions that we have read, a kind that we do not know may well exist.
@@ -124,8 +129,11 @@ std::optional<Violation> BuiltinKinds::explain_absence(std::string_view api_vers
   }
   const std::string suggestion = did_you_mean(kind, same_api);
   if (suggestion.empty()) return std::nullopt;
-  return Violation{.fault = Fault::kUnservedVersion, .path = {"kind"}, .value = kind,
-                   .message = fmt::format("is {}, which {} does not have", kind, api_version), .fix = suggestion};
+  return Violation{.fault = Fault::kUnservedVersion,
+                   .path = {"kind"},
+                   .value = kind,
+                   .message = fmt::format("is {}, which {} does not have", kind, api_version),
+                   .fix = suggestion};
 }
 
 const Node& BuiltinKinds::object_metadata() const {
@@ -141,7 +149,8 @@ void BuiltinKinds::read_fields(Node& node, std::string_view name, int minor) con
   for (const std::string_view field : table_words(fmt::format("type:{}", name), minor)) {
     const size_t equals = field.find('=');
     const bool required = field[equals - 1] == '!';
-    node.properties.push_back({std::string(field.substr(0, required ? equals - 1 : equals)), node_for(field.substr(equals + 1), minor)});
+    node.properties.push_back(
+        {std::string(field.substr(0, required ? equals - 1 : equals)), node_for(field.substr(equals + 1), minor)});
     if (required) node.required.push_back(node.properties.back().name);
   }
 }

@@ -15,7 +15,9 @@ namespace {
 
 using Names = std::set<std::string, std::less<>>;
 
-Quantity quantity_of(const doc::Value& value) { return Quantity::parse(trim(doc::to_text(value))).value_or(Quantity()); }
+Quantity quantity_of(const doc::Value& value) {
+  return Quantity::parse(trim(doc::to_text(value))).value_or(Quantity());
+}
 
 void check_resources(const Field& resources) {
   const Field limits = resources["limits"];
@@ -23,8 +25,10 @@ void check_resources(const Field& resources) {
   for (const Field& amounts : {limits, requests}) {
     for (const doc::Entry& entry : amounts->entries()) {
       const std::string& name = entry.key;
-      if (name != "cpu" && name != "memory" && name != "ephemeral-storage" && !name.starts_with("hugepages-") && !has_substring(name, "/")) {
-        amounts[name].refuse("is not a resource of containers: use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
+      if (name != "cpu" && name != "memory" && name != "ephemeral-storage" && !name.starts_with("hugepages-") &&
+          !has_substring(name, "/")) {
+        amounts[name].refuse(
+            "is not a resource of containers: use cpu, memory, ephemeral-storage, hugepages-SIZE or DOMAIN/NAME");
       }
       if (quantity_of(entry.value).sign() < 0) amounts[name].refuse("must not be negative");
     }
@@ -46,15 +50,18 @@ void check_probe(const Field& probe, bool readiness) {
     probe[name]["port"].expect_port();
   }
   if (handlers != 1) probe.refuse("must have exactly one of exec, httpGet, tcpSocket and grpc");
-  for (const char* name : {"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "failureThreshold"}) probe[name].expect_not_negative();
+  for (const char* name : {"initialDelaySeconds", "timeoutSeconds", "periodSeconds", "failureThreshold"})
+    probe[name].expect_not_negative();
   probe["successThreshold"].expect_between(0, readiness ? INT64_MAX : 1);
 }
 
 void check_environment(const Field& variable) {
-  if (variable["name"].require() && has_substring(variable["name"]->str(), "=")) variable["name"].refuse("must not contain `=`");
+  if (variable["name"].require() && has_substring(variable["name"]->str(), "="))
+    variable["name"].refuse("must not contain `=`");
   const Field source = variable["valueFrom"];
   if (!source.is_set()) return;
-  const auto sources = std::count_if(source->entries().begin(), source->entries().end(), [](const doc::Entry& entry) { return !entry.value.is_null(); });
+  const auto sources = std::count_if(source->entries().begin(), source->entries().end(),
+                                     [](const doc::Entry& entry) { return !entry.value.is_null(); });
   if (variable["value"].is_set()) source.refuse("cannot be set together with `value`");
   if (sources != 1) source.refuse("must have exactly one source");
 }
@@ -72,7 +79,8 @@ void check_container(const Field& container, const Names& volumes) {
   container["volumeMounts"].expect_unique("mountPath");
   container["volumeMounts"].for_each_item([&](const Field& mount) {
     mount["mountPath"].require();
-    if (!volumes.contains(mount["name"]->str())) mount["name"].refuse(fmt::format("is \"{}\", but the pod has no such volume", mount["name"]->str()));
+    if (!volumes.contains(mount["name"]->str()))
+      mount["name"].refuse(fmt::format("is \"{}\", but the pod has no such volume", mount["name"]->str()));
   });
   check_resources(container["resources"]);
   check_probe(container["livenessProbe"], false);
@@ -93,7 +101,8 @@ void check_pod_spec(const Field& spec, const doc::Value& claims) {
   spec["volumes"].for_each_item([&](const Field& volume) {
     volume["name"].refuse_if(cel::dns_label_fault(volume["name"]->str()));
     volumes.insert(volume["name"]->str());
-    const auto fields = std::count_if(volume->entries().begin(), volume->entries().end(), [](const doc::Entry& entry) { return !entry.value.is_null(); });
+    const auto fields = std::count_if(volume->entries().begin(), volume->entries().end(),
+                                      [](const doc::Entry& entry) { return !entry.value.is_null(); });
     if (fields > 2) volume.refuse("must have only one source");
   });
   spec["containers"].require();
@@ -101,7 +110,8 @@ void check_pod_spec(const Field& spec, const doc::Value& claims) {
   for (const char* list : {"containers", "initContainers"}) {
     spec[list].for_each_item([&](const Field& container) {
       check_container(container, volumes);
-      if (!containers.insert(container["name"]->str()).second) container["name"].refuse("is the name of another container too");
+      if (!containers.insert(container["name"]->str()).second)
+        container["name"].refuse("is the name of another container too");
     });
   }
   spec["nodeSelector"].expect_labels();

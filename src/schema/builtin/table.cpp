@@ -46,7 +46,8 @@ std::vector<std::string_view> table_words(std::string_view key, int minor) {
   for (const std::string_view word : table_words(key)) {
     const size_t at = word.find('@');
     const size_t dash = word.rfind('-');
-    if (at == std::string_view::npos || (parse_int(word.substr(at + 1, dash - at - 1)) <= minor && minor <= parse_int(word.substr(dash + 1)))) {
+    if (at == std::string_view::npos ||
+        (parse_int(word.substr(at + 1, dash - at - 1)) <= minor && minor <= parse_int(word.substr(dash + 1)))) {
       words.push_back(word.substr(0, at));
     }
   }

@@ -23,9 +23,13 @@ doc::Path Trail::path() const {
   return result;
 }
 
-Violation& Collector::add(Fault fault, const Trail& at, const doc::Value& value, std::string message, std::string server_detail) {
-  violations.push_back({.fault = fault, .path = at.path(), .value = conceal_ ? doc::Value() : value,
-                        .message = std::move(message), .server_detail = std::move(server_detail)});
+Violation& Collector::add(Fault fault, const Trail& at, const doc::Value& value, std::string message,
+                          std::string server_detail) {
+  violations.push_back({.fault = fault,
+                        .path = at.path(),
+                        .value = conceal_ ? doc::Value() : value,
+                        .message = std::move(message),
+                        .server_detail = std::move(server_detail)});
   return violations.back();
 }
 
@@ -43,7 +47,8 @@ void Collector::unknown_field(const Trail& parent, const doc::Entry& entry, cons
   const std::string quoted = doc::to_json(entry.key);
   Violation& violation = add(Fault::kUnknownField, parent / entry.key, entry.value, "is not a known field",
                              fmt::format("Invalid value: {0}: unknown field: {0}", quoted));
-  const bool under_crossplane = entry.key.starts_with("composition") && std::find(known.begin(), known.end(), "crossplane") != known.end();
+  const bool under_crossplane =
+      entry.key.starts_with("composition") && std::find(known.begin(), known.end(), "crossplane") != known.end();
   violation.fix = under_crossplane ? "move it under `spec.crossplane`" : did_you_mean(entry.key, known);
   if (violation.fix.empty()) violation.fix = "remove it";
 }

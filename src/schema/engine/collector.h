@@ -34,7 +34,8 @@ class Collector {
   explicit Collector(bool conceal = false) : conceal_(conceal) {}
 
   /// The reference lasts until the next call.
-  Violation& add(Fault fault, const Trail& at, const doc::Value& value, std::string message, std::string server_detail = {});
+  Violation& add(Fault fault, const Trail& at, const doc::Value& value, std::string message,
+                 std::string server_detail = {});
   /// The API server's `Invalid value: VALUE: message`.
   Violation& invalid(Fault fault, const Trail& at, const doc::Value& value, const std::string& message);
   Violation& missing(const Trail& parent, const doc::Value& map, std::string_view field);

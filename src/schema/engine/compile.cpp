@@ -10,16 +10,19 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "doc/expect.h"
+#include "schema/engine/standard_formats.h"
 
 namespace crosscheck::schema {
 namespace {
 
 Types read_type_name(const doc::Value& name) {
   // In the order of their bits.
-  static constexpr std::array<std::string_view, 7> kNames = {"null", "boolean", "integer", "number", "string", "array", "object"};
+  static constexpr std::array<std::string_view, 7> kNames = {"null",   "boolean", "integer", "number",
+                                                             "string", "array",   "object"};
   const auto* found = std::find(kNames.begin(), kNames.end(), name.str());
   if (found == kNames.end()) {
-    throw Error(fmt::format("`{}` is not a type", name.str()), name.place(), did_you_mean(name.str(), {kNames.begin(), kNames.end()}));
+    throw Error(fmt::format("`{}` is not a type", name.str()), name.place(),
+                did_you_mean(name.str(), {kNames.begin(), kNames.end()}));
   }
   return 1U << static_cast<unsigned>(found - kNames.begin());
 }
@@ -96,11 +99,14 @@ class SchemaCompiler {
     return node;
   }
 
-  const Node* optional_child(const doc::Value& schema, Node& parent) { return schema.is_null() ? nullptr : child(schema, parent); }
+  const Node* optional_child(const doc::Value& schema, Node& parent) {
+    return schema.is_null() ? nullptr : child(schema, parent);
+  }
 
   std::vector<const Node*> children(const doc::Value& schema, std::string_view keyword, Node& parent) {
     std::vector<const Node*> nodes;
-    for (const doc::Value& item : keyword_of(schema, keyword, doc::Kind::kList).items()) nodes.push_back(child(item, parent));
+    for (const doc::Value& item : keyword_of(schema, keyword, doc::Kind::kList).items())
+      nodes.push_back(child(item, parent));
     return nodes;
   }
 
@@ -110,8 +116,12 @@ class SchemaCompiler {
     if (!type.is_null() && !type.is_list()) node.types = read_type_name(type);
     if (!keyword_of(schema, "enum", doc::Kind::kList).empty()) node.choices.push_back(schema["enum"]);
     node.format = schema["format"].str();
-    if (!node.format.empty() && options_.check_formats) node.format_check = cel::find_string_format(node.format);
-    if (!keyword_of(schema, "pattern", doc::Kind::kString).is_null()) node.pattern = std::make_unique<Pattern>(schema["pattern"]);
+    if (!node.format.empty() && options_.check_formats) {
+      node.format_check =
+          (dialect_ == Dialect::kJsonSchema ? find_standard_format : cel::find_string_format)(node.format);
+    }
+    if (!keyword_of(schema, "pattern", doc::Kind::kString).is_null())
+      node.pattern = std::make_unique<Pattern>(schema["pattern"]);
     node.length = read_range(schema, "minLength", "maxLength");
     node.item_count = read_range(schema, "minItems", "maxItems");
     node.property_count = read_range(schema, "minProperties", "maxProperties");
@@ -126,10 +136,12 @@ class SchemaCompiler {
       node.properties.push_back({entry.key, child(entry.value, node)});
       if (!node.properties.back().node->default_value.is_null()) node.defaulted.push_back(node.properties.back());
     }
-    std::sort(node.properties.begin(), node.properties.end(), [](const Property& a, const Property& b) { return a.name < b.name; });
+    std::sort(node.properties.begin(), node.properties.end(),
+              [](const Property& a, const Property& b) { return a.name < b.name; });
     // In a structural schema, fields that are not listed are unknown already.
     const doc::Value& additional = schema["additionalProperties"];
-    if (dialect_ == Dialect::kJsonSchema || additional.as_bool(true)) node.additional = optional_child(additional, node);
+    if (dialect_ == Dialect::kJsonSchema || additional.as_bool(true))
+      node.additional = optional_child(additional, node);
     const bool tuple = dialect_ == Dialect::kJsonSchema && schema["items"].is_list();
     node.items = optional_child(schema[tuple ? "additionalItems" : "items"], node);
     node.all_of = children(schema, "allOf", node);
@@ -160,7 +172,8 @@ class SchemaCompiler {
 
   void read_general(const doc::Value& schema, Node& node) {
     for (const char* keyword : {"unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"}) {
-      if (schema.has(keyword)) throw Error(fmt::format("the keyword `{}` is not supported", keyword), schema[keyword].place());
+      if (schema.has(keyword))
+        throw Error(fmt::format("the keyword `{}` is not supported", keyword), schema[keyword].place());
     }
     node.general = std::make_unique<GeneralKeywords>();
     GeneralKeywords& general = *node.general;
@@ -184,7 +197,8 @@ class SchemaCompiler {
     if (node.pattern) node.pattern->search("");
     for (const char* keyword : {"dependencies", "dependentRequired", "dependentSchemas"}) {
       for (const doc::Entry& entry : keyword_of(schema, keyword, doc::Kind::kMap).entries()) {
-        general.dependencies.push_back({entry.key, entry.value.is_list() ? requiring(entry.value) : compile(entry.value)});
+        general.dependencies.push_back(
+            {entry.key, entry.value.is_list() ? requiring(entry.value) : compile(entry.value)});
       }
     }
     for (const Keyword& keyword : options_.keywords) {
@@ -203,7 +217,8 @@ class SchemaCompiler {
     std::string_view text = reference.str();
     const std::string& own_id = root_["$id"].str();
     if (!own_id.empty() && text.starts_with(own_id + "#")) text.remove_prefix(own_id.size());
-    if (!text.starts_with('#')) throw Error("only references within the schema (`#/...`) are supported", reference.place());
+    if (!text.starts_with('#'))
+      throw Error("only references within the schema (`#/...`) are supported", reference.place());
     const doc::Value* target = &root_;
     if (text.starts_with("#/")) {
       const std::string pointer = percent_decode(text.substr(2)).value_or("");
@@ -230,7 +245,8 @@ class SchemaCompiler {
 
 }  // namespace
 
-std::shared_ptr<const Graph> compile_schema(const doc::Value& schema, Dialect dialect, const JsonSchemaOptions& options) {
+std::shared_ptr<const Graph> compile_schema(const doc::Value& schema, Dialect dialect,
+                                            const JsonSchemaOptions& options) {
   auto graph = std::make_shared<Graph>();
   SchemaCompiler(schema, dialect, options, *graph).compile(schema);
   return graph;

@@ -10,6 +10,7 @@ namespace crosscheck::schema {
 inline constexpr int kMaxSchemaDepth = 1000;
 
 /// Throws `Error` at a malformed keyword.
-std::shared_ptr<const Graph> compile_schema(const doc::Value& schema, Dialect dialect, const JsonSchemaOptions& options = {});
+std::shared_ptr<const Graph> compile_schema(const doc::Value& schema, Dialect dialect,
+                                            const JsonSchemaOptions& options = {});
 
 }  // namespace crosscheck::schema

@@ -11,13 +11,15 @@ namespace crosscheck::schema {
 
 bool Pattern::search(std::string_view subject) const {
   const RE2& pattern = *compiled_.get([&] { return std::make_shared<const RE2>(text(), RE2::Quiet); });
-  if (!pattern.ok()) throw Error(fmt::format("the pattern `{}` is not RE2 syntax: {}", text(), pattern.error()), source_.place());
+  if (!pattern.ok())
+    throw Error(fmt::format("the pattern `{}` is not RE2 syntax: {}", text(), pattern.error()), source_.place());
   return RE2::PartialMatch({subject.data(), subject.size()}, pattern);
 }
 
 const Node* Node::property(std::string_view name) const {
-  const auto found = std::lower_bound(properties.begin(), properties.end(), name,
-                                      [](const Property& property, std::string_view key) { return property.name < key; });
+  const auto found =
+      std::lower_bound(properties.begin(), properties.end(), name,
+                       [](const Property& property, std::string_view key) { return property.name < key; });
   return found != properties.end() && found->name == name ? found->node : nullptr;
 }
 

@@ -14,7 +14,8 @@ class Normalizer {
   explicit Normalizer(const Normalization& steps) : steps_(steps) {}
 
   /// In a `resource`, apiVersion, kind and metadata are not the schema's business.
-  std::optional<doc::Value> map(const doc::Value& value, const Node& node, const Trail& at, bool preserve, bool resource) {
+  std::optional<doc::Value> map(const doc::Value& value, const Node& node, const Trail& at, bool preserve,
+                                bool resource) {
     std::optional<doc::Value> result;
     const auto edit = [&]() -> doc::Value& { return result ? *result : result.emplace(value); };
     for (const doc::Entry& entry : value.entries()) {
@@ -38,11 +39,13 @@ class Normalizer {
 
  private:
   std::optional<doc::Value> any(const doc::Value& value, const Node& node, const Trail& at, bool preserve) {
-    if (in_default_ && ++defaulted_ > kMaxDefaultedValues) throw Error("the schema's defaults add too many values", node.origin);
+    if (in_default_ && ++defaulted_ > kMaxDefaultedValues)
+      throw Error("the schema's defaults add too many values", node.origin);
     if (value.is_null() && !node.nullable && !node.default_value.is_null()) return default_of(node, at);
     preserve = preserve || node.preserve_unknown;
     if (value.is_map() && node.allows(kObjectType)) return map(value, node, at, preserve, node.embedded_resource);
-    if (value.is_list() && (node.allows(kArrayType) || node.format_check != nullptr)) return list(value, node, at, preserve);
+    if (value.is_list() && (node.allows(kArrayType) || node.format_check != nullptr))
+      return list(value, node, at, preserve);
     return std::nullopt;
   }
 
@@ -50,7 +53,8 @@ class Normalizer {
     static const Node kNoSchema;
     std::optional<doc::Value> result;
     for (size_t i = 0; i < value.size(); ++i) {
-      std::optional<doc::Value> changed = any(value.at(i), node.items != nullptr ? *node.items : kNoSchema, at / i, preserve);
+      std::optional<doc::Value> changed =
+          any(value.at(i), node.items != nullptr ? *node.items : kNoSchema, at / i, preserve);
       if (changed) (result ? *result : result.emplace(value)).mutable_items()[i] = std::move(*changed);
     }
     return result;

@@ -15,7 +15,8 @@ struct Normalization {
   Collector* unknown_fields = nullptr;
 };
 
-/// Applies defaults to a whole object, and what else the API server does before it validates. Throws `Error` at the limit.
+/// Applies defaults to a whole object, and what else the API server does before it validates. Throws `Error` at the
+/// limit.
 void normalize(doc::Value& object, const Node& root, const Normalization& steps);
 
 }  // namespace crosscheck::schema

@@ -26,8 +26,10 @@ cel::TypePtr cel_object_type(const Node& node, bool resource) {
   if (resource) {
     const cel::TypePtr& text = cel::simple_type(cel::TypeKind::kString);
     const Node* declared = node.property("metadata");
-    const bool complete = declared != nullptr && declared->property("name") != nullptr && declared->property("generateName") != nullptr;
-    const cel::TypePtr metadata = complete ? cel_object_type(*declared, false) : cel::object_type({{"name", text}, {"generateName", text}});
+    const bool complete =
+        declared != nullptr && declared->property("name") != nullptr && declared->property("generateName") != nullptr;
+    const cel::TypePtr metadata =
+        complete ? cel_object_type(*declared, false) : cel::object_type({{"name", text}, {"generateName", text}});
     fields.insert(fields.end(), {{"apiVersion", text}, {"kind", text}, {"metadata", metadata}});
   }
   return cel::object_type(std::move(fields));
@@ -37,10 +39,14 @@ cel::TypePtr cel_object_type(const Node& node, bool resource) {
 cel::TypePtr cel_type_of(const Node& node, bool resource) {
   using cel::TypeKind;
   switch (node.types) {
-    case kIntegerType | kStringType: return cel::simple_type(TypeKind::kDyn);
-    case kBooleanType: return cel::simple_type(TypeKind::kBool);
-    case kIntegerType: return cel::simple_type(TypeKind::kInt);
-    case kNumberType: return cel::simple_type(TypeKind::kDouble);
+    case kIntegerType | kStringType:
+      return cel::simple_type(TypeKind::kDyn);
+    case kBooleanType:
+      return cel::simple_type(TypeKind::kBool);
+    case kIntegerType:
+      return cel::simple_type(TypeKind::kInt);
+    case kNumberType:
+      return cel::simple_type(TypeKind::kDouble);
     case kStringType:
       if (node.format == "date" || node.format == "date-time") return cel::simple_type(TypeKind::kTimestamp);
       if (node.format == "duration") return cel::simple_type(TypeKind::kDuration);
@@ -50,12 +56,14 @@ cel::TypePtr cel_type_of(const Node& node, bool resource) {
       return item ? cel::list_type(std::move(item), node.list_kind, node.list_keys) : nullptr;
     }
     case kObjectType: {
-      const bool typed_values = node.additional != nullptr && (node.additional->types != 0 || node.additional->preserve_unknown);
+      const bool typed_values =
+          node.additional != nullptr && (node.additional->types != 0 || node.additional->preserve_unknown);
       if (!typed_values) return cel_object_type(node, resource || node.embedded_resource);
       cel::TypePtr value = cel_type_of(*node.additional, false);
       return value ? cel::map_type(cel::simple_type(TypeKind::kString), std::move(value)) : nullptr;
     }
-    default: return nullptr;
+    default:
+      return nullptr;
   }
 }
 
@@ -65,7 +73,8 @@ Rule compile_rule(const doc::Value& source, const cel::TypePtr& self) {
     if (!self) throw Error("its schema gives the value no type");
     const cel::Environment environment{
         .dialect = cel::Dialect::kKubernetes,
-        .variables = {{"self", self}, {"oldSelf", source["optionalOldSelf"].as_bool() ? cel::optional_type(self) : self}}};
+        .variables = {{"self", self},
+                      {"oldSelf", source["optionalOldSelf"].as_bool() ? cel::optional_type(self) : self}}};
     cel::Program program = cel::Program::compile(source["rule"].str(), environment);
     if (program.result_type().kind != cel::TypeKind::kBool) throw Error("it must give a bool");
     const std::string& message = source["messageExpression"].str();
@@ -135,10 +144,12 @@ class RuleRunner {
       }
     }
     for (const Node* branch : node.all_of) {
-      if (branch->has_rules) report(Fault::kUnchecked, at, value, "was not checked by the rules under `allOf`", branch->origin);
+      if (branch->has_rules)
+        report(Fault::kUnchecked, at, value, "was not checked by the rules under `allOf`", branch->origin);
     }
     for (const doc::Entry& entry : value.entries()) {
-      if (const Node* child = node.child(entry.key)) visit(entry.value, old[entry.key], *child, at / entry.key, unchanged);
+      if (const Node* child = node.child(entry.key))
+        visit(entry.value, old[entry.key], *child, at / entry.key, unchanged);
     }
     if (node.items == nullptr || !node.items->has_rules) return;
     const ItemIndex old_items = index_items(old, node);
@@ -164,7 +175,8 @@ class RuleRunner {
   void run(const Rule& rule, const cel::TypePtr& type, const Site& site) {
     const Origin origin = rule.source["rule"].place();
     if (!rule.program) {
-      report(Fault::kUnchecked, site.at, site.value, "was not checked by a rule that does not compile: " + rule.failure, origin);
+      report(Fault::kUnchecked, site.at, site.value, "was not checked by a rule that does not compile: " + rule.failure,
+             origin);
       return;
     }
     const bool transition = rule.program->uses_variable(kOldSelf);
@@ -185,7 +197,8 @@ class RuleRunner {
     Violation& violation = report(Fault::kCel, site.at, site.value, "is refused: " + message, origin);
     violation.server_detail = server_wording(answered ? rule : Rule(), site.value, message);
     if (!answered) return;
-    for (doc::PathSegment& segment : read_field_path(rule.source["fieldPath"].str())) violation.path.push_back(std::move(segment));
+    for (doc::PathSegment& segment : read_field_path(rule.source["fieldPath"].str()))
+      violation.path.push_back(std::move(segment));
   }
 
   cel::Result evaluate(const cel::Program& program, const std::vector<cel::Value>& variables) {
@@ -212,9 +225,11 @@ class RuleRunner {
 
   /// Why a rule gave no answer. The API server refuses the object then too.
   std::string breakdown(const Rule& rule, const cel::Result& result) const {
-    if (spent_ > kObjectCostBudget) return "validation failed due to running out of cost budget, no further validation rules will be run";
+    if (spent_ > kObjectCostBudget)
+      return "validation failed due to running out of cost budget, no further validation rules will be run";
     if (stopped_) {
-      return fmt::format("'{}': no further validation rules will be run due to call cost exceeds limit for rule: {}", result.message, title(rule));
+      return fmt::format("'{}': no further validation rules will be run due to call cost exceeds limit for rule: {}",
+                         result.message, title(rule));
     }
     return fmt::format("{} evaluating rule: {}", result.message, title(rule));
   }
@@ -231,7 +246,8 @@ class RuleRunner {
 const CompiledRules& rules_of(const Node& node, bool is_root) {
   return node.compiled_rules.get([&] {
     CompiledRules compiled{cel_type_of(node, is_root), {}};
-    for (const doc::Value& source : node.rule_sources.items()) compiled.rules.push_back(compile_rule(source, compiled.self_type));
+    for (const doc::Value& source : node.rule_sources.items())
+      compiled.rules.push_back(compile_rule(source, compiled.self_type));
     return compiled;
   });
 }

@@ -64,7 +64,8 @@ class Validator {
       const std::string identity = item_identity(value.at(i), node);
       if (seen.insert(identity).second) continue;
       const std::string shown = out.conceals() ? out.show(value) : identity;
-      out.add(Fault::kDuplicate, at / i, value.at(i), "repeats an earlier item: " + shown, "Duplicate value: " + shown).rule_origin = node.origin;
+      out.add(Fault::kDuplicate, at / i, value.at(i), "repeats an earlier item: " + shown, "Duplicate value: " + shown)
+          .rule_origin = node.origin;
     }
   }
 
@@ -76,7 +77,8 @@ class Validator {
       const bool absent = dialect == Dialect::kBuiltin ? value[name].is_null() : !value.has(name);
       if (!absent || validation_.decode_only) continue;
       const Node* property = node.property(name);
-      out.missing(at, value, name).rule_origin = property != nullptr && property->origin ? property->origin : node.origin;
+      out.missing(at, value, name).rule_origin =
+          property != nullptr && property->origin ? property->origin : node.origin;
     }
     if (node.embedded_resource && validation_.on_embedded_resource) validation_.on_embedded_resource(value, at);
   }
@@ -107,11 +109,13 @@ class Validator {
     if (!node.one_of.empty()) alternatives(subject, node.one_of, true, out);
     if (node.negated != nullptr && trial(value, *node.negated, at, out).empty()) {
       out.add(Fault::kCombination, at, value, "has a form that the schema forbids",
-              fmt::format(R"(Invalid value: "": "{}" must not validate the schema (not))", at.text())).rule_origin = node.negated->origin;
+              fmt::format(R"(Invalid value: "": "{}" must not validate the schema (not))", at.text()))
+          .rule_origin = node.negated->origin;
     }
   }
 
-  void alternatives(const Subject& subject, const std::vector<const Node*>& branches, bool exactly_one, Collector& out) {
+  void alternatives(const Subject& subject, const std::vector<const Node*>& branches, bool exactly_one,
+                    Collector& out) {
     std::vector<std::string> reasons;
     size_t passed = 0;
     for (const Node* branch : branches) {
@@ -125,18 +129,21 @@ class Validator {
       }
     }
     if (passed == 1) return;
-    const std::string message = passed == 0 ? "fits none of its allowed forms: " + join(reasons, "; or ")
-                                            : fmt::format("must fit exactly one of its allowed forms, but fits {}", passed);
+    const std::string message = passed == 0
+                                    ? "fits none of its allowed forms: " + join(reasons, "; or ")
+                                    : fmt::format("must fit exactly one of its allowed forms, but fits {}", passed);
     out.add(Fault::kCombination, subject.at, subject.value, message,
             fmt::format(R"(Invalid value: "": "{}" must validate {})", subject.at.text(),
-                        exactly_one ? "one and only one schema (oneOf)" : "at least one schema (anyOf)")).rule_origin = subject.node.origin;
+                        exactly_one ? "one and only one schema (oneOf)" : "at least one schema (anyOf)"))
+        .rule_origin = subject.node.origin;
   }
 
   void general(const Subject& subject, const GeneralKeywords& keywords, Collector& out) {
     const auto& [value, node, at, dialect] = subject;
     if (keywords.reference != nullptr) visit(value, *keywords.reference, at, out);
     if (keywords.condition != nullptr) {
-      const Node* branch = trial(value, *keywords.condition, at, out).empty() ? keywords.then_branch : keywords.else_branch;
+      const Node* branch =
+          trial(value, *keywords.condition, at, out).empty() ? keywords.then_branch : keywords.else_branch;
       if (branch != nullptr) visit(value, *branch, at, out);
     }
     for (const Property& dependency : keywords.dependencies) {
@@ -144,14 +151,18 @@ class Validator {
     }
     if (keywords.contains != nullptr && value.is_list()) {
       int64_t count = 0;
-      for (size_t i = 0; i < value.size(); ++i) count += trial(value.at(i), *keywords.contains, at / i, out).empty() ? 1 : 0;
+      for (size_t i = 0; i < value.size(); ++i)
+        count += trial(value.at(i), *keywords.contains, at / i, out).empty() ? 1 : 0;
       if (count < keywords.contains_count.min || count > keywords.contains_count.max) {
-        out.invalid(Fault::kCombination, at, value, fmt::format("has too {} items of the required form", count < keywords.contains_count.min ? "few" : "many"))
+        out.invalid(Fault::kCombination, at, value,
+                    fmt::format("has too {} items of the required form",
+                                count < keywords.contains_count.min ? "few" : "many"))
             .rule_origin = keywords.contains->origin;
       }
     }
     for (const KeywordCheck& check : keywords.custom) {
-      if (const std::optional<std::string> fault = check(value)) out.invalid(Fault::kInvalid, at, value, *fault).rule_origin = node.origin;
+      if (const std::optional<std::string> fault = check(value))
+        out.invalid(Fault::kInvalid, at, value, *fault).rule_origin = node.origin;
     }
   }
 
@@ -171,7 +182,8 @@ std::string item_identity(const doc::Value& item, const Node& list) {
   return doc::to_json(key);
 }
 
-void validate_value(const doc::Value& value, const Node& node, const Trail& at, const Validation& validation, Collector& out) {
+void validate_value(const doc::Value& value, const Node& node, const Trail& at, const Validation& validation,
+                    Collector& out) {
   Validator(validation).visit(value, node, at, out);
 }
 

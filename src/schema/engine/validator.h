@@ -20,7 +20,8 @@ struct Validation {
 };
 
 /// Applies every keyword but the CEL rules. Throws `Error` at a limit or a malformed pattern.
-void validate_value(const doc::Value& value, const Node& node, const Trail& at, const Validation& validation, Collector& out);
+void validate_value(const doc::Value& value, const Node& node, const Trail& at, const Validation& validation,
+                    Collector& out);
 
 /// What tells an item of a set or keyed list from the others, as JSON.
 std::string item_identity(const doc::Value& item, const Node& list);

@@ -25,13 +25,15 @@ void drop_descriptions(doc::Value& schema) {
     if (doc::Value* child = schema.find_mutable(keyword)) drop_descriptions(*child);
   }
   doc::Value* properties = schema.find_mutable("properties");
-  for (size_t i = 0; properties != nullptr && i < properties->entries().size(); ++i) drop_descriptions(properties->mutable_value_at(i));
+  for (size_t i = 0; properties != nullptr && i < properties->entries().size(); ++i)
+    drop_descriptions(properties->mutable_value_at(i));
 }
 
 }  // namespace
 
 bool is_plain_name(std::string_view text) {
-  return text.size() < 250 && !text.starts_with('.') && cel::consists_of(text, [](char c) { return cel::is_alphanumeric(c) || c == '.' || c == '-'; });
+  return text.size() < 250 && !text.starts_with('.') &&
+         cel::consists_of(text, [](char c) { return cel::is_alphanumeric(c) || c == '.' || c == '-'; });
 }
 
 bool save_definition(const fs::path& cache, const doc::Value& definition) {
@@ -42,7 +44,8 @@ bool save_definition(const fs::path& cache, const doc::Value& definition) {
   for (doc::Value& version : spec.edit("versions").mutable_items()) {
     if (version["schema"].has("openAPIV3Schema")) drop_descriptions(version.edit("schema").edit("openAPIV3Schema"));
   }
-  const std::string text = doc::to_json(doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}}));
+  const std::string text = doc::to_json(
+      doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}}));
   const std::string& group = definitions[0]->group;
   for (const std::string& kind : std::set{definitions.front()->kind, definitions.back()->kind}) {
     if (!is_plain_name(group) || !is_plain_name(kind)) {

@@ -21,13 +21,16 @@ constexpr int kNotFound = 404;
 /// Whether a schema has only what a CRD's can have, so that it was made from one.
 bool is_structural(const doc::Value& schema) {
   if (schema.is_bool() || schema.is_null()) return true;
-  for (const char* keyword : {"$ref", "const", "if", "patternProperties", "propertyNames", "contains", "prefixItems", "uniqueItems",
-                              "dependencies", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems"}) {
+  for (const char* keyword :
+       {"$ref", "const", "if", "patternProperties", "propertyNames", "contains", "prefixItems", "uniqueItems",
+        "dependencies", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems"}) {
     if (schema.has(keyword)) return false;
   }
   const auto& properties = schema["properties"].entries();
-  return schema.is_map() && !schema["type"].is_list() && is_structural(schema["items"]) && is_structural(schema["additionalProperties"]) &&
-         std::all_of(properties.begin(), properties.end(), [](const doc::Entry& entry) { return is_structural(entry.value); });
+  return schema.is_map() && !schema["type"].is_list() && is_structural(schema["items"]) &&
+         is_structural(schema["additionalProperties"]) &&
+         std::all_of(properties.begin(), properties.end(),
+                     [](const doc::Entry& entry) { return is_structural(entry.value); });
 }
 
 }  // namespace
@@ -36,19 +39,23 @@ KubeconformLocations::KubeconformLocations(Sources& sources, const CatalogOption
     : sources_(sources), cache_(options.cache), http_({.offline = options.offline}) {
   const std::string& version = options.kubernetes_version;
   version_ = version.empty() || version == "master" ? "master" : fmt::format("v1.{}.0", kubernetes_minor);
-  if (std::count(version.begin(), version.end(), '.') == 2 && is_plain_name(version)) version_ = (version.starts_with('v') ? "" : "v") + version;
+  if (std::count(version.begin(), version.end(), '.') == 2 && is_plain_name(version))
+    version_ = (version.starts_with('v') ? "" : "v") + version;
   for (const std::string& location : options.locations) {
     if (has_substring(location, "{{")) {
       patterns_.push_back(location);
       expand(location, "v1", "Pod");
     } else if (location != "default" && !is_yaml_path(location) && !location.ends_with(".json")) {
-      patterns_.push_back(location + "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json");
+      patterns_.push_back(
+          location +
+          "/{{.NormalizedKubernetesVersion}}-standalone{{.StrictSuffix}}/{{.ResourceKind}}{{.KindSuffix}}.json");
       patterns_.push_back(location + "/{{.Group}}/{{.ResourceKind}}_{{.ResourceAPIVersion}}.json");
     }
   }
 }
 
-std::string KubeconformLocations::expand(std::string_view pattern, std::string_view api_version, std::string_view kind) const {
+std::string KubeconformLocations::expand(std::string_view pattern, std::string_view api_version,
+                                         std::string_view kind) const {
   const std::string_view group = doc::group_of(api_version);
   const std::string version(doc::version_of(api_version));
   const doc::Value variables = doc::Value::map({
@@ -57,14 +64,16 @@ std::string KubeconformLocations::expand(std::string_view pattern, std::string_v
       {".ResourceKind", to_lower_ascii(kind)},
       {".ResourceAPIVersion", version},
       {".Group", group.empty() ? version : group},
-      {".KindSuffix", to_lower_ascii(group.empty() ? "-" + version : fmt::format("-{}-{}", group.substr(0, group.find('.')), version))},
+      {".KindSuffix", to_lower_ascii(group.empty() ? "-" + version
+                                                   : fmt::format("-{}-{}", group.substr(0, group.find('.')), version))},
   });
   std::string place;
   for (size_t open = pattern.find("{{"); open != std::string_view::npos; open = pattern.find("{{")) {
     const size_t close = pattern.find("}}", open);
     const std::string_view name = trim(pattern.substr(open + 2, close - open - 2));
     if (close == std::string_view::npos || !variables.has(name)) {
-      throw Error(fmt::format("a schema location has the unknown variable `{}`", name), {}, "use " + join(variables.keys(), ", "));
+      throw Error(fmt::format("a schema location has the unknown variable `{}`", name), {},
+                  "use " + join(variables.keys(), ", "));
     }
     place.append(pattern.substr(0, open)).append(variables[name].str());
     pattern.remove_prefix(close + 2);
@@ -74,7 +83,8 @@ std::string KubeconformLocations::expand(std::string_view pattern, std::string_v
 
 doc::Value KubeconformLocations::fetch(const std::string& place) const {
   std::error_code ignored;
-  if (!has_substring(place, "://")) return fs::is_regular_file(place, ignored) ? doc::load_document(sources_, place) : doc::Value();
+  if (!has_substring(place, "://"))
+    return fs::is_regular_file(place, ignored) ? doc::load_document(sources_, place) : doc::Value();
   const fs::path kept = cache_ / "downloads" / (hex_digest(Digest::kSha256, place) + ".json");
   if (!cache_.empty() && fs::exists(kept, ignored)) return doc::parse_json(read_file(kept));
   const net::HttpResponse response = http_.get(place);
@@ -87,9 +97,11 @@ doc::Value KubeconformLocations::fetch(const std::string& place) const {
   return *schema;
 }
 
-std::shared_ptr<const Definition> KubeconformLocations::find(std::string_view api_version, std::string_view kind) const {
+std::shared_ptr<const Definition> KubeconformLocations::find(std::string_view api_version,
+                                                             std::string_view kind) const {
   const std::string_view group = doc::group_of(api_version);
-  if (!is_plain_name(kind) || !is_plain_name(doc::version_of(api_version)) || (!group.empty() && !is_plain_name(group))) return nullptr;
+  if (!is_plain_name(kind) || !is_plain_name(doc::version_of(api_version)) || (!group.empty() && !is_plain_name(group)))
+    return nullptr;
   for (const std::string& pattern : patterns_) {
     doc::Value schema = fetch(expand(pattern, api_version, kind));
     if (schema.is_null()) continue;

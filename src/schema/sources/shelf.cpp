@@ -14,7 +14,8 @@ namespace {
 std::string_view plain_word(std::string_view line, std::string_view key) {
   if (!line.starts_with(key)) return {};
   std::string_view word = trim(line.substr(key.size()));
-  if (word.size() > 2 && cel::is_one_of(word[0], "\"'") && word.back() == word[0]) word = word.substr(1, word.size() - 2);
+  if (word.size() > 2 && cel::is_one_of(word[0], "\"'") && word.back() == word[0])
+    word = word.substr(1, word.size() - 2);
   return cel::consists_of(word, [](char c) { return cel::is_alphanumeric(c) || c == '.' || c == '-'; }) ? word : "";
 }
 
@@ -59,7 +60,8 @@ Shelf::Item& Shelf::add_item(std::string group, std::string kind) {
 
 bool Shelf::add(const doc::Value& definition) {
   const Definitions definitions = definitions_in(definition);
-  for (const auto& version : definitions) add_item(version->group, version->kind).definitions.get([&] { return Definitions{version}; });
+  for (const auto& version : definitions)
+    add_item(version->group, version->kind).definitions.get([&] { return Definitions{version}; });
   return !definitions.empty();
 }
 

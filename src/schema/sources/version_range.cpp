@@ -28,7 +28,8 @@ std::optional<std::vector<int64_t>> version_numbers(std::string_view text) {
 
 bool satisfies(const Release& release, std::string_view relation, const std::vector<int64_t>& wanted) {
   const auto starts_alike = [&](size_t count) {
-    return std::equal(wanted.begin(), wanted.begin() + static_cast<ptrdiff_t>(std::min(count, wanted.size())), release.begin());
+    return std::equal(wanted.begin(), wanted.begin() + static_cast<ptrdiff_t>(std::min(count, wanted.size())),
+                      release.begin());
   };
   const bool equal = starts_alike(3);
   const bool below = std::lexicographical_compare(release.begin(), release.end(), wanted.begin(), wanted.end());
