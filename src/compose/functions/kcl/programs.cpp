@@ -60,6 +60,7 @@ void note_local_module(const std::string& source, const LocalModule& module, con
 /// The files that `kcl run` would take from a module.
 std::vector<fs::path> entries_of(const fs::path& folder, const kcl::ModFile& mod) {
   std::vector<fs::path> entries;
+  entries.reserve(mod.profile.entries.size());
   for (const std::string& entry : mod.profile.entries)
     entries.push_back(folder / replace_all(entry, "${KCL_MOD}/", ""));
   if (entries.empty()) entries.push_back(folder);
