@@ -156,9 +156,9 @@ TEST_CASE("with upstream quirks kube-linter sees one folder at a time") {
 }
 
 TEST_CASE("the result is the same for any number of threads") {
-  std::vector<Manifest> manifests;
-  for (int i = 0; i < 150; ++i) {
-    manifests.push_back({test::yaml(deployment("", "", fmt::format("{{app: a{}}}", i)))});
+  std::vector<Manifest> manifests(150);
+  for (std::size_t i = 0; i < manifests.size(); ++i) {
+    manifests[i].value = test::yaml(deployment("", "", fmt::format("{{app: a{}}}", i)));
   }
   Sources sources;
   const Auditor auditor({.only = {"polaris/missing*", "run-as-non-root"}}, sources);

@@ -66,6 +66,7 @@ void expect_known_entries(const std::vector<std::string>& entries, const RuleSet
       continue;
     }
     std::vector<std::string> ids;
+    ids.reserve(rule_set.rules.size());
     for (const Rule& rule : rule_set.rules) ids.emplace_back(has_substring(entry, "/") ? rule.id : rule.name());
     const std::string suggestion = did_you_mean(entry, ids);
     throw Error(fmt::format("there is no policy rule `{}`", entry), {},

@@ -98,7 +98,7 @@ class Runner {
         .rules = {rule.id},
         .severity = fault.concern == kUncheckedConcern ? report::Severity::kWarning : rule.severity,
         .message = rule.preface.empty() ? std::move(fault.message) : rule.preface + ": " + fault.message,
-        .fix = rule.fix.empty() ? std::move(fault.fix) : rule.fix,
+        .fix = rule.fix.empty() ? fault.fix : rule.fix,
         .related = std::move(fault.related),
         .object = reference_,
         .path = doc::to_string(fault.field.path()),
