@@ -65,7 +65,7 @@ TEST_CASE("lint never prints a credential") {
       "        - {name: PASSWORD, value: hunter2}\n";
   for (const std::string format : {"text", "json", "sarif", "markdown"}) {
     const ProcessResult result = lint_text(pod, {"--format", format, "--verbose"});
-    CHECK_CONTAINS(result.out, "ALL_EXPOSED_SECRET_AWS");
+    CHECK_CONTAINS(result.out, "an AWS access key");
     CHECK(!has_substring(result.out, key));
     CHECK(!has_substring(result.out, "hunter2"));
   }
