@@ -60,6 +60,12 @@ struct Switches {
   bool checks_keyword_arguments = version >= Version::k0_12_5;
   /// `{}` is not an instance of a schema that has a required attribute.
   bool empty_config_needs_attributes = version >= Version::k0_12_5;
+  /// An attribute's default meets its type only after the config has merged into it, which changes a shared default.
+  bool merges_before_converting = version >= Version::k0_12_5;
+  /// The statements of an imported package run only if some code names one of its members.
+  bool skips_unused_packages = version >= Version::k0_13;
+  /// When replaying an attribute's last assignment leaves it Undefined, the one before is replayed, and so on.
+  bool attribute_replay_goes_back = version >= Version::k0_12_5;
   /// A mixin that a forward reference has run is not run again.
   bool mixins_run_once = version >= Version::k0_12_5;
   /// Instances keep their arguments, and assigning to an attribute of one that has arguments does not build it again.

@@ -21,7 +21,8 @@ void sort_by_place(std::vector<Branch>& branches, const Program& program) {
   const auto place = [&](const Branch& branch) {
     return std::tuple(std::find(files.begin(), files.end(), branch.origin.file), branch.origin.offset);
   };
-  std::stable_sort(branches.begin(), branches.end(), [&](const Branch& a, const Branch& b) { return place(a) < place(b); });
+  std::stable_sort(branches.begin(), branches.end(),
+                   [&](const Branch& a, const Branch& b) { return place(a) < place(b); });
 }
 
 }  // namespace

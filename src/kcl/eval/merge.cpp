@@ -33,7 +33,7 @@ void add_configured_keys(std::vector<Key>& keys, Value config) {
 std::string sketch(Value value) {
   if (value.is_config()) return "{...}";
   if (value.is_list()) return "[...]";
-  if (value.is_string()) return fmt::format("\"{}\"", value.as_string());
+  if (value.is_string()) return "a string";
   if (value.is_bool()) return value.as_bool() ? "True" : "False";
   if (value.is_int()) return std::to_string(value.as_int());
   if (value.is_float()) return fmt::format("{}", value.as_float());
@@ -178,8 +178,11 @@ void Merger::insert_items(Entry& existing, const Entry& delta) {
 
 void Merger::require_agreement(Value existing, Origin where, const Entry& delta) {
   if (!rules_.conflicts_fail || agree(existing, delta.value, limit_, depth_)) return;
-  RuntimeError error(fmt::format("conflicting values on the attribute '{}' between {} and {}", delta.key.text(),
-                                 sketch(existing), sketch(delta.value)));
+  std::string message = fmt::format("conflicting values on the attribute '{}'", delta.key.text());
+  if (sketch(existing) != sketch(delta.value)) {
+    message += fmt::format(" between {} and {}", sketch(existing), sketch(delta.value));
+  }
+  RuntimeError error(message);
   error.hint = fmt::format("`:` and decoded data only merge; write `{} = ...` to replace the value", delta.key.text());
   if (where) error.related.push_back({"the earlier value is set here", where});
   if (delta.origin) error.related.push_back({"the later value is set here", delta.origin});

@@ -55,7 +55,7 @@ class Merger {
   int depth_ = 0;
 };
 
-/// A short spelling for messages: scalars in full, `[...]` and `{...}` for the rest.
+/// A short spelling for messages: numbers in full, `[...]`, `{...}`, and no text, which may be a secret.
 std::string sketch(Value value);
 
 }  // namespace crosscheck::kcl::eval

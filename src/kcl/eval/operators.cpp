@@ -16,7 +16,8 @@ namespace {
 
 bool equal_within(const Value& left, const Value& right, WalkLimit& limit, int depth) {
   limit.visit(depth);
-  if (left.kind() != right.kind()) return left.is_number() && right.is_number() && left.as_number() == right.as_number();
+  if (left.kind() != right.kind())
+    return left.is_number() && right.is_number() && left.as_number() == right.as_number();
   switch (left.kind()) {
     case Value::Kind::kUndefined:
     case Value::Kind::kNone:

@@ -22,7 +22,17 @@ bool ordered(Ordering ordering, Value left, Value right);
 bool contains(Value container, Value item);
 
 enum class Arithmetic : std::uint8_t {
-  kAdd, kSubtract, kMultiply, kDivide, kFloorDivide, kModulo, kPower, kShiftLeft, kShiftRight, kBitAnd, kBitXor
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kFloorDivide,
+  kModulo,
+  kPower,
+  kShiftLeft,
+  kShiftRight,
+  kBitAnd,
+  kBitXor
 };
 /// With `narrow` (strict range checks), results must fit 32 bits.
 Value arithmetic(Heap& heap, Arithmetic op, Value left, Value right, bool narrow = false);

@@ -133,17 +133,19 @@ class Investigation {
     const Global& global = *blamed.read->global;
     const std::string_view name = global.name->key.text();
     ReplayFault fault{.origin = blamed.statement->origin, .cured_by = cured_by_};
-    fault.message = blamed.ran_again
-                        ? fmt::format("KCL {} runs this statement again when `{}` is read: {}", to_string(version_), name, summary)
-                        : fmt::format("after a replay, KCL {} reads `{}` as it was before this statement: {}",
-                                      to_string(version_), name, summary);
+    fault.message =
+        blamed.ran_again
+            ? fmt::format("KCL {} runs this statement again when `{}` is read: {}", to_string(version_), name, summary)
+            : fmt::format("after a replay, KCL {} reads `{}` as it was before this statement: {}", to_string(version_),
+                          name, summary);
     fault.fix = fmt::format(
-        "assign `{0}` once, before it is read, with the conditions inside the value: `{0} = {{..., if cond: key = value}}` "
-        "or `{0} = [..., if cond: item]`. {1}",
+        "assign `{0}` once, before it is read, with the conditions inside the value: `{{..., if cond: key = value}}` "
+        "or `[..., if cond: item]`. {1}",
         name, upgrade_advice());
     fault.related.push_back({fmt::format("`{}` is read here", name), blamed.read->origin});
     const Stmt* last = global.setters.back().assignment;
-    if (last != blamed.statement) fault.related.push_back({fmt::format("the last assignment to `{}`", name), last->origin});
+    if (last != blamed.statement)
+      fault.related.push_back({fmt::format("the last assignment to `{}`", name), last->origin});
     faults_.push_back(std::move(fault));
   }
 

@@ -69,7 +69,9 @@ class Comparison {
 
  private:
   void compare_entries(const Dict& actual, const Dict& expected, const std::string& path) {
-    const auto inside = [&](const Entry& entry) { return fmt::format("{}{}{}", path, path.empty() ? "" : ".", entry.key.text()); };
+    const auto inside = [&](const Entry& entry) {
+      return fmt::format("{}{}{}", path, path.empty() ? "" : ".", entry.key.text());
+    };
     for (const Entry& entry : expected) {
       if (!is_printed(entry)) continue;
       const Value value = actual.get(entry.key);
@@ -81,7 +83,8 @@ class Comparison {
     }
     for (const Entry& entry : actual) {
       if (is_printed(entry) && !is_printed(expected.get(entry.key))) {
-        found.push_back({Difference::Kind::kAdded, fmt::format("`{}` should not be there", inside(entry)), entry.origin});
+        found.push_back(
+            {Difference::Kind::kAdded, fmt::format("`{}` should not be there", inside(entry)), entry.origin});
       }
     }
   }

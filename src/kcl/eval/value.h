@@ -58,7 +58,17 @@ struct Unit {
 class Value {
  public:
   enum class Kind : std::uint8_t {
-    kUndefined, kNone, kBool, kInt, kFloat, kUnit, kString, kFunction, kList, kDict, kSchema
+    kUndefined,
+    kNone,
+    kBool,
+    kInt,
+    kFloat,
+    kUnit,
+    kString,
+    kFunction,
+    kList,
+    kDict,
+    kSchema
   };
 
   /// Undefined.

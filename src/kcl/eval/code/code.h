@@ -23,7 +23,18 @@ namespace crosscheck::kcl {
 /// A type annotation with its aliases expanded.
 struct RuntimeType {
   enum class Kind : std::uint8_t {
-    kAny, kBool, kInt, kFloat, kString, kLiteral, kUnit, kFunction, kList, kDict, kUnion, kSchema
+    kAny,
+    kBool,
+    kInt,
+    kFloat,
+    kString,
+    kLiteral,
+    kUnit,
+    kFunction,
+    kList,
+    kDict,
+    kUnion,
+    kSchema
   };
 
   Kind kind = Kind::kAny;
@@ -57,9 +68,29 @@ inline constexpr std::uint32_t kNoBranch = std::numeric_limits<std::uint32_t>::m
 
 struct Expr {
   enum class Kind : std::uint8_t {
-    kConstant, kVariable, kPackageMember, kAttribute, kUnary, kBinary, kCast, kCompare, kConditional, kCall, kIndex,
-    kSlice, kQuantifier, kList, kSpread, kConditionalItems, kComprehension, kConfig, kConditionalEntries, kInstance,
-    kLambda, kInterpolation, kFailure
+    kConstant,
+    kVariable,
+    kPackageMember,
+    kAttribute,
+    kUnary,
+    kBinary,
+    kCast,
+    kCompare,
+    kConditional,
+    kCall,
+    kIndex,
+    kSlice,
+    kQuantifier,
+    kList,
+    kSpread,
+    kConditionalItems,
+    kComprehension,
+    kConfig,
+    kConditionalEntries,
+    kInstance,
+    kLambda,
+    kInterpolation,
+    kFailure
   };
 
   Kind kind = Kind::kConstant;
@@ -73,7 +104,16 @@ struct Expr {
 
 struct Stmt {
   enum class Kind : std::uint8_t {
-    kNothing, kExpression, kUnification, kAssign, kAugment, kAssert, kIf, kImport, kAttribute, kSchema
+    kNothing,
+    kExpression,
+    kUnification,
+    kAssign,
+    kAugment,
+    kAssert,
+    kIf,
+    kImport,
+    kAttribute,
+    kSchema
   };
 
   Kind kind = Kind::kNothing;
@@ -392,6 +432,8 @@ struct PackageCode {
   std::vector<const Stmt*> body;
   /// In the order of first assignment, which is the order of the output.
   std::vector<Global> globals;
+  /// Whether any code, even code that never runs, names one of its members.
+  bool used = false;
 };
 
 struct Code {

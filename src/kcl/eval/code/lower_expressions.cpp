@@ -169,6 +169,7 @@ const Expr* Lowering::identifier(const ast::Identifier& node) {
 
 const Expr* Lowering::imported_member(const Import& import, std::string_view member, Origin origin) {
   if (import.kind == Import::Kind::kUser) {
+    code_.packages[import.package].used = true;
     Name* name = intern(member);
     name->read = true;
     return make<PackageMemberExpr>(ExprKind::kPackageMember, origin, import.package, name);
@@ -181,8 +182,9 @@ const Expr* Lowering::imported_member(const Import& import, std::string_view mem
   }
   const NativeFunction* function = find_module_function(import.path, member, program_.version);
   if (function == nullptr) {
-    return failure(fmt::format("module '{}' has no member '{}' in KCL {}", import.path, member,
-                               to_string(program_.version)), origin);
+    return failure(
+        fmt::format("module '{}' has no member '{}' in KCL {}", import.path, member, to_string(program_.version)),
+        origin);
   }
   if (is_volatile(import.path, member)) code_.volatile_functions.push_back(function);
   return constant(Value::function(code_.heap.make<Function>(function)), origin);

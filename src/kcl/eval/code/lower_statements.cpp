@@ -134,6 +134,9 @@ const Stmt* Lowering::statement(const ast::Stmt& node) {
       return schema(node.as<ast::SchemaStmt>());
     case ast::Kind::kRuleStmt:
       return rule(node.as<ast::RuleStmt>());
+    case ast::Kind::kTypeAliasStmt:
+      type(node.as<ast::TypeAliasStmt>().type);  // Only to note the packages that it uses.
+      [[fallthrough]];
     default:
       return heap.make<Stmt>(header(Stmt::Kind::kNothing, node));
   }
@@ -205,8 +208,8 @@ const Stmt* Lowering::schema(const ast::SchemaStmt& node) {
   ++depth_;
   if (const ast::SchemaIndexSignature* signature = node.index_signature) {
     const std::string_view key = signature->key_name.text;
-    lowered->index_signature = heap.make<IndexSignature>(key.empty() ? nullptr : intern(key), type(signature->value_type),
-                                                         optional_expression(signature->value));
+    lowered->index_signature = heap.make<IndexSignature>(
+        key.empty() ? nullptr : intern(key), type(signature->value_type), optional_expression(signature->value));
   }
   lowered->mixins = each<const Expr*>(node.mixins, [&](const ast::Identifier* name) { return identifier(*name); });
   lowered->decorators = decorators(node.decorators);
@@ -252,7 +255,8 @@ std::span<const Check> Lowering::checks(ast::List<ast::CheckExpr> nodes) {
 std::span<const Decorator> Lowering::decorators(ast::List<ast::CallExpr> nodes) {
   return each<Decorator>(nodes, [&](const ast::CallExpr* node) {
     const auto* name = node->func->try_as<ast::Identifier>();
-    return Decorator{name != nullptr ? code_.heap.copy(ast::to_string(*name)) : "", arguments(node->args, node->keywords)};
+    return Decorator{name != nullptr ? code_.heap.copy(ast::to_string(*name)) : "",
+                     arguments(node->args, node->keywords)};
   });
 }
 

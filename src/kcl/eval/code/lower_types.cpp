@@ -39,7 +39,8 @@ const Import* Lowering::find_import(std::string_view name, Site site) const {
   const std::vector<ProgramFile>& files = program_.main().files;
   const auto position = static_cast<std::size_t>(site.file - files.data());
   for (std::size_t back = 1; back < files.size(); ++back) {
-    if (const Import* shared = import_named(files[(position + files.size() - back) % files.size()], name)) return shared;
+    if (const Import* shared = import_named(files[(position + files.size() - back) % files.size()], name))
+      return shared;
   }
   return nullptr;
 }
@@ -115,6 +116,7 @@ const RuntimeType* Lowering::aliased_type(const ast::Identifier& node, Site site
     const Import* import = find_import(node.names[0].text, site);
     if (import == nullptr || import->kind != Import::Kind::kUser) return nullptr;
     package = import->package;
+    if (declarations_[package].aliases.contains(node.names[1].text)) code_.packages[package].used = true;
   } else if (node.names.size() != 1) {
     return nullptr;
   }
@@ -132,7 +134,10 @@ const RuntimeType* Lowering::named_type(const ast::Identifier& node, Site site) 
   if (node.names.size() == 1) {
     package = site.package;
   } else if (const Import* import = find_import(node.names[0].text, site)) {
-    if (import->kind == Import::Kind::kUser) package = import->package;
+    if (import->kind == Import::Kind::kUser) {
+      package = import->package;
+      code_.packages[*package].used = true;
+    }
     if (import->kind == Import::Kind::kStandard && import->path == "units" && name == "NumberMultiplier") {
       return make_type(TypeKind::kUnit, "units.NumberMultiplier");
     }

@@ -84,7 +84,9 @@ class Lowering {
   Condition condition(const ast::Expr* test, BranchPoint::Kind kind);
 
   // lower_types.cpp
-  const RuntimeType* type(const ast::Type* node) { return node != nullptr ? type_at(node, {package_, file_}) : nullptr; }
+  const RuntimeType* type(const ast::Type* node) {
+    return node != nullptr ? type_at(node, {package_, file_}) : nullptr;
+  }
   const RuntimeType* type_at(const ast::Type* node, Site site);
   const RuntimeType* named_type(const ast::Identifier& node, Site site);
   const RuntimeType* union_type(const ast::UnionType& node, Site site);

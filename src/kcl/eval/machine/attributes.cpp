@@ -58,7 +58,11 @@ Value Machine::declare_attribute(const AttributeStmt& statement) {
     Value value = evaluate(*statement.default_value);
     position_ = statement.origin;
     if (statement.unites) value = unite(attributes.get(key), value);
-    override_attribute(attributes, key, value, statement.origin);
+    if (configured != nullptr && switches_.merges_before_converting) {
+      attributes.set(heap_, key, value, statement.origin).op = EntryOp::kOverride;
+    } else {
+      override_attribute(attributes, key, value, statement.origin);
+    }
   }
   if (configured != nullptr) apply_configured(attributes, config, key);
   settle_attribute(*statement.name);
@@ -99,7 +103,8 @@ void Machine::settle_attribute(const Name& name) {
   if (slot == nullptr) return;
   const auto position = static_cast<std::size_t>(slot - instance.layout->blank->begin());
   const std::span<const Layout::Writer> writers = instance.layout->writers[position];
-  count_assignment(instance.settling[position], writers.size(), *writers.back().setter, instance.attributes->get(name.key));
+  count_assignment(instance.settling[position], writers.size(), *writers.back().setter,
+                   instance.attributes->get(name.key));
 }
 
 /// The attribute's final value, or else the variable of that name.
@@ -117,14 +122,17 @@ Value Machine::read_attribute(const Name& name) {
   const std::uint32_t depth = state.replay_depth++;
   if (depth >= writers.size()) return current;
 
-  const Layout::Writer& writer = writers[writers.size() - 1 - depth];
-  if (switches_.mixins_run_once) note_mixin_replay(instance, *writer.owner);
-  const Context outer = context_;
-  enter_package(*writer.owner->package);
-  scopes().enter();
-  replay(*writer.setter);
-  scopes().leave();
-  context_ = outer;
+  for (std::size_t left = writers.size() - depth; left-- > 0; ++state.replay_depth) {
+    const Layout::Writer& writer = writers[left];
+    if (switches_.mixins_run_once) note_mixin_replay(instance, *writer.owner);
+    const Context outer = context_;
+    enter_package(*writer.owner->package);
+    scopes().enter();
+    replay(*writer.setter);
+    scopes().leave();
+    context_ = outer;
+    if (!switches_.attribute_replay_goes_back || !instance.attributes->get(name.key).is_undefined()) break;
+  }
   state.replay_depth = depth;
   state.settled = true;
   state.final_value = instance.attributes->get(name.key);

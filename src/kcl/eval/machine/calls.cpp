@@ -89,6 +89,7 @@ Value Machine::make_lambda(const LambdaExpr& expr) {
 }
 
 Value Machine::call_lambda(const Closure& closure, const Arguments& arguments, std::string_view name) {
+  refuse_if_hidden_by_attribute();
   push_frame(name);
   const Context outer = context_;
   enter_package(*closure.package);

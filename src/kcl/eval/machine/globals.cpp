@@ -15,7 +15,8 @@ bool same_object(const Value& a, const Value& b) {
   if (a.kind() != b.kind()) return false;
   if (a.is_list()) return &a.as_list() == &b.as_list();
   if (a.is_config()) return &a.as_dict() == &b.as_dict();
-  if (a.is_string()) return a.as_string().data() == b.as_string().data() && a.as_string().size() == b.as_string().size();
+  if (a.is_string())
+    return a.as_string().data() == b.as_string().data() && a.as_string().size() == b.as_string().size();
   if (a.is_float()) return a.as_float() == b.as_float();
   if (a.is_function()) return &a.as_function() == &b.as_function();
   if (a.is_unit()) return &a.as_unit() == &b.as_unit();
@@ -138,7 +139,8 @@ const Value* Machine::settled_by_replay(const AssignStmt& statement) const {
   if (!target.path.empty() || package.global_positions[target.name->id] == 0) return nullptr;
   const std::size_t position = package.global_positions[target.name->id] - 1;
   const Settling& state = package.globals[position];
-  if (!state.by_replay || state.replay_depth != 0 || package.code->globals[position].setters.size() != 1) return nullptr;
+  if (!state.by_replay || state.replay_depth != 0 || package.code->globals[position].setters.size() != 1)
+    return nullptr;
   return &state.final_value;
 }
 

@@ -80,7 +80,8 @@ Evaluation Machine::run(const Code& code, const EvaluateOptions& options, Versio
   }
   for (std::size_t i = 0; i < machine.branch_counts_.size(); ++i) {
     const BranchCount& count = machine.branch_counts_[i];
-    if (count.taken + count.not_taken != 0) out.branches.push_back({code.branches[i].origin, count.taken, count.not_taken});
+    if (count.taken + count.not_taken != 0)
+      out.branches.push_back({code.branches[i].origin, count.taken, count.not_taken});
   }
   return out;
 }
@@ -90,8 +91,9 @@ void Machine::run_main() {
   enter_package(main);
   if (!options_.entry_point.empty()) {
     const auto& globals = main.code->globals;
-    const auto entry = std::find_if(globals.begin(), globals.end(),
-                                    [&](const Global& global) { return global.name->key.text() == options_.entry_point; });
+    const auto entry = std::find_if(globals.begin(), globals.end(), [&](const Global& global) {
+      return global.name->key.text() == options_.entry_point;
+    });
     if (entry == globals.end()) fail(fmt::format("'{}' is not defined", options_.entry_point));
     position_ = entry->setters.back().assignment->origin;
     locals_.clear();
@@ -123,9 +125,11 @@ PackageState& Machine::load_package(std::size_t index) {
     if (statement->kind == Stmt::Kind::kImport) load_package(statement->as<ImportStmt>().package);
     if (statement->kind == Stmt::Kind::kSchema) define(statement->as<SchemaStmt>());
   }
-  for (const Stmt* statement : code.body) {
-    package.outermost_position = statement->order;
-    execute(*statement);
+  if (index == 0 || code.used || !switches_.skips_unused_packages) {
+    for (const Stmt* statement : code.body) {
+      package.outermost_position = statement->order;
+      execute(*statement);
+    }
   }
   package.position = package.outermost_position = std::numeric_limits<std::uint32_t>::max();
   context_ = outer;

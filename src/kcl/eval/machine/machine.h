@@ -68,6 +68,9 @@ class Machine final : public Runtime, private InstanceRebuilder {
     bool lambda_is_innermost = false;
     /// Inside the replay of a cured global (see Experiment).
     bool curing = false;
+    /// Set while an attribute is read in place of this variable of a lambda. The official engine aborts if a lambda or
+    /// an instance starts then.
+    const Name* hidden_by_attribute = nullptr;
   };
 
   struct Frame {
@@ -101,6 +104,7 @@ class Machine final : public Runtime, private InstanceRebuilder {
   // variables.cpp
   Value load(const Name& name);
   Value load_in_lambda_and_instance(const Name& name);
+  void refuse_if_hidden_by_attribute() const;
   Value look_up(const Name& name, PackageState& package);
   Value visible_value(const Binding& binding) const;
   void store(const Name& name, Value value, Origin origin);

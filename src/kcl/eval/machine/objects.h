@@ -93,7 +93,8 @@ struct Closure {
   }
 };
 
-/// One execution of a `schema` or `rule` statement. Each runs twice: before the package's other statements, and in turn.
+/// One execution of a `schema` or `rule` statement. Each runs twice: before the package's other statements, and in
+/// turn.
 struct SchemaObject {
   const eval::SchemaStmt* code = nullptr;
   eval::PackageState* package = nullptr;

@@ -11,7 +11,9 @@ namespace crosscheck::kcl::eval {
 namespace {
 
 SchemaObject* schema_in(Value value) { return value.is_function() ? value.as_function().schema : nullptr; }
-SchemaObject* unless_rule(SchemaObject* schema) { return schema != nullptr && schema->code->is_rule ? nullptr : schema; }
+SchemaObject* unless_rule(SchemaObject* schema) {
+  return schema != nullptr && schema->code->is_rule ? nullptr : schema;
+}
 
 }  // namespace
 
@@ -82,6 +84,7 @@ Value Machine::construct(SchemaObject& schema, const Dict& config, const Argumen
 }
 
 void Machine::enter_instance(Construction& instance) {
+  refuse_if_hidden_by_attribute();
   context_.instance = &instance;
   context_.lambda_is_innermost = false;
   ++context_.open_instances;
@@ -275,8 +278,9 @@ void Machine::run_decorators(std::span<const Decorator> decorators, const Name& 
     const Dict& given = keywords != nullptr ? *keywords : *Dict::make(heap_);
     const std::string_view since = given.get("version").string_or_empty();
     const std::string_view reason = given.get("reason").string_or_empty();
-    const std::string message = fmt::format("{} was deprecated {}{}{}{}", subject.key.text(),
-                                            since.empty() ? "" : "since version ", since, reason.empty() ? "" : ", ", reason);
+    const std::string message =
+        fmt::format("{} was deprecated {}{}{}{}", subject.key.text(), since.empty() ? "" : "since version ", since,
+                    reason.empty() ? "" : ", ", reason);
     const Origin origin = context_.instance->origin;
     if (given.find("strict") == nullptr || given.get("strict").truthy()) {
       if (origin) position_ = origin;
@@ -320,7 +324,8 @@ Value Machine::instances_of(Value schema, const Arguments& arguments) {
   std::vector<const PackageState*> packages;
   for (const RecordedInstance& recorded : instances_) {
     if (recorded.type != wanted->code->id || (!everywhere && recorded.made_in->index != 0)) continue;
-    if (std::find(packages.begin(), packages.end(), recorded.made_in) == packages.end()) packages.push_back(recorded.made_in);
+    if (std::find(packages.begin(), packages.end(), recorded.made_in) == packages.end())
+      packages.push_back(recorded.made_in);
   }
   for (const PackageState* package : packages) {
     for (const RecordedInstance& recorded : instances_) {

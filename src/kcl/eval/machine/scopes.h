@@ -73,7 +73,8 @@ class Scopes {
   };
 
   void truncate(std::size_t size) {
-    for (; bindings_.size() > size; bindings_.pop_back()) innermost_[bindings_.back().name->id] = bindings_.back().hidden;
+    for (; bindings_.size() > size; bindings_.pop_back())
+      innermost_[bindings_.back().name->id] = bindings_.back().hidden;
   }
 
   /// By Name::id: a position in bindings_, plus one.
@@ -97,21 +98,9 @@ class LocalNames {
 
   /// Hides the caller's names. Pass the result to `resume`.
   std::size_t suspend() { return std::exchange(base_, marks_.size()); }
-  /// The caller's names come back, and join whatever the callee left.
   void resume(std::size_t base) {
-    const std::size_t first_left = std::exchange(base_, base);
-    std::size_t kept = first_left;
-    for (std::size_t i = first_left; i < marks_.size(); ++i) {
-      const Mark left = marks_[i];
-      std::size_t at = base;
-      while (at < first_left && marks_[at].name != left.name) ++at;
-      if (at < first_left) {
-        marks_[at] = {left.name, marks_[at].local || left.local, marks_[at].loop || left.loop};
-      } else if (left.local || left.loop) {
-        marks_[kept++] = left;
-      }
-    }
-    marks_.resize(kept);
+    clear();
+    base_ = base;
   }
 
  private:

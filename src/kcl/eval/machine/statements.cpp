@@ -76,9 +76,12 @@ Value Machine::dispatch(const Stmt& statement) {
 
 Value Machine::assign(const AssignStmt& statement) {
   locals_.clear();
+  if (const Value* known = settled_by_replay(statement)) {
+    store(statement.targets[0], *known);
+    return *known;
+  }
   const Name* outer_target = std::exchange(context_.target, statement.targets.back().name);
-  const Value* known = settled_by_replay(statement);
-  Value value = known != nullptr ? *known : evaluate(*statement.value);
+  Value value = evaluate(*statement.value);
   position_ = statement.origin;
   if (statement.type != nullptr) value = conform(value, *statement.type);
   const bool copies = switches_.assignment_copies || statement.targets.size() > 1;
@@ -136,7 +139,8 @@ void Machine::verify(const Check& check, bool is_assert) {
   RuntimeError error{std::string(message)};
   error.origin = check.test->origin;
   const std::string_view condition = check.source.substr(0, check.source.find('\n'));
-  error.headline = fmt::format("{} failed: {}", is_assert ? "assertion" : "check", message.empty() ? condition : message);
+  error.headline =
+      fmt::format("{} failed: {}", is_assert ? "assertion" : "check", message.empty() ? condition : message);
   throw RuntimeError(error);
 }
 

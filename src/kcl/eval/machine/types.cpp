@@ -203,7 +203,8 @@ void Machine::refuse_type(Value value, const RuntimeType& type) const {
     error.headline = fmt::format("{}: {} has no attribute '{}'", error.what(), expected->text, stray->key.text());
     std::vector<std::string> declared;
     for (; schema != nullptr; schema = schema->base) {
-      for (const AttributeStmt* attribute : schema->code->attributes) declared.emplace_back(attribute->name->key.text());
+      for (const AttributeStmt* attribute : schema->code->attributes)
+        declared.emplace_back(attribute->name->key.text());
     }
     error.hint = did_you_mean(stray->key.text(), declared);
     if (stray->origin) error.related.push_back({"it is set here", stray->origin});

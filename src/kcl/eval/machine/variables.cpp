@@ -25,10 +25,23 @@ Value Machine::load_in_lambda_and_instance(const Name& name) {
   if (binding == nullptr || binding->level <= kGlobalLevel) return read_attribute(name);
   const Value in_scope = binding->level == scopes().level() ? visible_value(*binding) : Value();
   if (context_.lambda_is_innermost && !in_scope.is_undefined()) return in_scope;
-  if (const Value attribute = read_attribute(name); !attribute.is_undefined()) return attribute;
+  const Name* outer = std::exchange(context_.hidden_by_attribute, &name);
+  const Value attribute = read_attribute(name);
+  context_.hidden_by_attribute = outer;
+  if (!attribute.is_undefined()) return attribute;
   if (!in_scope.is_undefined()) return in_scope;
   const Value* captured = context_.lambda->find(name);
   return captured != nullptr ? *captured : Value();
+}
+
+void Machine::refuse_if_hidden_by_attribute() const {
+  if (context_.hidden_by_attribute == nullptr) return;
+  RuntimeError error("RefCell already borrowed");
+  error.headline =
+      fmt::format("KCL aborts here: a lambda's variable `{}` has the name of an attribute that is not yet set",
+                  context_.hidden_by_attribute->key.text());
+  error.hint = "rename the lambda's variable";
+  throw RuntimeError(error);
 }
 
 Value Machine::look_up(const Name& name, PackageState& package) {
@@ -55,7 +68,8 @@ std::span<const Captured> Machine::capture() {
   spend((inner.size() + inherited.size()) / 4);
   std::vector<Captured> captured;
   for (const Binding& binding : inner) {
-    if (binding.name->read && scopes().find(*binding.name) == &binding) captured.push_back({binding.name, binding.value});
+    if (binding.name->read && scopes().find(*binding.name) == &binding)
+      captured.push_back({binding.name, binding.value});
   }
   for (const Captured& variable : inherited) {
     const Binding* binding = scopes().find(*variable.name);
