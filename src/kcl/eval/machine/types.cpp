@@ -154,6 +154,14 @@ Value Machine::convert(Value value, const RuntimeType& type, int depth) {
   if (!value.is_list() && !value.is_dict()) return value;
   if (is_spelt_as(type, value.is_list() ? RuntimeType::Kind::kDict : RuntimeType::Kind::kList)) return value;
   check_value_depth(depth);
+  // An error in a part is reported where that part was put in. Inside a schema, the attribute is the better place.
+  const auto convert_part = [&](Value part, Origin slot) {
+    const Origin outer = position_;
+    if (context_.instance == nullptr && slot) position_ = slot;
+    part = convert(part, *type.parts[0], depth + 1);
+    position_ = outer;
+    return part;
+  };
   if (type.kind == RuntimeType::Kind::kUnion) {
     for (const RuntimeType* member : type.parts) {
       const Value converted = convert(value, *member, depth);
@@ -164,13 +172,13 @@ Value Machine::convert(Value value, const RuntimeType& type, int depth) {
     List* converted = List::make(heap_, items.size());
     for (std::size_t i = 0; i < items.size(); ++i) {
       const Slot item = items.begin()[i];
-      converted->push(heap_, Slot{convert(item.value, *type.parts[0], depth + 1), item.origin});
+      converted->push(heap_, Slot{convert_part(item.value, item.origin), item.origin});
     }
     return Value::list(converted).at(value.origin());
   } else if (type.kind == RuntimeType::Kind::kDict) {
     Dict* converted = value.as_dict().clone(heap_);
     for (Entry& entry : *converted) {
-      entry.value = convert(entry.value, *type.parts[0], depth + 1);
+      entry.value = convert_part(entry.value, entry.origin);
       if (entry.op == EntryOp::kUnset) entry.op = EntryOp::kUnion;
     }
     return Value::dict(converted).at(value.origin());
