@@ -30,9 +30,9 @@ std::string repeatedly(std::string_view step, std::string_view seed, int times) 
 }
 
 constexpr std::string_view kRepeatedBucket = R"(
-_items = []
+_items: [any] = []
 if True:
-    _bucket = {kind = "Bucket", metadata.name = "logs"}
+    _bucket: any = {kind = "Bucket", metadata.name = "logs"}
     if False:
         _bucket.versioning = True
     _items += [_bucket]
@@ -203,9 +203,9 @@ TEST_CASE("kcl replays: a repeated resource is reported at its append, with the 
 TEST_CASE("kcl replays: a lost resource is reported") {
   const Compiled compiled(R"(
 f = lambda { "web" }
-_items = []
+_items: [any] = []
 if True:
-    _s = [{kind = "Deployment"}]
+    _s: any = [{kind = "Deployment"}]
     if False:
         _s += [{kind = "Ingress"}]
     _s += [{kind = "Service", metadata.name = f()}]
@@ -240,7 +240,7 @@ TEST_CASE("kcl replays: harmless ones are not reported") {
   for (const Version version : kAllVersions) {
     for (const char* program :
          {"_n = 1\nx = _n\n_n = 2\n", "x = f()\nf = lambda { 1 }\n", "_d = {a = 1}\n_d.k = 2\nx = _d\n",
-          "import crypto\n_d = {id = crypto.uuid()}\n_d.k = 2\nx = _d\n"}) {
+          "import crypto\n_d: any = {id = crypto.uuid()}\n_d.k = 2\nx = _d\n"}) {
       CAPTURE(program);
       CHECK(replay_findings(Compiled(program, version)).empty());
     }
