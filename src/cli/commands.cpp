@@ -15,6 +15,12 @@ std::span<const CommandEntry> all_commands() {
       {"explain", "Say why a rule exists, with a bad and a good example", make_explain_command},
       {"schema check", "Check resources against CRDs, XRDs and built-in schemas", make_schema_check_command},
       {"schema pull", "Save the schemas of a cluster or a Crossplane package", make_schema_pull_command},
+      {"deliver plan", "Show what delivery.yaml would change, and what Flux would prune", make_deliver_plan_command},
+      {"deliver apply", "Apply delivery.yaml to its clusters", make_deliver_apply_command},
+      {"deliver status", "Say whether each Kustomization is Ready on each cluster", make_deliver_status_command},
+      {"deliver destroy", "Delete the Kustomizations that delivery.yaml owns", make_deliver_destroy_command},
+      {"deliver import", "Write delivery.yaml from Terraform, wire JSON or a cluster", make_deliver_import_command},
+      {"deliver export", "Write delivery.yaml as Flux manifests, wire JSON or Terraform", make_deliver_export_command},
   };
   return kCommands;
 }

@@ -17,6 +17,12 @@ struct CommandEntry {
 std::span<const CommandEntry> all_commands();
 
 std::unique_ptr<Command> make_validate_command();
+std::unique_ptr<Command> make_deliver_plan_command();
+std::unique_ptr<Command> make_deliver_apply_command();
+std::unique_ptr<Command> make_deliver_status_command();
+std::unique_ptr<Command> make_deliver_destroy_command();
+std::unique_ptr<Command> make_deliver_import_command();
+std::unique_ptr<Command> make_deliver_export_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
