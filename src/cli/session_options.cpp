@@ -15,6 +15,7 @@ void SessionOptions::declare(Options& options) {
               "A folder of CRDs or a kubeconform catalogue; repeatable");
   options.add("--error-on-missing-schemas", &options_.error_on_missing_schemas, "Fail on an object that has no schema");
   options.add("--function", &options_.functions, "NAME=HOST:PORT or NAME=exec:PROGRAM for a function; repeatable");
+  options.add("--var", &options_.variables, "NAME=VALUE for a Flux variable; repeatable");
   options.add("--verify", &options_.verify, "Run each built-in step through the real function too, and compare");
   options.add("--offline", &options_.offline, "Use no network: only local and cached packages and schemas");
   policy_.declare(options);

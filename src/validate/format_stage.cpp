@@ -44,6 +44,7 @@ void add_format_finding(FileId file, std::string_view text, std::string_view for
     return finding.rules[0] == "kcl/trailing-blank-lines";
   });
   if (blank_lines != findings.end() && trim(text.substr(same)).empty()) {  // that finding is the whole story
+    blank_lines->severity = report::Severity::kError;
     blank_lines->detail = diff;
     return;
   }

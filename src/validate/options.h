@@ -20,6 +20,8 @@ struct Options {
   policy::Settings policy;
   /// `--function` values. Only the command line may give them, since they can start a program.
   std::vector<std::string> functions;
+  /// `NAME=VALUE`, for Flux's variables.
+  std::vector<std::string> variables;
   bool verify = false;
   bool offline = false;
 };

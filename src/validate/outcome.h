@@ -25,6 +25,7 @@ enum class Check : std::uint8_t {
   kCode,
   kReadiness,
   kPins,
+  kDelivery,
   kFiles,
   kNone
 };

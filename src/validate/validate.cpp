@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "validate/composition_code.h"
+#include "validate/flux/flux_stage.h"
 #include "validate/format_stage.h"
 #include "validate/render_stage.h"
 #include "validate/run_stage.h"
@@ -95,7 +96,7 @@ void account_for_renders(const workspace::Scope& scope, const std::vector<fs::pa
 
 report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run) {
   if (scope.empty()) {
-    throw Error(fmt::format("found no composition, example XR or KCL file in {}", scope.path.string()), {},
+    throw Error(fmt::format("found no composition, example XR, KCL file or Flux Kustomization in {}", scope.path.string()), {},
                 "run this in a Crossplane repository, or name one: `crosscheck validate PATH`");
   }
   std::vector<Job> format_jobs;
@@ -105,12 +106,14 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   // Rewriting must end before anything reads the files; checking need not.
   std::vector<Work> formatted = run.fix ? run_jobs(std::exchange(format_jobs, {})) : std::vector<Work>();
 
+  FluxResult flux = check_flux(session, scope);
+  const std::vector<workspace::Target> targets = with_built_examples(session.workspace(), scope.targets, flux.built_xrs);
   const std::vector<fs::path> modules = runnable_folders(scope);
   const std::map<fs::path, fs::path> tests = test_folders(scope);
   std::vector<Job> jobs;
   jobs.reserve(modules.size());
   for (const fs::path& module : modules) jobs.emplace_back([&] { return run_module(session, module); });
-  for (const workspace::Target& target : scope.targets)
+  for (const workspace::Target& target : targets)
     jobs.emplace_back([&] { return check_target(session, target); });
   for (const auto& test : tests) jobs.emplace_back([&] { return test_package(session, test.second, test.first); });
   for (const workspace::Document* composition : scope.compositions) {
@@ -121,6 +124,7 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   std::vector<Work> works = run_jobs(jobs);
   account_for_renders(scope, modules, works);
   std::move(formatted.begin(), formatted.end(), std::back_inserter(works));
+  works.push_back(std::move(flux.work));
   works.push_back(report_omissions(scope));
   report::Report report = judge(session, std::move(works), run.excuse);
   list_skipped(scope, session.sources(), report);

@@ -33,6 +33,7 @@ constexpr CriterionText kCriteria[] = {
     {Check::kCode, "code", "check", nullptr},
     {Check::kReadiness, "readiness", "render", nullptr},
     {Check::kPins, "pins", "render", nullptr},
+    {Check::kDelivery, "delivery", "Kustomization", nullptr},
     {Check::kFiles, "files", "document", nullptr},
 };
 

@@ -74,7 +74,8 @@ class Discovery {
     parse_where(defines_something);
     for_each_object([this](const Document& document) { file_definition(document); });
     gather_xr_kinds();
-    parse_where([this](const Outline& outline) { return may_be_an_xr(outline); });
+    uses_flux_ = !found_.kustomizations.empty() || !found_.delivery_files.empty();
+    parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || is_flux_object(outline.api_version, outline.kind); });
     for_each_object([this](const Document& document) { file_instance(document); });
     report_unparsed();
     return std::move(found_);
@@ -107,6 +108,9 @@ class Discovery {
     });
     for (std::size_t i = 0; i < files.size(); ++i) {
       if (results[i].error) omit(Omission::Kind::kUnchecked, files[i], *results[i].error, "discovery/unreadable");
+      if (!results[i].error && files[i].stem() == "delivery" && has_substring(sources_.text(sources_.load(files[i])), "kustomizations")) {
+        found_.delivery_files.push_back(files[i]);
+      }
       for (const Outline& outline : results[i].outlines) {
         entries_.push_back({outline});
         const bool is_crd = outline.kind == "CustomResourceDefinition" ||
@@ -143,7 +147,7 @@ class Discovery {
     } else if (doc::is_kind(object, kPackageGroup, "Function")) {
       if (object["spec"].has("package")) found_.functions.push_back(document);
     } else if (doc::is_kind(object, kFluxGroup, "Kustomization")) {
-      found_.kustomizations.push_back(document);
+      if (object["spec"].has("sourceRef")) found_.kustomizations.push_back(document);  // or it is a patch
     } else if (is_package_group(doc::group_of(doc::api_version_of(object)))) {
       found_.packages.push_back(document.path.parent_path());
       for (const doc::Value& dependency : object["spec"]["dependsOn"].items()) {
@@ -186,8 +190,14 @@ class Discovery {
                        [&](const auto& group) { return outline.may_be_in_group(group.first); });
   }
 
+  bool is_flux_object(std::string_view api_version, std::string_view kind) const {
+    const std::string_view group = doc::group_of(api_version);
+    return uses_flux_ && (group == "source.toolkit.fluxcd.io" || group == "source.extensions.fluxcd.io" || (api_version == "v1" && kind == "ConfigMap"));
+  }
+
   void file_instance(const Document& document) {
     const doc::Value& object = document.value;
+    if (is_flux_object(doc::api_version_of(object), doc::kind_of(object))) found_.flux_objects.push_back(document);
     const fs::path relative = document.path.lexically_relative(found_.root);
     if (holds_required_resources(relative)) {
       const bool is_object =
@@ -254,6 +264,7 @@ class Discovery {
   std::vector<Entry> entries_;
   std::map<std::string, std::vector<std::string>, std::less<>> xr_kinds_;  ///< By group; claims too.
   std::set<fs::path> partial_files_;
+  bool uses_flux_ = false;
 };
 
 }  // namespace

@@ -48,6 +48,9 @@ class Narrower {
     for (const Document& kustomization : workspace_.kustomizations) {
       if (request_.name.empty() && is_in_path(kustomization.path)) scope_.kustomizations.push_back(&kustomization);
     }
+    for (const fs::path& file : workspace_.delivery_files) {
+      if (request_.name.empty() && is_in_path(file)) scope_.delivery_files.push_back(file);
+    }
     if (!request_.name.empty() && scope_.targets.empty() && compositions_.empty() && scope_.modules.empty())
       fail_on_name();
     return std::move(scope_);
@@ -83,11 +86,9 @@ class Narrower {
     std::vector<Target> all;
     std::set<const Document*> has_example_here;
     for (const Document& example : workspace_.examples) {
-      CompositionChoice choice = choose_compositions(workspace_, example);
-      if (choice.compositions.empty()) all.push_back({&example, nullptr, std::move(choice.problem)});
-      for (const Document* composition : choice.compositions) {
-        all.push_back({&example, composition});
-        if (is_in_path(example.path)) has_example_here.insert(composition);
+      for (Target& target : targets_of(workspace_, example)) {
+        if (is_in_path(example.path)) has_example_here.insert(target.composition);
+        all.push_back(std::move(target));
       }
     }
     const std::set<const Document*> asked = compositions_;
@@ -135,9 +136,18 @@ class Narrower {
 
 }  // namespace
 
+std::vector<Target> targets_of(const Workspace& workspace, const Document& example) {
+  CompositionChoice choice = choose_compositions(workspace, example);
+  if (choice.compositions.empty()) return {{&example, nullptr, std::move(choice.problem)}};
+  std::vector<Target> targets;
+  targets.reserve(choice.compositions.size());
+  for (const Document* composition : choice.compositions) targets.push_back({&example, composition});
+  return targets;
+}
+
 bool Scope::empty() const {
   const auto matters = [](const Omission* omission) { return omission->kind != Omission::Kind::kNotAnExample; };
-  return targets.empty() && compositions.empty() && kcl_files.empty() && kustomizations.empty() &&
+  return targets.empty() && compositions.empty() && kcl_files.empty() && kustomizations.empty() && delivery_files.empty() &&
          std::none_of(omissions.begin(), omissions.end(), matters);
 }
 

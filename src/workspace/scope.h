@@ -16,6 +16,9 @@ struct Target {
   std::optional<report::Finding> problem;
 };
 
+/// One for each composition that Crossplane might choose for it, or one without.
+std::vector<Target> targets_of(const Workspace& workspace, const Document& example);
+
 /// The part of a workspace that one run checks. It points into the workspace.
 struct Scope {
   /// The file or folder that was asked for; the working directory for a name.
@@ -27,6 +30,7 @@ struct Scope {
   std::vector<std::filesystem::path> kcl_files;
   std::vector<const Omission*> omissions;
   std::vector<const Document*> kustomizations;
+  std::vector<std::filesystem::path> delivery_files;
 
   bool empty() const;
 };

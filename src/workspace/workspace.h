@@ -50,8 +50,11 @@ struct Workspace {
   std::vector<Document> required_resources;
   /// XRs and claims.
   std::vector<Document> examples;
-  /// Flux Kustomizations.
+  /// Flux Kustomizations and, if there are any, the sources, ArtifactGenerators and ConfigMaps that they may name.
   std::vector<Document> kustomizations;
+  std::vector<Document> flux_objects;
+  /// Files named `delivery.yaml` that list `kustomizations`.
+  std::vector<std::filesystem::path> delivery_files;
 
   /// The folders with a `crossplane.yaml` or `upbound.yaml`.
   std::vector<std::filesystem::path> packages;
