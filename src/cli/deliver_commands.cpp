@@ -132,7 +132,7 @@ class PlanCommand : public FleetCommand {
   int carry_out(const deliver::Plan& plan, const deliver::Fleet& fleet, doc::Value& json) {
     constexpr std::string_view kStatusNames[] = {"applied", "skipped", "failed", "unreachable"};
     constexpr int kExitStatuses[] = {kExitClean, kExitFindings, kExitFindings, kExitTrouble};
-    applying_.on_progress = [](const std::string& line) { print_diagnostic(report::printable(line) + '\n'); };
+    applying_.on_progress = print_notice;
     const deliver::ApplyResult result = deliver::apply_plan(plan, fleet, applying_);
     int status = result.refusal.empty() ? kExitClean : kExitFindings;
     std::string text = result.refusal.empty() ? "" : fmt::format("Nothing was applied: {}.\n", result.refusal);

@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "report/write.h"
 #include "workspace/config.h"
 
 namespace crosscheck::cli {
@@ -36,11 +35,7 @@ void KclOptions::configure(Sources& sources, const fs::path& folder) {
     version_ = *version;
   }
   kcl::ResolverOptions options{.offline = offline_, .sources = kcl::SourceMap(config.sources)};
-  if (!quiet_) {
-    options.on_download = [](std::string_view source) {
-      print_diagnostic(fmt::format("downloading {}\n", report::printable(source)));
-    };
-  }
+  if (!quiet_) options.report_to(print_notice);
   resolver_ = std::make_unique<kcl::PackageResolver>(std::move(options));
 }
 

@@ -69,6 +69,7 @@ class RenderCommand : public Command {
                                      .function_flags = function_flags_,
                                      .verify = verify_,
                                      .offline = offline_,
+.on_notice = print_notice,
                                      .any_development_host = true};
     // The repository is walked only if a step's code is not inline. One render calls this from one thread.
     options.local_source = [this, &config, &sources, root = options.root](std::string_view source) {
@@ -96,18 +97,6 @@ class RenderCommand : public Command {
     }
   }
 
-  static report::Findings unchecked_steps(const compose::RenderResult& result) {
-    report::Findings findings;
-    for (const compose::StepReport& step : result.steps) {
-      if (step.unchecked.empty()) continue;
-      findings.push_back({.rules = {"render/unchecked"},
-                          .message = fmt::format("step `{}` is unchecked: {}", step.name, step.unchecked),
-                          .origin = step.origin,
-                          .fix = step.remedy});
-    }
-    return findings;
-  }
-
   /// `crossplane render` succeeds despite these, so scripts that we drop into expect us to. `validate` fails on them.
   static void soften(report::Findings& findings) {
     for (report::Finding& finding : findings) {
@@ -126,7 +115,7 @@ class RenderCommand : public Command {
     soften(result.findings);
     std::erase_if(result.findings, [](const report::Finding& finding) { return finding.waived; });
     if (result.status == compose::RenderStatus::kUnchecked) {
-      report::append(result.findings, unchecked_steps(result));
+      report::append(result.findings, compose::unchecked_findings(result, report::Severity::kError));
       print_findings(result.findings, sources);
       return kExitTrouble;
     }

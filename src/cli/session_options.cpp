@@ -1,5 +1,7 @@
 #include "cli/session_options.h"
 
+#include "cli/terminal.h"
+
 namespace crosscheck::cli {
 
 void SessionOptions::declare(Options& options) {
@@ -28,6 +30,7 @@ workspace::Workspace SessionOptions::open_workspace(Sources& sources) const {
 validate::Options SessionOptions::for_workspace(const workspace::Workspace& workspace) const {
   validate::Options options = options_;
   options.policy = policy_.settings(workspace.config);
+  options.on_notice = print_notice;
   return options;
 }
 

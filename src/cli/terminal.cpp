@@ -30,6 +30,8 @@ void print_diagnostic(std::string_view text) {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
+void print_notice(std::string_view line) { print_diagnostic(report::printable(line) + '\n'); }
+
 void print_findings(const report::Findings& findings, const Sources& sources) {
   const report::TextStyle style{.color = wants_color(STDERR_FILENO)};
   for (const report::Finding& finding : findings) {

@@ -13,6 +13,9 @@ void print(std::string_view text);
 /// Writes progress and diagnostics to standard error.
 void print_diagnostic(std::string_view text);
 
+/// Writes one line of progress, which may hold users' text, to standard error.
+void print_notice(std::string_view line);
+
 /// Writes findings in full to standard error, for commands whose standard output is a document.
 void print_findings(const report::Findings& findings, const Sources& sources);
 

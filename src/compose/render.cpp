@@ -104,6 +104,19 @@ void compose_into(const RenderInput& input, FunctionSet& functions, RenderResult
 
 }  // namespace
 
+report::Findings unchecked_findings(const RenderResult& result, report::Severity severity) {
+  report::Findings findings;
+  for (const StepReport& step : result.steps) {
+    if (step.unchecked.empty()) continue;
+    findings.push_back({.rules = {"render/unchecked"},
+                        .severity = severity,
+                        .message = fmt::format("step `{}` is unchecked: {}", step.name, step.unchecked),
+                        .origin = step.origin,
+                        .fix = step.remedy});
+  }
+  return findings;
+}
+
 Renderer::Renderer(const kcl::Engine& engine, RendererOptions options)
     : functions_(std::make_unique<FunctionSet>(engine, std::move(options))) {}
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -114,6 +115,9 @@ struct RenderResult {
   report::Findings findings;
 };
 
+/// A `render/unchecked` finding for each step that was not run.
+report::Findings unchecked_findings(const RenderResult& result, report::Severity severity);
+
 /// What all renders of one run share.
 struct RendererOptions {
   /// The repository. Code and templates are read only from here, from dependencies, and from where the hook points.
@@ -130,6 +134,8 @@ struct RendererOptions {
   bool offline = false;
   /// Whether a Function's Development annotation may name another machine. A repository under review may not.
   bool any_development_host = false;
+  /// Told of each download, and of an earlier one that stands in for a failed look-up. Called from any thread.
+  std::function<void(std::string_view)> on_notice;
   /// For one call of a remote function.
   std::chrono::milliseconds timeout = std::chrono::minutes(1);
 };

@@ -16,6 +16,9 @@
 #include "net/url.h"
 
 namespace crosscheck::net {
+
+using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
+
 namespace {
 
 struct Curl {
@@ -41,7 +44,6 @@ const Curl& curl() {
 struct CurlListDeleter {
   void operator()(curl_slist* list) const { curl().curl_slist_free_all(list); }
 };
-using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
 using CurlList = std::unique_ptr<curl_slist, CurlListDeleter>;
 
 void append_line(CurlList& list, const std::string& line) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +24,8 @@ struct Options {
   std::vector<std::string> variables;
   bool verify = false;
   bool offline = false;
+  /// Told of downloads, from any thread.
+  std::function<void(std::string_view)> on_notice;
 };
 
 }  // namespace crosscheck::validate

@@ -25,11 +25,12 @@ void lower_to(report::Severity most, report::Findings& findings) {
 }
 
 // Flux fills in `${name}` before the cluster sees the field, so what we have is not its value.
-void excuse_variables(const doc::Value& object, report::Findings& findings) {
+void excuse_variables(const std::vector<doc::Value>& objects, report::Findings& findings) {
   for (report::Finding& finding : findings) {
+    const auto object = std::find_if(objects.begin(), objects.end(), [&](const doc::Value& candidate) { return finding.object == report::ObjectRef::of(candidate); });
     try {
-      const doc::Value* value = doc::find_at(object, doc::parse_path(finding.path));
-      if (value == nullptr || !has_substring(value->str(), "${")) continue;
+      const doc::Value* value = object == objects.end() ? nullptr : doc::find_at(*object, doc::parse_path(finding.path));
+      if (value == nullptr || !has_substring(value->str(), "${") || finding.rules[0] == "schema/unknown-field") continue;
     } catch (const Error&) {
       continue;
     }
@@ -92,7 +93,7 @@ class TargetChecker {
       }
       return;
     }
-    excuse_variables(object, verdict.findings);
+    excuse_variables({object}, verdict.findings);
     if (!is_final) lower_to(report::Severity::kWarning, verdict.findings);
     work_.outcomes.push_back(
         {Check::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked, std::move(verdict.findings)});
@@ -107,6 +108,7 @@ class TargetChecker {
     Outcome replays{Check::kCode};
     Outcome readiness{Check::kReadiness, settled && settled->complete};
     report::Findings findings = result.findings;
+    report::append(findings, compose::unchecked_findings(result, report::Severity::kWarning));
     if (settled) report::append(findings, settled->findings);
     for (const report::Finding& finding : findings) {
       const Check check = check_for_render_finding(finding);
@@ -133,6 +135,13 @@ class TargetChecker {
     }
   }
 
+  policy::Audit audit_policy(const compose::RenderResult& result) const {
+    const std::vector<doc::Value> objects = printed_objects(result);
+    policy::Audit audit = session_.auditor().audit(objects);
+    excuse_variables(objects, audit.findings);
+    return audit;
+  }
+
   // After an unchecked step the resources may be unfinished, so their faults are only warnings.
   void check_resources(const compose::RenderResult& result) {
     const bool is_final = result.status == compose::RenderStatus::kRendered;
@@ -140,7 +149,7 @@ class TargetChecker {
       if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
       check_schema(resource.object, {.composed = true}, is_final);
     }
-    policy::Audit audit = session_.auditor().audit(printed_objects(result));
+    policy::Audit audit = audit_policy(result);
     if (!is_final) lower_to(report::Severity::kWarning, audit.findings);
     work_.outcomes.push_back(
         {Check::kPolicy, is_final, std::move(audit.findings), is_final ? std::optional(audit.polaris) : std::nullopt});
@@ -157,7 +166,7 @@ class TargetChecker {
       check_schema(readiness.settled.resources[i].object, {.composed = true}, true);
     }
     if (late.empty()) return;
-    report::Findings findings = session_.auditor().audit(printed_objects(readiness.settled)).findings;
+    report::Findings findings = audit_policy(readiness.settled).findings;
     std::erase_if(findings, [&](const report::Finding& finding) {
       return std::find(late.begin(), late.end(), finding.object) == late.end();
     });

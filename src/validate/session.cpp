@@ -26,9 +26,10 @@ compose::SourceHook source_hook(const workspace::Workspace& workspace, const std
 }
 
 kcl::ResolverOptions package_options(const workspace::Workspace& workspace, const compose::SourceHook& hook,
-                                     bool offline) {
+                                     const Options& given) {
   kcl::ResolverOptions options{
-      .offline = offline, .sources = kcl::SourceMap(workspace.config.sources), .repository = workspace.root};
+      .offline = given.offline, .sources = kcl::SourceMap(workspace.config.sources), .repository = workspace.root};
+  options.report_to(given.on_notice);
   options.find_local = [hook](const kcl::PackageSource& source) -> std::optional<std::filesystem::path> {
     const compose::LocalSource local = hook(source.text());
     return local.module ? std::optional(local.module->folder) : std::nullopt;
@@ -55,14 +56,14 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
       crossplane_(compose::parse_crossplane_version(
           first_given(options_.crossplane_version, workspace.config.crossplane_version))),
       engine_(sources),
-      resolver_(package_options(workspace, source_hook(workspace, focus_), options_.offline)),
+      resolver_(package_options(workspace, source_hook(workspace, focus_), options_)),
       renderer_(engine_, {.root = workspace.root,
                           .local_source = source_hook(workspace, focus_),
                           .dependency_folders = workspace.config.sources,
                           .kcl_version = named_kcl_version_,
                           .function_flags = options_.functions,
                           .verify = options_.verify,
-                          .offline = options_.offline}),
+                          .offline = options_.offline, .on_notice = options_.on_notice}),
       readiness_(renderer_, sources, workspace.config.observed_status),
       catalog_(sources, catalog_options(workspace.config, options_)),
       auditor_(options_.policy, sources) {

@@ -29,6 +29,11 @@ bool has_placeholder(const doc::Value& value) {
          });
 }
 
+// `{{ .Name }}`, `<name>`, or envsubst's `$NAME`. Flux's `${name}` is filled in later, so it is none.
+bool is_placeholder_name(std::string_view name) {
+  return has_substring(name, "{{") || has_substring(name, "<") || has_substring(replace_all(name, "${", ""), "$");
+}
+
 // Only words that no API would be named after: `golden-image.yaml` and `db-snapshot.yaml` are examples.
 bool is_named_as_test_output(const fs::path& path) {
   for (const fs::path& folder : path.parent_path()) {
@@ -62,7 +67,7 @@ std::string_view why_not_an_example(const doc::Value& object, const std::filesys
     return "it is the output of a render or a cluster";
   }
   if (object.has("$patch")) return "it is a patch";
-  if (has_substring(doc::name_of(object), "{{") || has_placeholder(object["metadata"]) || has_placeholder(spec))
+  if (is_placeholder_name(doc::name_of(object)) || has_placeholder(object["metadata"]) || has_placeholder(spec))
     return "it is a template";
   return is_named_as_test_output(path) ? "its path marks it as a test's expected or observed state" : "";
 }

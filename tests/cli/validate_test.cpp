@@ -1,3 +1,4 @@
+#include "doc/merge.h"
 #include "support/check.h"
 #include "support/platform.h"
 #include "support/program.h"
@@ -158,6 +159,7 @@ TEST_CASE_FIXTURE(Platform, "validate: XRs that an example composes are rendered
     CHECK_FALSE(result["targets"].at(1)["kinds"].has("Deployment"));
   }
   SUBCASE("a cycle") {
+    edit("apis/iam-role/composition.yaml", "source:", "target: Resources\n          source:");
     edit(kRoleCode, "items = _items", replace_all(replace_all(nested, "KIND", "IAMRole"), "SPEC", "_xr.spec"));
     CHECK_CONTAINS(findings_with(report(), "render/nesting").at(0)["message"].str(), "iamroles -> iamroles");
   }
@@ -217,7 +219,7 @@ TEST_CASE_FIXTURE(Platform, "validate: files saved on Windows give the same repo
     if (file.filename() != "kcl.mod")
       write_file_atomically(file, "\xEF\xBB\xBF" + replace_all(read_file(file), "\n", "\r\n"));
   }
-  CHECK(report() == clean);
+  CHECK(doc::changes_between(clean, report()).empty());
 }
 
 TEST_CASE("validate: the output is the same for any number of threads") {

@@ -35,6 +35,13 @@ struct ResolverOptions {
   std::function<void(std::string_view message)> on_warning;
   /// Reads an environment variable (empty if unset). By default, this process's.
   std::function<std::string(const char* name)> environment;
+
+  /// Sends downloads and warnings to `notice`, a line each, if it is set.
+  void report_to(const std::function<void(std::string_view)>& notice) {
+    if (!notice) return;
+    on_download = [notice](std::string_view source) { notice("downloading " + std::string(source)); };
+    on_warning = [notice](std::string_view message) { notice("warning: " + std::string(message)); };
+  }
 };
 
 /// Whose dependencies to find. Later fields win over earlier ones.

@@ -18,6 +18,7 @@ kcl::ResolverOptions resolver_options(const RendererOptions& options,
   kcl::ResolverOptions resolver{
       .offline = options.offline, .find_local = std::move(find_local), .repository = options.root};
   resolver.sources = kcl::SourceMap(options.dependency_folders);
+  resolver.report_to(options.on_notice);
   return resolver;
 }
 
