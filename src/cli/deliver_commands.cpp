@@ -27,14 +27,17 @@ deliver::Delivery load_delivery(Sources& sources, const std::string& file) {
   return deliver::parse_delivery(root);
 }
 
-void write_result(const std::string& file, const std::string& text) { file.empty() ? print(text) : write_file_atomically(file, text); }
+void write_result(const std::string& file, const std::string& text) {
+  file.empty() ? print(text) : write_file_atomically(file, text);
+}
 
 /// What the commands that talk to clusters share.
 class FleetCommand : public Command {
  public:
   void declare(Options& options) override {
     options.add("-f,--file", &file_, "The Kustomizations to deliver (default: delivery.yaml)");
-    options.add("--config", &config_file_, "The configuration with the cluster groups (default: the nearest crosscheck.yaml)");
+    options.add("--config", &config_file_,
+                "The configuration with the cluster groups (default: the nearest crosscheck.yaml)");
     options.add("--kubeconfig", &kubeconfig_, "The kubeconfig file (default: as kubectl)");
     options.add("--context", &contexts_, "Only this cluster, even if the file no longer names it; repeatable");
     options.add("--group", &groups_, "Only the clusters of this group; repeatable");
@@ -42,10 +45,13 @@ class FleetCommand : public Command {
   }
 
   int run(Sources& sources) final {
-    const workspace::Config config = workspace::load_config(sources, file_ == "-" ? "." : fs::path(file_).parent_path(), config_file_);
-    const deliver::Fleet fleet(net::kube::Kubeconfig::load({.file = kubeconfig_}), net::kube::ClusterGroups::parse(config.cluster_groups));
+    const workspace::Config config =
+        workspace::load_config(sources, file_ == "-" ? "." : fs::path(file_).parent_path(), config_file_);
+    const deliver::Fleet fleet(net::kube::Kubeconfig::load({.file = kubeconfig_}),
+                               net::kube::ClusterGroups::parse(config.cluster_groups));
     for (const std::string& group : groups_) {
-      for (std::string& member : fleet.members({.is_group = true, .name = group})) contexts_.push_back(std::move(member));
+      for (std::string& member : fleet.members({.is_group = true, .name = group}))
+        contexts_.push_back(std::move(member));
     }
     return run_on(fleet, sources);
   }
@@ -79,7 +85,8 @@ class PlanCommand : public FleetCommand {
       options.add("NAMES", &planning_.names, "The Kustomizations to delete (default: all that the file's owner has)");
       options.add("--dry-run", &dry_run_, "Only say what would be deleted");
     } else {
-      options.add("--checkout", &checkouts_, "FOLDER or SOURCE=FOLDER: a checkout of the source, to see what is pruned; repeatable");
+      options.add("--checkout", &checkouts_,
+                  "FOLDER or SOURCE=FOLDER: a checkout of the source, to see what is pruned; repeatable");
       options.add("--adopt", &planning_.adopt, "Take over Kustomizations that exist and are not ours");
     }
     if (mode_ == Mode::kPlan) {
@@ -88,9 +95,11 @@ class PlanCommand : public FleetCommand {
     }
     if (mode_ == Mode::kApply) {
       options.add("--plan", &plan_file_, "Apply this saved plan, unless a cluster has changed since");
-      options.add("--canary", &applying_.canaries, "Apply to this cluster first, and go on only once it is Ready; repeatable");
+      options.add("--canary", &applying_.canaries,
+                  "Apply to this cluster first, and go on only once it is Ready; repeatable");
     }
-    options.add("--allow-destructive", &applying_.allow_destructive, "Consent to changes that delete workloads, or may");
+    options.add("--allow-destructive", &applying_.allow_destructive,
+                "Consent to changes that delete workloads, or may");
     options.add("--wait", &applying_.wait, "Wait until Flux has finished");
     options.add("--timeout", &timeout_, "How long to wait for each Kustomization (default: 5m)");
   }
@@ -98,9 +107,11 @@ class PlanCommand : public FleetCommand {
  private:
   int run_on(const deliver::Fleet& fleet, Sources& sources) override {
     const auto timeout = parse_duration(timeout_);
-    if (!timeout) throw Error(fmt::format("--timeout `{}` is not a duration", timeout_), {}, "write it as `90s` or `10m`");
+    if (!timeout)
+      throw Error(fmt::format("--timeout `{}` is not a duration", timeout_), {}, "write it as `90s` or `10m`");
     applying_.wait_timeout = *timeout;
-    const deliver::Plan plan = mode_ == Mode::kApply && !plan_file_.empty() ? saved_plan(sources) : fresh_plan(fleet, sources);
+    const deliver::Plan plan =
+        mode_ == Mode::kApply && !plan_file_.empty() ? saved_plan(sources) : fresh_plan(fleet, sources);
     doc::Value json = deliver::plan_to_document(plan, sources);
     if (!wants_json()) print(deliver::plan_to_text(plan, sources, use_color()));
     if (mode_ == Mode::kPlan && !plan_file_.empty()) write_file_atomically(plan_file_, pretty_json(json));
@@ -141,8 +152,10 @@ class PlanCommand : public FleetCommand {
     for (const deliver::ClusterOutcome& outcome : result.clusters) {
       const auto index = static_cast<std::size_t>(outcome.status);
       status = std::max(status, kExitStatuses[index]);
-      text += fmt::format("cluster {}: {}{}\n", outcome.context, kStatusNames[index], outcome.message.empty() ? "" : ": " + outcome.message);
-      json.edit("results").push_back(doc::Value::map({{"context", outcome.context}, {"status", kStatusNames[index]}, {"message", outcome.message}}));
+      text += fmt::format("cluster {}: {}{}\n", outcome.context, kStatusNames[index],
+                          outcome.message.empty() ? "" : ": " + outcome.message);
+      json.edit("results").push_back(doc::Value::map(
+          {{"context", outcome.context}, {"status", kStatusNames[index]}, {"message", outcome.message}}));
     }
     if (!wants_json()) print(report::printable(text));
     return status;
@@ -165,7 +178,9 @@ class StatusCommand : public FleetCommand {
     int status = kExitClean;
     for (const deliver::EntryStatus& entry : statuses) {
       if (entry.phase() != "APPLIED") status = std::max(status, kExitFindings);
-      if (std::any_of(entry.members.begin(), entry.members.end(), [](const auto& member) { return member.unreachable; })) status = kExitTrouble;
+      if (std::any_of(entry.members.begin(), entry.members.end(),
+                      [](const auto& member) { return member.unreachable; }))
+        status = kExitTrouble;
     }
     return status;
   }
@@ -174,7 +189,8 @@ class StatusCommand : public FleetCommand {
 class ImportCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.add("FILES", &files_, "Terraform state, `terraform show -json`, wire JSON or Flux manifests; none for a live cluster");
+    options.add("FILES", &files_,
+                "Terraform state, `terraform show -json`, wire JSON or Flux manifests; none for a live cluster");
     options.add("-f,--file", &more_files_, "The same; repeatable");
     options.add("--context", &context_, "The cluster to read, or that the Flux manifests are for");
     options.add("--kubeconfig", &kubeconfig_, "The kubeconfig file (default: as kubectl)");
@@ -196,7 +212,8 @@ class ImportCommand : public Command {
       documents = client.list(deliver::kustomization_resource(), {.ns = namespace_});
     }
     report::Findings warnings;
-    write_result(output_, doc::to_yaml(deliver::to_document(deliver::import_documents(documents, context_, warnings)), {.sort_keys = false}));
+    write_result(output_, doc::to_yaml(deliver::to_document(deliver::import_documents(documents, context_, warnings)),
+                                       {.sort_keys = false}));
     print_findings(warnings, sources);
     return kExitClean;
   }
@@ -227,8 +244,8 @@ class ExportCommand : public Command {
     for (const deliver::Kustomization& entry : delivery.kustomizations) {
       if (form_ == "wire") text += doc::to_json(deliver::to_wire(entry)) + '\n';
       if (form_ != "flux") continue;
-      text += fmt::format("---\n# For the {} {}\n{}", entry.scope.is_group ? "group" : "cluster", doc::to_json(entry.scope.name, {.escape_html = true}),
-                          doc::to_yaml(deliver::to_flux(entry)));
+      text += fmt::format("---\n# For the {} {}\n{}", entry.scope.is_group ? "group" : "cluster",
+                          doc::to_json(entry.scope.name, {.escape_html = true}), doc::to_yaml(deliver::to_flux(entry)));
     }
     write_result(output_, text);
     return kExitClean;
@@ -243,8 +260,12 @@ class ExportCommand : public Command {
 }  // namespace
 
 std::unique_ptr<Command> make_deliver_plan_command() { return std::make_unique<PlanCommand>(PlanCommand::Mode::kPlan); }
-std::unique_ptr<Command> make_deliver_apply_command() { return std::make_unique<PlanCommand>(PlanCommand::Mode::kApply); }
-std::unique_ptr<Command> make_deliver_destroy_command() { return std::make_unique<PlanCommand>(PlanCommand::Mode::kDestroy); }
+std::unique_ptr<Command> make_deliver_apply_command() {
+  return std::make_unique<PlanCommand>(PlanCommand::Mode::kApply);
+}
+std::unique_ptr<Command> make_deliver_destroy_command() {
+  return std::make_unique<PlanCommand>(PlanCommand::Mode::kDestroy);
+}
 std::unique_ptr<Command> make_deliver_status_command() { return std::make_unique<StatusCommand>(); }
 std::unique_ptr<Command> make_deliver_import_command() { return std::make_unique<ImportCommand>(); }
 std::unique_ptr<Command> make_deliver_export_command() { return std::make_unique<ExportCommand>(); }

@@ -18,7 +18,8 @@ namespace {
 // The text itself if it counts as formatted.
 std::string formatted_text(const Session& session, const fs::path& path, FileId file, std::string_view text) {
   // git may check a file out with CRLF, which is no fault of its format.
-  if (const std::string unix_text = replace_all(text, "\r\n", "\n"); unix_text != text && !has_substring(unix_text, "\r")) {
+  if (const std::string unix_text = replace_all(text, "\r\n", "\n");
+      unix_text != text && !has_substring(unix_text, "\r")) {
     return replace_all(formatted_text(session, path, file, unix_text), "\n", "\r\n");
   }
   const kcl::IndentStyle style = kcl::indent_style_for(path);

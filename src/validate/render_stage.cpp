@@ -27,10 +27,14 @@ void lower_to(report::Severity most, report::Findings& findings) {
 // Flux fills in `${name}` before the cluster sees the field, so what we have is not its value.
 void excuse_variables(const std::vector<doc::Value>& objects, report::Findings& findings) {
   for (report::Finding& finding : findings) {
-    const auto object = std::find_if(objects.begin(), objects.end(), [&](const doc::Value& candidate) { return finding.object == report::ObjectRef::of(candidate); });
+    const auto object = std::find_if(objects.begin(), objects.end(), [&](const doc::Value& candidate) {
+      return finding.object == report::ObjectRef::of(candidate);
+    });
     try {
-      const doc::Value* value = object == objects.end() ? nullptr : doc::find_at(*object, doc::parse_path(finding.path));
-      if (value == nullptr || !has_substring(value->str(), "${") || finding.rules[0] == "schema/unknown-field") continue;
+      const doc::Value* value =
+          object == objects.end() ? nullptr : doc::find_at(*object, doc::parse_path(finding.path));
+      if (value == nullptr || !has_substring(value->str(), "${") || finding.rules[0] == "schema/unknown-field")
+        continue;
     } catch (const Error&) {
       continue;
     }

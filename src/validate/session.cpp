@@ -63,7 +63,8 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
                           .kcl_version = named_kcl_version_,
                           .function_flags = options_.functions,
                           .verify = options_.verify,
-                          .offline = options_.offline, .on_notice = options_.on_notice}),
+                          .offline = options_.offline,
+                          .on_notice = options_.on_notice}),
       readiness_(renderer_, sources, workspace.config.observed_status),
       catalog_(sources, catalog_options(workspace.config, options_)),
       auditor_(options_.policy, sources) {

@@ -96,8 +96,9 @@ void account_for_renders(const workspace::Scope& scope, const std::vector<fs::pa
 
 report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run) {
   if (scope.empty()) {
-    throw Error(fmt::format("found no composition, example XR, KCL file or Flux Kustomization in {}", scope.path.string()), {},
-                "run this in a Crossplane repository, or name one: `crosscheck validate PATH`");
+    throw Error(
+        fmt::format("found no composition, example XR, KCL file or Flux Kustomization in {}", scope.path.string()), {},
+        "run this in a Crossplane repository, or name one: `crosscheck validate PATH`");
   }
   std::vector<Job> format_jobs;
   format_jobs.reserve(scope.kcl_files.size());
@@ -107,14 +108,14 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   std::vector<Work> formatted = run.fix ? run_jobs(std::exchange(format_jobs, {})) : std::vector<Work>();
 
   FluxResult flux = check_flux(session, scope);
-  const std::vector<workspace::Target> targets = with_built_examples(session.workspace(), scope.targets, flux.built_xrs);
+  const std::vector<workspace::Target> targets =
+      with_built_examples(session.workspace(), scope.targets, flux.built_xrs);
   const std::vector<fs::path> modules = runnable_folders(scope);
   const std::map<fs::path, fs::path> tests = test_folders(scope);
   std::vector<Job> jobs;
   jobs.reserve(modules.size());
   for (const fs::path& module : modules) jobs.emplace_back([&] { return run_module(session, module); });
-  for (const workspace::Target& target : targets)
-    jobs.emplace_back([&] { return check_target(session, target); });
+  for (const workspace::Target& target : targets) jobs.emplace_back([&] { return check_target(session, target); });
   for (const auto& test : tests) jobs.emplace_back([&] { return test_package(session, test.second, test.first); });
   for (const workspace::Document* composition : scope.compositions) {
     jobs.emplace_back([&session, composition] { return check_composition_code(session, *composition); });

@@ -75,7 +75,9 @@ class Discovery {
     for_each_object([this](const Document& document) { file_definition(document); });
     gather_xr_kinds();
     uses_flux_ = !found_.kustomizations.empty() || !found_.delivery_files.empty();
-    parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || is_flux_object(outline.api_version, outline.kind); });
+    parse_where([this](const Outline& outline) {
+      return may_be_an_xr(outline) || is_flux_object(outline.api_version, outline.kind);
+    });
     for_each_object([this](const Document& document) { file_instance(document); });
     report_unparsed();
     return std::move(found_);
@@ -108,7 +110,8 @@ class Discovery {
     });
     for (std::size_t i = 0; i < files.size(); ++i) {
       if (results[i].error) omit(Omission::Kind::kUnchecked, files[i], *results[i].error, "discovery/unreadable");
-      if (!results[i].error && files[i].stem() == "delivery" && has_substring(sources_.text(sources_.load(files[i])), "kustomizations")) {
+      if (!results[i].error && files[i].stem() == "delivery" &&
+          has_substring(sources_.text(sources_.load(files[i])), "kustomizations")) {
         found_.delivery_files.push_back(files[i]);
       }
       for (const Outline& outline : results[i].outlines) {
@@ -192,7 +195,8 @@ class Discovery {
 
   bool is_flux_object(std::string_view api_version, std::string_view kind) const {
     const std::string_view group = doc::group_of(api_version);
-    return uses_flux_ && (group == "source.toolkit.fluxcd.io" || group == "source.extensions.fluxcd.io" || (api_version == "v1" && kind == "ConfigMap"));
+    return uses_flux_ && (group == "source.toolkit.fluxcd.io" || group == "source.extensions.fluxcd.io" ||
+                          (api_version == "v1" && kind == "ConfigMap"));
   }
 
   void file_instance(const Document& document) {

@@ -147,8 +147,8 @@ std::vector<Target> targets_of(const Workspace& workspace, const Document& examp
 
 bool Scope::empty() const {
   const auto matters = [](const Omission* omission) { return omission->kind != Omission::Kind::kNotAnExample; };
-  return targets.empty() && compositions.empty() && kcl_files.empty() && kustomizations.empty() && delivery_files.empty() &&
-         std::none_of(omissions.begin(), omissions.end(), matters);
+  return targets.empty() && compositions.empty() && kcl_files.empty() && kustomizations.empty() &&
+         delivery_files.empty() && std::none_of(omissions.begin(), omissions.end(), matters);
 }
 
 Request Request::parse(const std::string& argument) {

@@ -19,27 +19,34 @@ std::string flux_crd(const std::string& group, const std::string& kind, const st
     return read_file(fs::path(folder) / fmt::format("{}_{}.yaml", group, plural));
   }
   return fmt::format(
-      "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: {2}.{0}}}, spec: {{group: {0}, scope: "
-      "Namespaced, names: {{kind: {1}, plural: {2}}}, versions: [{{name: v1, served: true, storage: true, subresources: {{status: "
+      "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: {2}.{0}}}, spec: "
+      "{{group: {0}, scope: "
+      "Namespaced, names: {{kind: {1}, plural: {2}}}, versions: [{{name: v1, served: true, storage: true, "
+      "subresources: {{status: "
       "{{}}}}, schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}]}}}}",
       group, kind, plural);
 }
 
 std::vector<std::unique_ptr<Cluster>> start_flux_clusters() {
-  std::vector<std::unique_ptr<Cluster>> clusters = parallel_map(std::vector<std::string>{"eu", "us", "asia"}, [](const std::string& name) {
-    auto cluster = std::make_unique<Cluster>(name);
-    cluster->apply_yaml(flux_crd("kustomize.toolkit.fluxcd.io", "Kustomization", "kustomizations"));
-    cluster->apply_yaml(flux_crd("source.toolkit.fluxcd.io", "GitRepository", "gitrepositories"));
-    cluster->apply_yaml(
-        "{apiVersion: v1, kind: Namespace, metadata: {name: cd}}\n---\n{apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository, "
-        "metadata: {name: repo, namespace: cd}, spec: {interval: 1m, url: 'http://127.0.0.1:1/repo'}}");
-    return cluster;
-  });
+  std::vector<std::unique_ptr<Cluster>> clusters =
+      parallel_map(std::vector<std::string>{"eu", "us", "asia"}, [](const std::string& name) {
+        auto cluster = std::make_unique<Cluster>(name);
+        cluster->apply_yaml(flux_crd("kustomize.toolkit.fluxcd.io", "Kustomization", "kustomizations"));
+        cluster->apply_yaml(flux_crd("source.toolkit.fluxcd.io", "GitRepository", "gitrepositories"));
+        cluster->apply_yaml(
+            "{apiVersion: v1, kind: Namespace, metadata: {name: cd}}\n---\n{apiVersion: source.toolkit.fluxcd.io/v1, "
+            "kind: GitRepository, "
+            "metadata: {name: repo, namespace: cd}, spec: {interval: 1m, url: 'http://127.0.0.1:1/repo'}}");
+        return cluster;
+      });
   return clusters;
 }
 
-std::string delivery_entry(std::string_view name, std::string_view spec, std::string_view scope = "cluster: {name: eu}") {
-  return fmt::format("- {{name: {}, namespace_name: cd, scope: {{{}}}, spec: {{source: {{name: repo, namespace: cd}}, {}}}}}\n", name, scope, spec);
+std::string delivery_entry(std::string_view name, std::string_view spec,
+                           std::string_view scope = "cluster: {name: eu}") {
+  return fmt::format(
+      "- {{name: {}, namespace_name: cd, scope: {{{}}}, spec: {{source: {{name: repo, namespace: cd}}, {}}}}}\n", name,
+      scope, spec);
 }
 
 /// Three API servers with no controllers, emptied for each test, which plays Flux's part by writing status.
@@ -57,14 +64,19 @@ struct ThreeClusters {
 
   ThreeClusters() {
     for (const auto& cluster : clusters()) {
-      for (const doc::Value& old : cluster->client().list(kind)) cluster->client().remove(kind, "cd", doc::name_of(old));
+      for (const doc::Value& old : cluster->client().list(kind))
+        cluster->client().remove(kind, "cd", doc::name_of(old));
     }
     write_kubeconfig(folder.path() / "kubeconfig", {&eu, &us, &asia});
     set_group("[eu, us, asia]");
   }
 
-  void set_group(const std::string& members) const { folder.write("crosscheck.yaml", "version: 1\ncluster_groups: {prod: " + members + "}\n"); }
-  void want(const std::string& entries) const { folder.write("delivery.yaml", "version: 1\nkustomizations:\n" + entries); }
+  void set_group(const std::string& members) const {
+    folder.write("crosscheck.yaml", "version: 1\ncluster_groups: {prod: " + members + "}\n");
+  }
+  void want(const std::string& entries) const {
+    folder.write("delivery.yaml", "version: 1\nkustomizations:\n" + entries);
+  }
   void add_map(const std::string& path, const std::string& name) const {
     folder.write("repo/" + path, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: " + name + ", namespace: cd}\n");
   }
@@ -80,9 +92,13 @@ struct ThreeClusters {
     REQUIRE_MESSAGE(result.status == 0, (result.out + result.err));
   }
 
-  doc::Value live(const Cluster& cluster, const char* name = "apps") const { return cluster.client().get(kind, "cd", name).value_or(doc::Value()); }
-  void patch(const Cluster& cluster, const std::string& change, const char* subresource = "", const char* name = "apps") const {
-    cluster.client().patch(kind, "cd", name, yaml(change), net::kube::PatchType::kMerge, {.field_manager = "someone"}, subresource);
+  doc::Value live(const Cluster& cluster, const char* name = "apps") const {
+    return cluster.client().get(kind, "cd", name).value_or(doc::Value());
+  }
+  void patch(const Cluster& cluster, const std::string& change, const char* subresource = "",
+             const char* name = "apps") const {
+    cluster.client().patch(kind, "cd", name, yaml(change), net::kube::PatchType::kMerge, {.field_manager = "someone"},
+                           subresource);
   }
   void set_inventory(const std::vector<std::string>& ids) const {
     std::vector<std::string> entries;
@@ -92,9 +108,10 @@ struct ThreeClusters {
   }
   void set_ready(const Cluster& cluster, const char* status, const char* reason) const {
     patch(cluster,
-          fmt::format("{{status: {{observedGeneration: {}, conditions: [{{type: Ready, status: '{}', reason: {}, message: m, "
-                      "lastTransitionTime: '2024-01-01T00:00:00Z'}}]}}}}",
-                      live(cluster)["metadata"]["generation"].as_int(), status, reason),
+          fmt::format(
+              "{{status: {{observedGeneration: {}, conditions: [{{type: Ready, status: '{}', reason: {}, message: m, "
+              "lastTransitionTime: '2024-01-01T00:00:00Z'}}]}}}}",
+              live(cluster)["metadata"]["generation"].as_int(), status, reason),
           "status");
   }
 };
@@ -106,8 +123,9 @@ TEST_CASE("deliver: export needs no cluster, and import reads it back") {
   folder.write("delivery.yaml", "version: 1\nkustomizations:\n" + delivery_entry("apps", "path: apps, prune: true"));
   for (const char* form : {"flux", "wire", "terraform"}) {
     const ProcessResult exported = run_crosscheck({"deliver", "export", "--to", form}, folder.path());
-    CHECK(yaml(run_crosscheck({"deliver", "import", "-", "--context", "eu"}, {}, exported.out).out)["kustomizations"].at(0)["spec"] ==
-          yaml("{source: {name: repo, namespace: cd}, path: apps, prune: true, interval: 5m}"));
+    CHECK(
+        yaml(run_crosscheck({"deliver", "import", "-", "--context", "eu"}, {}, exported.out).out)["kustomizations"].at(
+            0)["spec"] == yaml("{source: {name: repo, namespace: cd}, path: apps, prune: true, interval: 5m}"));
   }
   folder.write("delivery.yaml", "version: 1\nkustomizations:\n" + delivery_entry("apps", "path: apps, interval: 1d"));
   const ProcessResult refused = run_crosscheck({"deliver", "export"}, folder.path());
@@ -158,9 +176,13 @@ TEST_SUITE("cluster") {
   }
 
   TEST_CASE_FIXTURE(ThreeClusters, "deliver: what is not ours is touched only when adopted") {
-    eu.client().create(kind, yaml(fmt::format("{{apiVersion: {}, kind: Kustomization, metadata: {{name: apps, namespace: cd}}, spec: {{interval: "
-                                              "1h, prune: false, targetNamespace: x, sourceRef: {{kind: GitRepository, name: repo}}}}}}", kFluxApi)),
-                       {.field_manager = "someone"});
+    eu.client().create(
+        kind,
+        yaml(fmt::format(
+            "{{apiVersion: {}, kind: Kustomization, metadata: {{name: apps, namespace: cd}}, spec: {{interval: "
+            "1h, prune: false, targetNamespace: x, sourceRef: {{kind: GitRepository, name: repo}}}}}}",
+            kFluxApi)),
+        {.field_manager = "someone"});
     CHECK(yaml(deliver({"import", "--context", "eu"}).out)["kustomizations"].at(0)["spec"]["target_namespace"] == "x");
     want(delivery_entry("apps", "path: apps"));
     CHECK_CONTAINS(deliver({"apply"}).out, "--adopt");
@@ -182,12 +204,16 @@ TEST_SUITE("cluster") {
 
   TEST_CASE_FIXTURE(ThreeClusters, "deliver: a rename with prune on is destructive, and needs consent") {
     must_apply(delivery_entry("apps", "path: apps, prune: true"));
-    eu.apply_yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: cd, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}}");
+    eu.apply_yaml(
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, namespace: cd, annotations: "
+        "{kustomize.toolkit.fluxcd.io/prune: disabled}}}");
     set_inventory({"cd_api_apps_Deployment", "cd_kept__ConfigMap"});
     want(delivery_entry("workloads", "path: apps, prune: true"));
     const ProcessResult refused = deliver({"apply"});
     CHECK(refused.status == 1);
-    CHECK_CONTAINS(refused.out, "! replace   cd/apps with cd/workloads  DESTRUCTIVE\n      Flux prunes 1 object:\n        Deployment.apps cd/api\n");
+    CHECK_CONTAINS(refused.out,
+                   "! replace   cd/apps with cd/workloads  DESTRUCTIVE\n      Flux prunes 1 object:\n        "
+                   "Deployment.apps cd/api\n");
     CHECK(live(eu, "workloads").is_null());
     CHECK(deliver({"apply", "--allow-destructive"}).status == 0);
     CHECK(live(eu).is_null());
@@ -215,7 +241,8 @@ TEST_SUITE("cluster") {
       return deliver({"plan", "--checkout", "repo"}).out;
     };
     SUBCASE("what it lacks; without a checkout that is unknown") {
-      CHECK_CONTAINS(plan_of(delivery_entry("apps", "path: new, prune: true")), "Flux prunes 1 object:\n        ConfigMap cd/b\n");
+      CHECK_CONTAINS(plan_of(delivery_entry("apps", "path: new, prune: true")),
+                     "Flux prunes 1 object:\n        ConfigMap cd/b\n");
       CHECK_CONTAINS(deliver({"apply"}).out, "What Flux prunes is unknown");
       CHECK(live(eu)["spec"]["path"] == "old");
     }
@@ -228,7 +255,8 @@ TEST_SUITE("cluster") {
     }
     SUBCASE("an object that moves to another Kustomization is flagged") {
       add_map("other/b.yaml", "b");
-      CHECK_CONTAINS(plan_of(delivery_entry("apps", "path: new, prune: true") + delivery_entry("more", "path: other")), "ConfigMap cd/b moves to cd/more");
+      CHECK_CONTAINS(plan_of(delivery_entry("apps", "path: new, prune: true") + delivery_entry("more", "path: other")),
+                     "ConfigMap cd/b moves to cd/more");
     }
     SUBCASE("a target namespace that renames a Namespace warns") {
       folder.write("repo/new/ns.yaml", "apiVersion: v1\nkind: Namespace\nmetadata: {name: web}\n");
@@ -245,7 +273,8 @@ TEST_SUITE("cluster") {
     }
   }
 
-  TEST_CASE_FIXTURE(ThreeClusters, "deliver: a saved plan is refused after a concurrent edit, but not after a status update") {
+  TEST_CASE_FIXTURE(ThreeClusters,
+                    "deliver: a saved plan is refused after a concurrent edit, but not after a status update") {
     must_apply(delivery_entry("apps", "path: apps", on_group));
     want(delivery_entry("apps", "path: apps, interval: 1h", on_group));
     CHECK(deliver({"plan", "--out", "plan.json"}).status == 1);
@@ -259,9 +288,12 @@ TEST_SUITE("cluster") {
     CHECK(live(us)["spec"]["interval"] == "1h");
   }
 
-  TEST_CASE_FIXTURE(ThreeClusters, "deliver: a failed canary stops the rollout; an edit or a kill in mid-apply is survived") {
+  TEST_CASE_FIXTURE(ThreeClusters,
+                    "deliver: a failed canary stops the rollout; an edit or a kill in mid-apply is survived") {
     want(delivery_entry("apps", "path: apps", on_group));
-    const Invocation rollout{.arguments = {program_path(), "deliver", "apply", "--canary", "eu", "--kubeconfig", "kubeconfig"}, .directory = folder.path()};
+    const Invocation rollout{
+        .arguments = {program_path(), "deliver", "apply", "--canary", "eu", "--kubeconfig", "kubeconfig"},
+        .directory = folder.path()};
     BackgroundProcess apply(rollout, folder.path() / "log");
     wait_until("the canary", [&] { return !live(eu).is_null(); });
     const auto finished = [&] {
@@ -291,7 +323,8 @@ TEST_SUITE("cluster") {
     }
   }
 
-  TEST_CASE_FIXTURE(ThreeClusters, "deliver: a cluster that is down is named, the others are done, and a second run finishes") {
+  TEST_CASE_FIXTURE(ThreeClusters,
+                    "deliver: a cluster that is down is named, the others are done, and a second run finishes") {
     want(delivery_entry("apps", "path: apps", on_group));
     asia.stop();
     const ProcessResult result = deliver({"apply"});

@@ -8,7 +8,8 @@ namespace {
 
 std::string flux_kustomization(std::string_view name, std::string_view more, std::string_view source = "flux-system") {
   return fmt::format(
-      "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {}, namespace: flux-system}}\n"
+      "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {}, namespace: "
+      "flux-system}}\n"
       "spec:\n  interval: 5m\n  prune: true\n  sourceRef: {{kind: GitRepository, name: {}}}\n  {}\n",
       name, source, more);
 }
@@ -46,12 +47,15 @@ TEST_SUITE("cluster") {
     CHECK(not_passing(report()) == "schema:fail");
   }
 
-  TEST_CASE_FIXTURE(FluxPlatform, "validate: paths must exist and dependsOn must lead somewhere, but another repository is only a note") {
-    write("clusters/all.yaml", flux_kustomization("a", "path: ./shpo") + flux_kustomization("b", "path: shop\n  dependsOn: [{name: c}]") +
-                                   flux_kustomization("c", "path: shop\n  dependsOn: [{name: b}, {name: nobody}]") +
-                                   flux_kustomization("d", "path: config/crd", "upstream") +
-                                   "---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: upstream}\n"
-                                   "spec: {url: 'https://example.org/other'}\n");
+  TEST_CASE_FIXTURE(
+      FluxPlatform,
+      "validate: paths must exist and dependsOn must lead somewhere, but another repository is only a note") {
+    write("clusters/all.yaml",
+          flux_kustomization("a", "path: ./shpo") + flux_kustomization("b", "path: shop\n  dependsOn: [{name: c}]") +
+              flux_kustomization("c", "path: shop\n  dependsOn: [{name: b}, {name: nobody}]") +
+              flux_kustomization("d", "path: config/crd", "upstream") +
+              "---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {name: upstream}\n"
+              "spec: {url: 'https://example.org/other'}\n");
     const doc::Value result = report();
     CHECK(findings_with(result, "deliver/missing-path").size() == 1);
     CHECK(findings_with(result, "deliver/missing-path").at(0)["fix"] == "did you mean `./shop`?");
@@ -62,8 +66,10 @@ TEST_SUITE("cluster") {
 
   TEST_CASE_FIXTURE(Platform, "validate: delivery.yaml is checked offline") {
     write("delivery.yaml",
-          "version: 1\nkustomizations:\n  - name: apps\n    namespace_name: flux-system\n    scope: {cluster: {name: eu}}\n"
-          "    spec:\n      source: {name: platform, namespace: flux-system}\n      interval: 1d\n      path: ./nowhere\n");
+          "version: 1\nkustomizations:\n  - name: apps\n    namespace_name: flux-system\n    scope: {cluster: {name: "
+          "eu}}\n"
+          "    spec:\n      source: {name: platform, namespace: flux-system}\n      interval: 1d\n      path: "
+          "./nowhere\n");
     const doc::Value result = report();
     CHECK(places_of(result, "deliver/interval") == "delivery.yaml:8");
     CHECK(places_of(result, "deliver/missing-path") == "delivery.yaml:9");

@@ -17,7 +17,8 @@ struct Checkout {
   // The objects, or the problem.
   std::string built(const std::string& spec) const {
     const Build build = build_path(SourceTree::of_checkout(folder.path() / "repo"), test::yaml(spec));
-    if (build.status != Build::Status::kBuilt) return build.problem.rules[0] + ": " + build.problem.message + "; " + build.problem.fix;
+    if (build.status != Build::Status::kBuilt)
+      return build.problem.rules[0] + ": " + build.problem.message + "; " + build.problem.fix;
     std::vector<std::string> labels;
     labels.reserve(build.objects.size());
     for (const doc::Value& object : build.objects) labels.push_back(InventoryEntry::of(object).label());

@@ -14,13 +14,16 @@ namespace crosscheck::deliver {
 namespace {
 
 // Flux edits the path's own kustomization, so its namespace and prefix replace those there.
-doc::Value with_flux_fields(doc::Value kustomization, const doc::Value& spec, const SourceTree& source, const std::string& path) {
-  for (const auto& [from, to] : {std::pair("targetNamespace", "namespace"), {"namePrefix", "namePrefix"}, {"nameSuffix", "nameSuffix"}}) {
+doc::Value with_flux_fields(doc::Value kustomization, const doc::Value& spec, const SourceTree& source,
+                            const std::string& path) {
+  for (const auto& [from, to] :
+       {std::pair("targetNamespace", "namespace"), {"namePrefix", "namePrefix"}, {"nameSuffix", "nameSuffix"}}) {
     if (!spec[from].str().empty()) kustomization.set(to, spec[from]);
   }
   for (const doc::Value& patch : spec["patches"].items()) kustomization.edit("patches").push_back(patch);
   for (const doc::Value& component : spec["components"].items()) {
-    const bool is_skipped = spec["ignoreMissingComponents"].as_bool() && !source.is_folder(join_path(path, component.str()));
+    const bool is_skipped =
+        spec["ignoreMissingComponents"].as_bool() && !source.is_folder(join_path(path, component.str()));
     if (!is_skipped) kustomization.edit("components").push_back(component);
   }
   for (const doc::Value& image : spec["images"].items()) {
@@ -50,7 +53,8 @@ std::vector<doc::Value> run_kustomize(const Stage& stage, const std::string& pat
 }
 
 Build not_built(Build::Status status, const char* rule, const std::string& message, const std::string& fix) {
-  const report::Severity severity = status == Build::Status::kFailed ? report::Severity::kError : report::Severity::kWarning;
+  const report::Severity severity =
+      status == Build::Status::kFailed ? report::Severity::kError : report::Severity::kWarning;
   return {.status = status, .problem = {.rules = {rule}, .severity = severity, .message = message, .fix = fix}};
 }
 
@@ -61,18 +65,21 @@ Build build_path(const SourceTree& source, const doc::Value& spec) {
   const std::string path = clean_path(written);
   if (!source.is_folder(path)) {
     const std::string similar = source.similar_folder(path);
-    return not_built(Build::Status::kFailed, "deliver/missing-path",
-                     fmt::format("the path `{}` does not exist in the source, so Flux would apply and prune nothing", written),
-                     similar.empty() ? "" : fmt::format("did you mean `./{}`?", similar));
+    return not_built(
+        Build::Status::kFailed, "deliver/missing-path",
+        fmt::format("the path `{}` does not exist in the source, so Flux would apply and prune nothing", written),
+        similar.empty() ? "" : fmt::format("did you mean `./{}`?", similar));
   }
   try {
     Stage stage(source);
     stage.add(path, with_flux_fields(stage.kustomization_of(path), spec, source, path));
     return {.objects = run_kustomize(stage, path), .inputs = stage.inputs()};
   } catch (const CannotBuildHere& error) {
-    return not_built(Build::Status::kUnchecked, "deliver/unchecked", fmt::format("the path `{}` is not built: {}", written, error.what()), error.fix);
+    return not_built(Build::Status::kUnchecked, "deliver/unchecked",
+                     fmt::format("the path `{}` is not built: {}", written, error.what()), error.fix);
   } catch (const Error& error) {
-    return not_built(Build::Status::kFailed, "deliver/build", fmt::format("the path `{}` does not build: {}", written, error.what()), error.fix);
+    return not_built(Build::Status::kFailed, "deliver/build",
+                     fmt::format("the path `{}` does not build: {}", written, error.what()), error.fix);
   }
 }
 

@@ -18,7 +18,9 @@ std::optional<std::string> path_below(const std::string& folder, const std::stri
 
 }  // namespace
 
-std::string join_path(const std::string& folder, const std::string& name) { return clean_path(folder.empty() ? name : folder + '/' + name); }
+std::string join_path(const std::string& folder, const std::string& name) {
+  return clean_path(folder.empty() ? name : folder + '/' + name);
+}
 
 SourceTree SourceTree::of_checkout(const std::filesystem::path& root) {
   SourceTree tree(root);
@@ -52,8 +54,10 @@ std::optional<std::filesystem::path> SourceTree::file(const std::string& path) c
 bool SourceTree::is_folder(const std::string& path) const {
   std::error_code ignored;
   const std::vector<fs::path> places = places_of(path);
-  return std::any_of(places.begin(), places.end(), [&](const fs::path& place) { return fs::is_directory(place, ignored); }) ||
-         std::any_of(mounts_.begin(), mounts_.end(), [&](const Mount& mount) { return mount.to != path && path_below(path, mount.to); });
+  return std::any_of(places.begin(), places.end(),
+                     [&](const fs::path& place) { return fs::is_directory(place, ignored); }) ||
+         std::any_of(mounts_.begin(), mounts_.end(),
+                     [&](const Mount& mount) { return mount.to != path && path_below(path, mount.to); });
 }
 
 std::set<std::string> SourceTree::names_in(const std::string& folder) const {
@@ -77,7 +81,8 @@ std::string SourceTree::similar_folder(const std::string& path) const {
   for (const std::string_view part : split(path, '/')) {
     const std::set<std::string> names = names_in(found);
     const std::string name(part);
-    const std::optional<std::string> next = names.contains(name) ? name : closest_match(name, {names.begin(), names.end()});
+    const std::optional<std::string> next =
+        names.contains(name) ? name : closest_match(name, {names.begin(), names.end()});
     if (!next) return {};
     found = join_path(found, *next);
   }

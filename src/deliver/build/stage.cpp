@@ -20,7 +20,9 @@ std::vector<doc::Value> read_as_kustomize(std::string_view text, const std::stri
   }
 }
 
-std::vector<doc::Value> read_yaml_file(const fs::path& file) { return read_as_kustomize(decode_text(read_file(file)), display_path(file)); }
+std::vector<doc::Value> read_yaml_file(const fs::path& file) {
+  return read_as_kustomize(decode_text(read_file(file)), display_path(file));
+}
 
 // kustomize takes these for remote before it looks for a file of that name.
 bool is_remote(std::string_view reference) {
@@ -31,14 +33,17 @@ bool is_remote(std::string_view reference) {
 
 // What source-controller leaves out of every artifact.
 bool is_ignored_by_flux(const std::string& name) {
-  for (const char* ignored : {".git", ".github", ".circleci", ".travis.yml", ".gitlab-ci.yml", "appveyor.yml", ".drone.yml", "cloudbuild.yaml",
-                              "codeship-services.yml", "codeship-steps.yml", ".goreleaser.yml", ".sops.yaml", ".flux.yaml"}) {
+  for (const char* ignored : {".git", ".github", ".circleci", ".travis.yml", ".gitlab-ci.yml", "appveyor.yml",
+                              ".drone.yml", "cloudbuild.yaml", "codeship-services.yml", "codeship-steps.yml",
+                              ".goreleaser.yml", ".sops.yaml", ".flux.yaml"}) {
     if (name == ignored) return true;
   }
   return false;
 }
 
-std::vector<std::string> one_or_many(const doc::Value& value) { return value.is_string() ? std::vector{value.str()} : value.strings(); }
+std::vector<std::string> one_or_many(const doc::Value& value) {
+  return value.is_string() ? std::vector{value.str()} : value.strings();
+}
 
 }  // namespace
 
@@ -71,18 +76,23 @@ doc::Value Stage::kustomization_of(const std::string& folder) const {
   }
   doc::Value resources = doc::Value::list();
   collect_manifests(folder, "", resources);
-  return doc::Value::map({{"apiVersion", "kustomize.config.k8s.io/v1beta1"}, {"kind", "Kustomization"}, {"resources", resources}});
+  return doc::Value::map(
+      {{"apiVersion", "kustomize.config.k8s.io/v1beta1"}, {"kind", "Kustomization"}, {"resources", resources}});
 }
 
 void Stage::add(const std::string& folder, const doc::Value& kustomization) {
   staged_.insert(folder);
   if (const std::optional<fs::path> file = kustomization_file(folder)) inputs_.push_back(*file);
-  folder_.write(fs::path(folder) / "kustomization.yaml", doc::to_yaml(kustomization, {.sort_keys = false, .fold_long_lines = false}));
+  folder_.write(fs::path(folder) / "kustomization.yaml",
+                doc::to_yaml(kustomization, {.sort_keys = false, .fold_long_lines = false}));
   // kustomize matches these keys in any case.
   for (const doc::Entry& entry : kustomization.entries()) {
-    const auto is_one_of = [key = to_lower_ascii(entry.key)](std::string_view keys) { return has_substring(keys, ' ' + key + ' '); };
+    const auto is_one_of = [key = to_lower_ascii(entry.key)](std::string_view keys) {
+      return has_substring(keys, ' ' + key + ' ');
+    };
     if (is_one_of(" helmcharts helmchartinflationgenerator ") && !entry.value.empty()) {
-      throw Error(fmt::format("{} inflates a Helm chart, which Flux's kustomize does not do", join_path(folder, "kustomization.yaml")));
+      throw Error(fmt::format("{} inflates a Helm chart, which Flux's kustomize does not do",
+                              join_path(folder, "kustomization.yaml")));
     }
     if (is_one_of(" resources bases components crds configurations patchesstrategicmerge patches ")) {
       for (const std::string& reference : entry.value.strings()) add_reference(folder, reference);
@@ -103,7 +113,8 @@ void Stage::add_files_named_in(const std::string& folder, const doc::Value& sett
     if (key == "replacements") {
       for (const doc::Value& item : entry.value.items()) add_files_named_in(folder, item);
     }
-    if (key != "path" && key != "paths" && key != "files" && key != "envs" && key != "env" && key != "targetfilepath") continue;
+    if (key != "path" && key != "paths" && key != "files" && key != "envs" && key != "env" && key != "targetfilepath")
+      continue;
     for (const std::string& reference : one_or_many(entry.value)) {
       add_reference(folder, key == "files" ? reference.substr(reference.find('=') + 1) : reference);
     }
@@ -114,9 +125,11 @@ void Stage::add_plugin(const std::string& folder, const std::string& reference) 
   add_reference(folder, reference);
   const bool is_inline = has_substring(reference, "\n");
   const std::optional<fs::path> file = is_inline ? std::nullopt : source_.file(join_path(folder, reference));
-  if (!is_inline && !file) throw CannotBuildHere(fmt::format("the plugins in the folder {} are not followed", join_path(folder, reference)));
+  if (!is_inline && !file)
+    throw CannotBuildHere(fmt::format("the plugins in the folder {} are not followed", join_path(folder, reference)));
   for (const doc::Value& settings : file ? read_yaml_file(*file) : read_as_kustomize(reference, folder)) {
-    if (doc::api_version_of(settings) != "builtin") throw CannotBuildHere(fmt::format("the kustomize plugin {} is not run", doc::kind_of(settings)));
+    if (doc::api_version_of(settings) != "builtin")
+      throw CannotBuildHere(fmt::format("the kustomize plugin {} is not run", doc::kind_of(settings)));
     add_files_named_in(folder, settings);
   }
 }
@@ -133,16 +146,19 @@ void Stage::add_reference(const std::string& folder, const std::string& referenc
     throw Error(fmt::format("{} refers to {}, which is outside the source", referrer, reference));
   }
   if (!staged_.insert(path).second) return;
-  if (staged_.size() > kMaxBuildFiles) throw Error(fmt::format("the build takes more than the limit of {} files", kMaxBuildFiles));
+  if (staged_.size() > kMaxBuildFiles)
+    throw Error(fmt::format("the build takes more than the limit of {} files", kMaxBuildFiles));
   if (const std::optional<fs::path> file = source_.file(path)) {
     inputs_.push_back(*file);
     folder_.write(path, read_file(*file));
   } else if (kustomization_file(path)) {
     add(path, kustomization_of(path));
-  } else if (!source_.is_folder(path) && reference[0] != '.' && has_substring(reference.substr(0, reference.find('/')), ".") && has_substring(reference, "//")) {
+  } else if (!source_.is_folder(path) && reference[0] != '.' &&
+             has_substring(reference.substr(0, reference.find('/')), ".") && has_substring(reference, "//")) {
     throw CannotBuildHere(fmt::format("the remote base {} is not fetched", reference));
   } else {
-    throw Error(fmt::format("{} refers to {}, which {}", referrer, reference, source_.is_folder(path) ? "has no kustomization file" : "does not exist"));
+    throw Error(fmt::format("{} refers to {}, which {}", referrer, reference,
+                            source_.is_folder(path) ? "has no kustomization file" : "does not exist"));
   }
 }
 

@@ -43,22 +43,27 @@ std::optional<std::string> transform_value(const std::string& value, std::string
   return value.substr(std::min<std::size_t>(*start, value.size()), *length);
 }
 
-std::optional<std::string> expand_expression(std::string_view inside, const Variables& variables, std::set<std::string>& undefined, int depth) {
-  const auto* const name_end = std::find_if(inside.begin(), inside.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
+std::optional<std::string> expand_expression(std::string_view inside, const Variables& variables,
+                                             std::set<std::string>& undefined, int depth) {
+  const auto* const name_end =
+      std::find_if(inside.begin(), inside.end(), [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; });
   const std::string name(inside.begin(), name_end);
-  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || depth > kMaxDefaultNesting) return std::nullopt;
+  if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || depth > kMaxDefaultNesting)
+    return std::nullopt;
   const std::string_view operation = inside.substr(name.size());
   const auto found = variables.find(name);
   const std::string value = found == variables.end() ? "" : replace_all(found->second, "\n", "");
   for (const std::string_view mark : {":=", ":-", "="}) {
-    if (operation.starts_with(mark)) return value.empty() ? expand_text(operation.substr(mark.size()), variables, undefined, depth + 1) : value;
+    if (operation.starts_with(mark))
+      return value.empty() ? expand_text(operation.substr(mark.size()), variables, undefined, depth + 1) : value;
   }
   if (found != variables.end()) return transform_value(value, operation);
   undefined.insert(name);
   return std::nullopt;
 }
 
-std::string expand_text(std::string_view text, const Variables& variables, std::set<std::string>& undefined, int depth) {
+std::string expand_text(std::string_view text, const Variables& variables, std::set<std::string>& undefined,
+                        int depth) {
   std::string result;
   for (std::size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$')) {
     result += text.substr(0, at);
@@ -69,7 +74,8 @@ std::string expand_text(std::string_view text, const Variables& variables, std::
       text.remove_prefix(text.starts_with("$$") ? 2 : 1);
       continue;
     }
-    result += expand_expression(text.substr(2, end - 2), variables, undefined, depth).value_or(std::string(text.substr(0, end + 1)));
+    result += expand_expression(text.substr(2, end - 2), variables, undefined, depth)
+                  .value_or(std::string(text.substr(0, end + 1)));
     text.remove_prefix(end + 1);
   }
   return result.append(text);
@@ -83,7 +89,8 @@ std::string substitute_text(std::string_view text, const Variables& variables, s
 
 doc::Value substitute_object(const doc::Value& object, const Variables& variables, std::set<std::string>& undefined) {
   constexpr std::string_view kSwitch = "kustomize.toolkit.fluxcd.io/substitute";
-  if (doc::labels_of(object)[kSwitch] == "disabled" || doc::annotations_of(object)[kSwitch] == "disabled") return object;
+  if (doc::labels_of(object)[kSwitch] == "disabled" || doc::annotations_of(object)[kSwitch] == "disabled")
+    return object;
   const std::string text = doc::to_yaml(object, {.sort_keys = false, .fold_long_lines = false});
   return has_substring(text, "$") ? doc::parse_yaml_document(substitute_text(text, variables, undefined)) : object;
 }

@@ -46,22 +46,31 @@ class ClusterWriter {
       if (deletes(change)) with_retries([&] { remove(change); });
     }
     for (const Change& change : plan_.changes) {
-      if (wait && deletes(change)) await(change.live_id, [](const doc::Value& live) { return live.is_null() ? "" : "Flux is still deleting it"; });
+      if (wait && deletes(change))
+        await(change.live_id, [](const doc::Value& live) { return live.is_null() ? "" : "Flux is still deleting it"; });
     }
   }
 
  private:
-  static bool deletes(const Change& change) { return change.action == Action::kDelete || change.action == Action::kReplace; }
+  static bool deletes(const Change& change) {
+    return change.action == Action::kDelete || change.action == Action::kReplace;
+  }
   static bool is_going(const doc::Value& live) { return live.is_null() || live["metadata"].has("deletionTimestamp"); }
-  static bool is_written(const Change& change, const doc::Value& live) { return !is_going(live) && changed_fields(live, change.manifest).empty(); }
+  static bool is_written(const Change& change, const doc::Value& live) {
+    return !is_going(live) && changed_fields(live, change.manifest).empty();
+  }
 
   static bool is_as_planned(const Change& change, const doc::Value& live) {
     if (change.id() != change.live_id) return live.is_null();
     return !is_going(live) && fingerprint_of(live) == change.fingerprint;
   }
-  static bool may_write(const Change& change, const doc::Value& live) { return is_as_planned(change, live) || is_written(change, live); }
+  static bool may_write(const Change& change, const doc::Value& live) {
+    return is_as_planned(change, live) || is_written(change, live);
+  }
 
-  static bool may_delete(const Change& change, const doc::Value& live) { return is_going(live) || fingerprint_of(live) == change.fingerprint; }
+  static bool may_delete(const Change& change, const doc::Value& live) {
+    return is_going(live) || fingerprint_of(live) == change.fingerprint;
+  }
 
   doc::Value get(const std::string& id) const {
     const std::size_t slash = id.find('/');
@@ -84,14 +93,16 @@ class ClusterWriter {
 
   doc::Value apply_over(const doc::Value& live, doc::Value manifest) const {
     // No object has version 1, so a create conflicts with whatever appeared meanwhile.
-    manifest.edit("metadata").set("resourceVersion", live.is_null() ? doc::Value("1") : live["metadata"]["resourceVersion"]);
+    manifest.edit("metadata")
+        .set("resourceVersion", live.is_null() ? doc::Value("1") : live["metadata"]["resourceVersion"]);
     if (!live.is_null()) manifest.edit("metadata").set("uid", live["metadata"]["uid"]);
     return client_.apply(kustomization_resource(), manifest, {.strict = true, .force = true});
   }
 
   void write(const Change& change) const {
     const doc::Value live = get(change.id());
-    if (!may_write(change, live)) throw Error(change.id() + " was edited after it was planned for, so it is left alone");
+    if (!may_write(change, live))
+      throw Error(change.id() + " was edited after it was planned for, so it is left alone");
     if (is_written(change, live)) return remember_clusters(change, live);
     const doc::Value written = apply_over(live, change.manifest);
     // Apply removes a field only if nobody else has set it too.
@@ -115,10 +126,12 @@ class ClusterWriter {
 
   void remove(const Change& change) const {
     const doc::Value live = get(change.live_id);
-    if (!may_delete(change, live)) throw Error(change.live_id + " was edited after it was planned for, so it is left alone");
+    if (!may_delete(change, live))
+      throw Error(change.live_id + " was edited after it was planned for, so it is left alone");
     if (is_going(live)) return;
-    client_.remove(kustomization_resource(), doc::namespace_of(live), doc::name_of(live),
-                   {.uid = live["metadata"]["uid"].str(), .resource_version = live["metadata"]["resourceVersion"].str()});
+    client_.remove(
+        kustomization_resource(), doc::namespace_of(live), doc::name_of(live),
+        {.uid = live["metadata"]["uid"].str(), .resource_version = live["metadata"]["resourceVersion"].str()});
     report("deleted", change.live_id);
   }
 
@@ -126,7 +139,8 @@ class ClusterWriter {
   void await(const std::string& id, const std::function<std::string(const doc::Value&)>& pending) const {
     const auto deadline = std::chrono::steady_clock::now() + options_.wait_timeout;
     for (std::string why = pending(get(id)); !why.empty(); why = pending(get(id))) {
-      if (std::chrono::steady_clock::now() >= deadline) throw Error(fmt::format("gave up on {} after {}: {}", id, format_duration(options_.wait_timeout), why));
+      if (std::chrono::steady_clock::now() >= deadline)
+        throw Error(fmt::format("gave up on {} after {}: {}", id, format_duration(options_.wait_timeout), why));
       std::this_thread::sleep_for(std::chrono::milliseconds(250));
     }
   }
@@ -170,7 +184,8 @@ ApplyResult apply_plan(const Plan& plan, const Fleet& fleet, const ApplyOptions&
     return {.refusal = "this deletes workloads, or may; pass --allow-destructive to consent"};
   }
   for (const std::string& canary : options.canaries) {
-    if (std::none_of(plan.clusters.begin(), plan.clusters.end(), [&](const ClusterPlan& cluster) { return cluster.context == canary; })) {
+    if (std::none_of(plan.clusters.begin(), plan.clusters.end(),
+                     [&](const ClusterPlan& cluster) { return cluster.context == canary; })) {
       throw Error(fmt::format("the canary {} is not a cluster of this plan", canary));
     }
   }
@@ -179,21 +194,26 @@ ApplyResult apply_plan(const Plan& plan, const Fleet& fleet, const ApplyOptions&
   };
   ApplyResult result{.clusters = parallel_map(plan.clusters, inspect, kParallelClusters)};
   for (const ClusterOutcome& outcome : result.clusters) {
-    if (outcome.status == Outcome::kFailed) return {.refusal = fmt::format("the plan is out of date for cluster {}: {}", outcome.context, outcome.message)};
+    if (outcome.status == Outcome::kFailed)
+      return {.refusal = fmt::format("the plan is out of date for cluster {}: {}", outcome.context, outcome.message)};
   }
 
-  const auto is_canary = [&](const ClusterOutcome& outcome) { return std::count(options.canaries.begin(), options.canaries.end(), outcome.context) > 0; };
+  const auto is_canary = [&](const ClusterOutcome& outcome) {
+    return std::count(options.canaries.begin(), options.canaries.end(), outcome.context) > 0;
+  };
   for (const bool canaries : {true, false}) {
-    const bool halted = !canaries && std::any_of(result.clusters.begin(), result.clusters.end(), [&](const ClusterOutcome& outcome) {
-      return is_canary(outcome) && outcome.status != Outcome::kApplied;
-    });
+    const bool halted =
+        !canaries && std::any_of(result.clusters.begin(), result.clusters.end(), [&](const ClusterOutcome& outcome) {
+          return is_canary(outcome) && outcome.status != Outcome::kApplied;
+        });
     const auto roll_out = [&](std::size_t i) {
       ClusterOutcome& outcome = result.clusters[i];
       if (is_canary(outcome) != canaries || outcome.status != Outcome::kApplied) return;
-      outcome = halted ? ClusterOutcome{outcome.context, Outcome::kSkipped, "a canary failed"} : attempt_on(plan.clusters[i], [&] {
-        ClusterWriter(plan.clusters[i], fleet, options).apply(options.wait || canaries);
-        return std::string();
-      });
+      outcome = halted ? ClusterOutcome{outcome.context, Outcome::kSkipped, "a canary failed"}
+                       : attempt_on(plan.clusters[i], [&] {
+                           ClusterWriter(plan.clusters[i], fleet, options).apply(options.wait || canaries);
+                           return std::string();
+                         });
     };
     parallel_for(plan.clusters.size(), roll_out, kParallelClusters);
   }

@@ -29,25 +29,31 @@ doc::Value spec_after(const doc::Value& live, const doc::Value& manifest) {
 
 class ClusterPlanner {
  public:
-  ClusterPlanner(ClusterFindings& result, ClusterView& view, const Delivery& delivery, const PlanOptions& options, const BuildSpec& build)
+  ClusterPlanner(ClusterFindings& result, ClusterView& view, const Delivery& delivery, const PlanOptions& options,
+                 const BuildSpec& build)
       : result_(result), view_(view), owner_(delivery.owner), options_(options), build_(build) {}
 
   void plan(const Assignment& assignment) {
     if (!options_.destroy && !view_.has_flux() && !assignment.entries.empty()) {
-      result_.plan.findings.push_back({.rules = {"deliver/no-flux"},
-                                       .message = fmt::format("Flux is not installed: the cluster does not serve {} Kustomizations", kFluxApiVersion),
-                                       .fix = "install Flux 2.0 or later"});
+      result_.plan.findings.push_back(
+          {.rules = {"deliver/no-flux"},
+           .message =
+               fmt::format("Flux is not installed: the cluster does not serve {} Kustomizations", kFluxApiVersion),
+           .fix = "install Flux 2.0 or later"});
       return;
     }
-    for (const Kustomization* entry : options_.destroy ? std::vector<const Kustomization*>() : assignment.entries) plan_entry(*entry, assignment);
+    for (const Kustomization* entry : options_.destroy ? std::vector<const Kustomization*>() : assignment.entries)
+      plan_entry(*entry, assignment);
     for (const auto& [id, live] : view_.kustomizations()) {
       if (!is_ours(live)) continue;
       result_.uids[id] = live["metadata"]["uid"].str();
-      for (std::string& peer : doc::try_parse_json(doc::annotations_of(live)[kClustersAnnotation].str()).value_or(doc::Value()).strings()) {
+      for (std::string& peer :
+           doc::try_parse_json(doc::annotations_of(live)[kClustersAnnotation].str()).value_or(doc::Value()).strings()) {
         result_.peers.insert(std::move(peer));
       }
       const auto is_kept = [&id = id](const Change& change) { return change.id() == id; };
-      const bool is_named = options_.names.empty() || std::count(options_.names.begin(), options_.names.end(), doc::name_of(live)) > 0;
+      const bool is_named =
+          options_.names.empty() || std::count(options_.names.begin(), options_.names.end(), doc::name_of(live)) > 0;
       if (is_named && std::none_of(changes().begin(), changes().end(), is_kept)) plan_deletion(live);
     }
     for (const Change& change : changes()) review_pruning(change);
@@ -57,18 +63,22 @@ class ClusterPlanner {
   std::vector<Change>& changes() { return result_.plan.changes; }
   bool is_ours(const doc::Value& live) const { return doc::labels_of(live)[kOwnerLabel] == owner_; }
 
-  void add_finding(const std::string& id, Severity severity, const char* rule, std::string message, Origin origin = {}, std::string fix = {}) {
-    result_.plan.findings.push_back({.rules = {rule},
-                                     .severity = severity,
-                                     .message = std::move(message),
-                                     .origin = origin,
-                                     .fix = std::move(fix),
-                                     .object = report::ObjectRef{"", "Kustomization", id.substr(0, id.find('/')), id.substr(id.find('/') + 1)}});
+  void add_finding(const std::string& id, Severity severity, const char* rule, std::string message, Origin origin = {},
+                   std::string fix = {}) {
+    result_.plan.findings.push_back(
+        {.rules = {rule},
+         .severity = severity,
+         .message = std::move(message),
+         .origin = origin,
+         .fix = std::move(fix),
+         .object = report::ObjectRef{"", "Kustomization", id.substr(0, id.find('/')), id.substr(id.find('/') + 1)}});
   }
 
-  void require(const Kustomization& entry, const InventoryEntry& object, const char* rule, Origin origin, const char* fix) {
+  void require(const Kustomization& entry, const InventoryEntry& object, const char* rule, Origin origin,
+               const char* fix) {
     if (!view_.find(object)) {
-      add_finding(entry.id(), Severity::kWarning, "deliver/unchecked", fmt::format("you may not look whether {} exists", object.label()), origin);
+      add_finding(entry.id(), Severity::kWarning, "deliver/unchecked",
+                  fmt::format("you may not look whether {} exists", object.label()), origin);
     } else if (view_.is_missing(object)) {
       add_finding(entry.id(), Severity::kError, rule, fmt::format("{} does not exist", object.label()), origin, fix);
     }
@@ -100,30 +110,36 @@ class ClusterPlanner {
   void check_ownership(const Kustomization& entry, const doc::Value& live) {
     const doc::Value& labels = doc::labels_of(live);
     if (live["metadata"].has("deletionTimestamp")) {
-      add_finding(entry.id(), Severity::kError, "deliver/terminating", "it is being deleted", entry.written.place(), "wait until Flux has finished with it");
+      add_finding(entry.id(), Severity::kError, "deliver/terminating", "it is being deleted", entry.written.place(),
+                  "wait until Flux has finished with it");
     } else if (!is_ours(live) && !options_.adopt) {
       const std::string& other = labels[kOwnerLabel].str();
       add_finding(entry.id(), Severity::kError, "deliver/not-owned",
-                  other.empty() ? "it exists, and crosscheck does not own it" : fmt::format("it belongs to the owner `{}`", other),
+                  other.empty() ? "it exists, and crosscheck does not own it"
+                                : fmt::format("it belongs to the owner `{}`", other),
                   entry.written.place(), "pass --adopt to take it over");
     } else if (const std::string& parent = labels[fmt::format("{}/name", kFluxPrefix)].str(); !parent.empty()) {
       add_finding(entry.id(), Severity::kWarning, "deliver/not-owned",
-                  fmt::format("the Kustomization `{}` applies it too, and may undo changes or prune it", parent), entry.written.place());
+                  fmt::format("the Kustomization `{}` applies it too, and may undo changes or prune it", parent),
+                  entry.written.place());
     }
   }
 
   void check_prerequisites(const Kustomization& entry, const Build* build) {
     const Source& source = *entry.spec.source;
-    require(entry, namespace_named(entry.namespace_name), "deliver/missing-namespace", entry.written["namespace_name"].place(), "create it first");
-    require(entry, {source.namespace_name, source.name, "source.toolkit.fluxcd.io", kind_of(source)}, "deliver/missing-source",
-            entry.place_of_spec("source"), "create it first");
+    require(entry, namespace_named(entry.namespace_name), "deliver/missing-namespace",
+            entry.written["namespace_name"].place(), "create it first");
+    require(entry, {source.namespace_name, source.name, "source.toolkit.fluxcd.io", kind_of(source)},
+            "deliver/missing-source", entry.place_of_spec("source"), "create it first");
     const InventoryEntry target = namespace_named(entry.spec.target_namespace);
     if (!target.name.empty() && !built_[entry.id()].contains(target)) {
-      require(entry, target, "deliver/missing-namespace", entry.place_of_spec("target_namespace"), "create it, or put it in the path: Flux will not");
+      require(entry, target, "deliver/missing-namespace", entry.place_of_spec("target_namespace"),
+              "create it, or put it in the path: Flux will not");
     }
     if (build == nullptr || build->status == Build::Status::kBuilt) return;
     const report::Finding& problem = build->problem;
-    add_finding(entry.id(), problem.severity, problem.rules[0].c_str(), problem.message, entry.place_of_spec("path"), problem.fix);
+    add_finding(entry.id(), problem.severity, problem.rules[0].c_str(), problem.message, entry.place_of_spec("path"),
+                problem.fix);
   }
 
   // A name that needs a variable from the cluster stays unexpanded, so its object counts as pruned.
@@ -140,12 +156,16 @@ class ClusterPlanner {
       id.namespace_name.clear();
       built_[entry.id()].insert(std::move(id));
     }
-    if (build.objects.empty()) add_finding(entry.id(), Severity::kWarning, "deliver/empty-path", "the path holds no manifests", entry.place_of_spec("path"));
-    if (!spec.erase("targetNamespace") || !built_[entry.id()].contains(namespace_named(entry.spec.target_namespace))) return;
+    if (build.objects.empty())
+      add_finding(entry.id(), Severity::kWarning, "deliver/empty-path", "the path holds no manifests",
+                  entry.place_of_spec("path"));
+    if (!spec.erase("targetNamespace") || !built_[entry.id()].contains(namespace_named(entry.spec.target_namespace)))
+      return;
     for (const doc::Value& object : build_(spec)->objects) {
       if (!doc::is_kind(object, "", "Namespace") || doc::name_of(object) == entry.spec.target_namespace) continue;
       add_finding(entry.id(), Severity::kWarning, "deliver/renamed-namespace",
-                  fmt::format("the target namespace renames the Namespace `{}` in the path to `{}`", doc::name_of(object), entry.spec.target_namespace),
+                  fmt::format("the target namespace renames the Namespace `{}` in the path to `{}`",
+                              doc::name_of(object), entry.spec.target_namespace),
                   entry.place_of_spec("target_namespace"));
     }
   }
@@ -154,16 +174,19 @@ class ClusterPlanner {
     Variables variables;
     for (const doc::Value& from : post_build["substituteFrom"].items()) {
       if (from["kind"] != "ConfigMap") continue;
-      const doc::Value map = view_.find({entry.namespace_name, from["name"].str(), "", "ConfigMap"}).value_or(doc::Value());
+      const doc::Value map =
+          view_.find({entry.namespace_name, from["name"].str(), "", "ConfigMap"}).value_or(doc::Value());
       for (const doc::Entry& variable : map["data"].entries()) variables[variable.key] = variable.value.str();
     }
-    for (const doc::Entry& variable : post_build["substitute"].entries()) variables[variable.key] = variable.value.str();
+    for (const doc::Entry& variable : post_build["substitute"].entries())
+      variables[variable.key] = variable.value.str();
     return variables;
   }
 
   Pruning pruning_of(const doc::Value& live, const ObjectSet& kept) {
     Pruning pruning{.objects = inventory_of(live)};
-    std::erase_if(pruning.objects, [&](const InventoryEntry& object) { return kept.contains(object) || view_.is_spared(object, live); });
+    std::erase_if(pruning.objects,
+                  [&](const InventoryEntry& object) { return kept.contains(object) || view_.is_spared(object, live); });
     std::sort(pruning.objects.begin(), pruning.objects.end());
     return pruning;
   }
@@ -173,8 +196,10 @@ class ClusterPlanner {
     const bool moves = std::any_of(change.fields.begin(), change.fields.end(), [](const FieldChange& field) {
       return field.field == "source" || field.field == "path" || field.field == "target_namespace";
     });
-    if (!moves || inventory_of(live).empty() || (build != nullptr && build->status == Build::Status::kFailed)) return {};
-    return {.unknown = build == nullptr ? "there is no --checkout to build the new path from" : "the new path could not be built here"};
+    if (!moves || inventory_of(live).empty() || (build != nullptr && build->status == Build::Status::kFailed))
+      return {};
+    return {.unknown = build == nullptr ? "there is no --checkout to build the new path from"
+                                        : "the new path could not be built here"};
   }
 
   void plan_deletion(const doc::Value& live) {
@@ -195,17 +220,19 @@ class ClusterPlanner {
 
   void review_pruning(const Change& change) {
     const bool is_unknown = !change.pruning.unknown.empty();
-    for (const InventoryEntry& object : is_unknown ? pruning_of(view_.kustomizations().at(change.live_id), {}).objects : change.pruning.objects) {
+    for (const InventoryEntry& object :
+         is_unknown ? pruning_of(view_.kustomizations().at(change.live_id), {}).objects : change.pruning.objects) {
       if (view_.is_flux_namespace(object)) {
         add_finding(change.live_id, Severity::kError, "deliver/prunes-flux",
-                    fmt::format("this {} prune Flux's own namespace `{}`", is_unknown ? "may" : "would", object.name), {},
-                    "keep it in the path, or annotate it with kustomize.toolkit.fluxcd.io/prune: disabled");
+                    fmt::format("this {} prune Flux's own namespace `{}`", is_unknown ? "may" : "would", object.name),
+                    {}, "keep it in the path, or annotate it with kustomize.toolkit.fluxcd.io/prune: disabled");
       }
       for (const auto& [heir, objects] : built_) {
         if (is_unknown || heir == change.id() || !objects.contains(object)) continue;
         add_finding(change.live_id, Severity::kWarning, "deliver/moved-object",
-                    fmt::format("{} moves to {}, and is deleted first unless that one takes it over sooner", object.label(), heir), {},
-                    "turn prune off here until the other is Ready");
+                    fmt::format("{} moves to {}, and is deleted first unless that one takes it over sooner",
+                                object.label(), heir),
+                    {}, "turn prune off here until the other is Ready");
       }
     }
   }
@@ -220,8 +247,8 @@ class ClusterPlanner {
 
 }  // namespace
 
-ClusterFindings plan_cluster(const std::string& context, const Assignment& assignment, const Delivery& delivery, const Fleet& fleet,
-                             const PlanOptions& options, const BuildSpec& build) {
+ClusterFindings plan_cluster(const std::string& context, const Assignment& assignment, const Delivery& delivery,
+                             const Fleet& fleet, const PlanOptions& options, const BuildSpec& build) {
   std::set<std::string> namespaces;
   for (const Kustomization& entry : delivery.kustomizations) namespaces.insert(entry.namespace_name);
   try {

@@ -21,7 +21,7 @@ struct ClusterFindings {
 };
 
 /// Plans for one cluster. One that cannot be read is marked unreachable.
-ClusterFindings plan_cluster(const std::string& context, const Assignment& assignment, const Delivery& delivery, const Fleet& fleet,
-                             const PlanOptions& options, const BuildSpec& build);
+ClusterFindings plan_cluster(const std::string& context, const Assignment& assignment, const Delivery& delivery,
+                             const Fleet& fleet, const PlanOptions& options, const BuildSpec& build);
 
 }  // namespace crosscheck::deliver

@@ -32,7 +32,8 @@ const std::optional<doc::Value>& ClusterView::find(const InventoryEntry& object)
   const net::kube::Resource* resource = discovery_.find_in_group(object.group, object.kind);
   if (!is_new || resource == nullptr) return known->second;
   try {
-    known->second = client_.get(*resource, resource->namespaced ? object.namespace_name : "", object.name).value_or(doc::Value());
+    known->second =
+        client_.get(*resource, resource->namespaced ? object.namespace_name : "", object.name).value_or(doc::Value());
   } catch (const net::kube::ApiError& error) {
     if (error.code() != kForbidden) throw;
     known->second.reset();
@@ -47,18 +48,23 @@ bool ClusterView::is_missing(const InventoryEntry& object) {
 
 bool ClusterView::is_spared(const InventoryEntry& object, const doc::Value& kustomization) {
   const doc::Value live = find(object).value_or(doc::Value());
-  const auto label = [&](std::string_view name) { return doc::labels_of(live)[fmt::format("{}/{}", kFluxPrefix, name)].str(); };
-  const auto says = [&](std::string_view name, std::string_view word) {
-    return equal_ignoring_case(label(name), word) || equal_ignoring_case(doc::annotations_of(live)[fmt::format("{}/{}", kFluxPrefix, name)].str(), word);
+  const auto label = [&](std::string_view name) {
+    return doc::labels_of(live)[fmt::format("{}/{}", kFluxPrefix, name)].str();
   };
-  const bool has_other_owner = !label("name").empty() && label("namespace") + '/' + label("name") != id_of(kustomization);
+  const auto says = [&](std::string_view name, std::string_view word) {
+    return equal_ignoring_case(label(name), word) ||
+           equal_ignoring_case(doc::annotations_of(live)[fmt::format("{}/{}", kFluxPrefix, name)].str(), word);
+  };
+  const bool has_other_owner =
+      !label("name").empty() && label("namespace") + '/' + label("name") != id_of(kustomization);
   return has_other_owner || says("prune", "disabled") || says("reconcile", "disabled") || says("ssa", "ignore");
 }
 
 bool ClusterView::deletion_prunes(const doc::Value& kustomization) {
   const doc::Value& spec = kustomization["spec"];
   const std::string& account = spec["serviceAccountName"].str();
-  if (spec["suspend"].as_bool() || (!account.empty() && is_missing({doc::namespace_of(kustomization), account, "", "ServiceAccount"}))) {
+  if (spec["suspend"].as_bool() ||
+      (!account.empty() && is_missing({doc::namespace_of(kustomization), account, "", "ServiceAccount"}))) {
     return false;
   }
   const std::string& policy = spec["deletionPolicy"].str();

@@ -9,7 +9,9 @@
 
 namespace crosscheck::deliver {
 
-net::kube::Resource kustomization_resource() { return {std::string(kFluxPrefix), "v1", "Kustomization", "kustomizations", true}; }
+net::kube::Resource kustomization_resource() {
+  return {std::string(kFluxPrefix), "v1", "Kustomization", "kustomizations", true};
+}
 
 Fleet::Fleet(net::kube::Kubeconfig kubeconfig, net::kube::ClusterGroups groups, net::kube::ClientOptions options)
     : kubeconfig_(std::move(kubeconfig)), groups_(std::move(groups)), options_(std::move(options)) {}
@@ -44,7 +46,8 @@ std::map<std::string, Assignment> assign(const Delivery& delivery, const Fleet& 
         const auto rival = std::find_if(assignment.entries.begin(), assignment.entries.end(),
                                         [&](const Kustomization* other) { return other->id() == entry.id(); });
         if (rival != assignment.entries.end() && (*rival)->scope.is_group) {
-          throw Error(fmt::format("cluster {} gets {} from both {} and {}", context, entry.id(), (*rival)->scope.label(), entry.scope.label()),
+          throw Error(fmt::format("cluster {} gets {} from both {} and {}", context, entry.id(),
+                                  (*rival)->scope.label(), entry.scope.label()),
                       entry.written.place(), "give the cluster an entry of its own, or take it out of one group");
         }
         (rival == assignment.entries.end() ? assignment.entries : assignment.overridden).push_back(&entry);
@@ -58,7 +61,8 @@ Readiness Readiness::of(const doc::Value& live) {
   const doc::Value& ready = doc::condition_of(live, "Ready");
   const doc::Value& generation = live["metadata"]["generation"];
   // A failure does not advance the status's own generation, only the condition's.
-  const bool is_current = live["status"]["observedGeneration"] == generation || (ready["status"] == "False" && ready["observedGeneration"] == generation);
+  const bool is_current = live["status"]["observedGeneration"] == generation ||
+                          (ready["status"] == "False" && ready["observedGeneration"] == generation);
   if (is_current && !ready.is_null()) return {ready["status"].str(), ready["reason"].str(), ready["message"].str()};
   if (live["spec"]["suspend"].as_bool()) return {.reason = "Suspended", .message = "it is suspended"};
   return {.reason = "Progressing", .message = "Flux has not reconciled this generation yet"};

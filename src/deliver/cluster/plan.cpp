@@ -20,10 +20,13 @@ class BuildCache {
     for (const Kustomization& entry : delivery.kustomizations) sources.insert(entry.spec.source->name);
     for (const auto& [source, folder] : checkouts) {
       std::error_code ignored;
-      if (!fs::is_directory(folder, ignored)) throw Error(fmt::format("the checkout {} is not a folder", folder.string()));
-      if (!source.empty() && sources.erase(source) == 0) throw Error(fmt::format("no Kustomization has the source `{}`", source));
+      if (!fs::is_directory(folder, ignored))
+        throw Error(fmt::format("the checkout {} is not a folder", folder.string()));
+      if (!source.empty() && sources.erase(source) == 0)
+        throw Error(fmt::format("no Kustomization has the source `{}`", source));
     }
-    if (checkouts.contains("") && std::count_if(sources.begin(), sources.end(), [&](const auto& name) { return !checkouts.contains(name); }) > 1) {
+    if (checkouts.contains("") && std::count_if(sources.begin(), sources.end(),
+                                                [&](const auto& name) { return !checkouts.contains(name); }) > 1) {
       throw Error("there are several sources, so say which the checkout is of", {}, "write --checkout SOURCE=FOLDER");
     }
   }
@@ -47,7 +50,8 @@ class BuildCache {
 report::Finding about_former_cluster(const std::string& context, std::string_view why) {
   return {.rules = {"deliver/former-cluster"},
           .severity = report::Severity::kWarning,
-          .message = fmt::format("cluster {} was delivered to before, and may still hold Kustomizations: {}", context, why)};
+          .message =
+              fmt::format("cluster {} was delivered to before, and may still hold Kustomizations: {}", context, why)};
 }
 
 // Two contexts may be one cluster, and what one name keeps the other must not delete.
@@ -59,8 +63,9 @@ void drop_deletions_of_kept_objects(std::vector<ClusterFindings>& clusters) {
     }
   }
   for (ClusterFindings& cluster : clusters) {
-    std::erase_if(cluster.plan.changes,
-                  [&](const Change& change) { return change.action == Action::kDelete && kept.contains(cluster.uids[change.live_id]); });
+    std::erase_if(cluster.plan.changes, [&](const Change& change) {
+      return change.action == Action::kDelete && kept.contains(cluster.uids[change.live_id]);
+    });
   }
 }
 
@@ -74,15 +79,19 @@ bool any_cluster(const Plan& plan, Predicate holds) {
 std::size_t Plan::count(Action action) const {
   std::size_t total = 0;
   for (const ClusterPlan& cluster : clusters) {
-    total += std::count_if(cluster.changes.begin(), cluster.changes.end(), [action](const Change& change) { return change.action == action; });
+    total += std::count_if(cluster.changes.begin(), cluster.changes.end(),
+                           [action](const Change& change) { return change.action == action; });
   }
   return total;
 }
 
-bool Plan::has_changes() const { return count(Action::kCreate) + count(Action::kUpdate) + count(Action::kReplace) + count(Action::kDelete) > 0; }
+bool Plan::has_changes() const {
+  return count(Action::kCreate) + count(Action::kUpdate) + count(Action::kReplace) + count(Action::kDelete) > 0;
+}
 
 bool Plan::has_errors() const {
-  return report::has_failure(findings) || any_cluster(*this, [](const ClusterPlan& cluster) { return report::has_failure(cluster.findings); });
+  return report::has_failure(findings) ||
+         any_cluster(*this, [](const ClusterPlan& cluster) { return report::has_failure(cluster.findings); });
 }
 
 bool Plan::has_unreachable() const {
@@ -91,7 +100,8 @@ bool Plan::has_unreachable() const {
 
 bool Plan::is_destructive() const {
   return any_cluster(*this, [](const ClusterPlan& cluster) {
-    return std::any_of(cluster.changes.begin(), cluster.changes.end(), [](const Change& change) { return change.is_destructive(); });
+    return std::any_of(cluster.changes.begin(), cluster.changes.end(),
+                       [](const Change& change) { return change.is_destructive(); });
   });
 }
 
@@ -111,12 +121,14 @@ Plan make_plan(const Delivery& delivery, const Fleet& fleet, const PlanOptions& 
 
   std::set<std::string> remembered;
   for (const auto& [context, assignment] : assignments) remembered.insert(context);
-  std::vector<ClusterFindings> clusters = plan_all(options.contexts.empty() ? remembered : std::set(options.contexts.begin(), options.contexts.end()));
+  std::vector<ClusterFindings> clusters =
+      plan_all(options.contexts.empty() ? remembered : std::set(options.contexts.begin(), options.contexts.end()));
   if (clusters.empty()) throw Error("the file names no cluster", {}, "say where to look with --context or --group");
 
   std::set<std::string> former;
   for (const ClusterFindings& cluster : clusters) {
-    std::set_difference(cluster.peers.begin(), cluster.peers.end(), remembered.begin(), remembered.end(), std::inserter(former, former.end()));
+    std::set_difference(cluster.peers.begin(), cluster.peers.end(), remembered.begin(), remembered.end(),
+                        std::inserter(former, former.end()));
   }
   if (!options.contexts.empty()) remembered.merge(former);
   for (ClusterFindings& cluster : plan_all(former)) {
@@ -134,7 +146,8 @@ Plan make_plan(const Delivery& delivery, const Fleet& fleet, const PlanOptions& 
   const std::string contexts = doc::to_json(doc::Value::list_of({remembered.begin(), remembered.end()}));
   for (ClusterFindings& cluster : clusters) {
     for (Change& change : cluster.plan.changes) {
-      if (!change.manifest.is_null()) change.manifest.edit("metadata").edit("annotations").set(kClustersAnnotation, contexts);
+      if (!change.manifest.is_null())
+        change.manifest.edit("metadata").edit("annotations").set(kClustersAnnotation, contexts);
     }
     plan.clusters.push_back(std::move(cluster.plan));
   }

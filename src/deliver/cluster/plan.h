@@ -42,7 +42,9 @@ struct Change {
   std::string overrides;
 
   std::string id() const { return manifest.is_null() ? live_id : id_of(manifest); }
-  bool is_destructive() const { return action != Action::kNone && (!pruning.objects.empty() || !pruning.unknown.empty()); }
+  bool is_destructive() const {
+    return action != Action::kNone && (!pruning.objects.empty() || !pruning.unknown.empty());
+  }
 };
 
 struct ClusterPlan {

@@ -35,10 +35,12 @@ report::Findings findings_from_document(const Value& list) {
 
 Value change_to_document(const Change& change) {
   Value fields = Value::list();
-  for (const FieldChange& field : change.fields) fields.push_back(Value::map({{"field", field.field}, {"before", field.before}, {"after", field.after}}));
+  for (const FieldChange& field : change.fields)
+    fields.push_back(Value::map({{"field", field.field}, {"before", field.before}, {"after", field.after}}));
   Value pruned = Value::list();
   for (const InventoryEntry& object : change.pruning.objects) {
-    pruned.push_back(Value::map({{"group", object.group}, {"kind", object.kind}, {"namespace", object.namespace_name}, {"name", object.name}}));
+    pruned.push_back(Value::map(
+        {{"group", object.group}, {"kind", object.kind}, {"namespace", object.namespace_name}, {"name", object.name}}));
   }
   return Value::map({{"action", action_name(change.action)},
                      {"id", change.id()},
@@ -67,23 +69,29 @@ Change change_from_document(const Value& item) {
       has_substring(change.live_id, "/") == (change.action == Action::kCreate)) {
     throw Error("this change of the saved plan is damaged", item.place(), "plan again");
   }
-  for (const Value& field : item["fields"].items()) change.fields.push_back({field["field"].str(), field["before"], field["after"]});
+  for (const Value& field : item["fields"].items())
+    change.fields.push_back({field["field"].str(), field["before"], field["after"]});
   for (const Value& object : item["pruned"].items()) {
-    change.pruning.objects.push_back({object["namespace"].str(), object["name"].str(), object["group"].str(), object["kind"].str()});
+    change.pruning.objects.push_back(
+        {object["namespace"].str(), object["name"].str(), object["group"].str(), object["kind"].str()});
   }
   return change;
 }
 
 std::string change_to_text(const Change& change) {
   constexpr std::string_view kLeads[] = {"= no change", "+ create   ", "~ update   ", "! replace  ", "- delete   "};
-  std::string text = fmt::format("  {} {}", kLeads[static_cast<std::size_t>(change.action)],
-                                 change.action == Action::kReplace ? change.live_id + " with " + change.id() : change.id());
+  std::string text =
+      fmt::format("  {} {}", kLeads[static_cast<std::size_t>(change.action)],
+                  change.action == Action::kReplace ? change.live_id + " with " + change.id() : change.id());
   if (!change.overrides.empty()) text += fmt::format(" (overrides {})", change.overrides);
   text += change.is_destructive() ? "  DESTRUCTIVE\n" : "\n";
-  for (const FieldChange& field : change.fields) text += fmt::format("      {}: {} -> {}\n", field.field, doc::to_json(field.before), doc::to_json(field.after));
-  if (!change.pruning.unknown.empty()) text += fmt::format("      What Flux prunes is unknown: {}.\n", change.pruning.unknown);
+  for (const FieldChange& field : change.fields)
+    text += fmt::format("      {}: {} -> {}\n", field.field, doc::to_json(field.before), doc::to_json(field.after));
+  if (!change.pruning.unknown.empty())
+    text += fmt::format("      What Flux prunes is unknown: {}.\n", change.pruning.unknown);
   if (!change.pruning.objects.empty()) {
-    text += fmt::format("      {} {}:\n", change.action == Action::kNone ? "Once it has this checkout, Flux prunes" : "Flux prunes",
+    text += fmt::format("      {} {}:\n",
+                        change.action == Action::kNone ? "Once it has this checkout, Flux prunes" : "Flux prunes",
                         count_of(change.pruning.objects.size(), "object"));
   }
   for (const InventoryEntry& object : change.pruning.objects) text += fmt::format("        {}\n", object.label());
@@ -131,12 +139,15 @@ Plan plan_from_document(const doc::Value& root) {
 std::string plan_to_text(const Plan& plan, const Sources& sources, bool color) {
   std::string text;
   const auto add_findings = [&](const report::Findings& findings) {
-    for (const report::Finding& finding : findings) text += report::write_finding(finding, sources, {.color = color}) + '\n';
+    for (const report::Finding& finding : findings)
+      text += report::write_finding(finding, sources, {.color = color}) + '\n';
   };
   add_findings(plan.findings);
   std::size_t overridden = 0;
   for (const ClusterPlan& cluster : plan.clusters) {
-    text += report::printable(fmt::format("cluster {}{}\n", cluster.context, cluster.unreachable.empty() ? "" : " is unreachable: " + cluster.unreachable));
+    text +=
+        report::printable(fmt::format("cluster {}{}\n", cluster.context,
+                                      cluster.unreachable.empty() ? "" : " is unreachable: " + cluster.unreachable));
     for (const Change& change : cluster.changes) {
       text += change_to_text(change);
       overridden += change.overrides.empty() ? 0 : 1;
@@ -144,8 +155,9 @@ std::string plan_to_text(const Plan& plan, const Sources& sources, bool color) {
     text += '\n';
     add_findings(cluster.findings);
   }
-  return text + fmt::format("Plan: {} to create, {} to update, {} to replace, {} to delete, {} unchanged{}.\n", plan.count(Action::kCreate),
-                            plan.count(Action::kUpdate), plan.count(Action::kReplace), plan.count(Action::kDelete), plan.count(Action::kNone),
+  return text + fmt::format("Plan: {} to create, {} to update, {} to replace, {} to delete, {} unchanged{}.\n",
+                            plan.count(Action::kCreate), plan.count(Action::kUpdate), plan.count(Action::kReplace),
+                            plan.count(Action::kDelete), plan.count(Action::kNone),
                             overridden == 0 ? "" : fmt::format(", {} overridden", overridden));
 }
 

@@ -11,13 +11,16 @@
 namespace crosscheck::deliver {
 namespace {
 
-MemberStatus read_member(const Kustomization& entry, const std::string& context, const Assignment& assignment, const Fleet& fleet) {
+MemberStatus read_member(const Kustomization& entry, const std::string& context, const Assignment& assignment,
+                         const Fleet& fleet) {
   if (std::count(assignment.overridden.begin(), assignment.overridden.end(), &entry) > 0) {
     return {context, {.reason = "Overridden", .message = "the cluster has an entry of its own"}, true};
   }
   try {
-    const std::optional<doc::Value> live = fleet.client(context).get(kustomization_resource(), entry.namespace_name, entry.name);
-    return {context, live ? Readiness::of(*live) : Readiness{.reason = "NotApplied", .message = "it does not exist yet"}};
+    const std::optional<doc::Value> live =
+        fleet.client(context).get(kustomization_resource(), entry.namespace_name, entry.name);
+    return {context,
+            live ? Readiness::of(*live) : Readiness{.reason = "NotApplied", .message = "it does not exist yet"}};
   } catch (const Error& error) {
     return {.context = context, .readiness = {.reason = "Unreachable", .message = error.what()}, .unreachable = true};
   }
@@ -36,14 +39,19 @@ std::string_view EntryStatus::phase() const {
   return pending > 0 ? "PENDING" : "APPLIED";
 }
 
-std::vector<EntryStatus> read_status(const Delivery& delivery, const Fleet& fleet, const std::vector<std::string>& contexts) {
+std::vector<EntryStatus> read_status(const Delivery& delivery, const Fleet& fleet,
+                                     const std::vector<std::string>& contexts) {
   const std::map<std::string, Assignment> assignments = assign(delivery, fleet);
   std::vector<EntryStatus> statuses;
   for (const Kustomization& entry : delivery.kustomizations) {
     std::vector<std::string> members = fleet.members(entry.scope);
-    std::erase_if(members, [&](const std::string& member) { return !contexts.empty() && std::count(contexts.begin(), contexts.end(), member) == 0; });
+    std::erase_if(members, [&](const std::string& member) {
+      return !contexts.empty() && std::count(contexts.begin(), contexts.end(), member) == 0;
+    });
     if (members.empty()) continue;
-    const auto read = [&](const std::string& context) { return read_member(entry, context, assignments.at(context), fleet); };
+    const auto read = [&](const std::string& context) {
+      return read_member(entry, context, assignments.at(context), fleet);
+    };
     EntryStatus& status = statuses.emplace_back(EntryStatus{&entry, parallel_map(members, read, kParallelClusters)});
     for (const MemberStatus& member : status.members) ++counter_for(member, status);
   }
@@ -80,12 +88,14 @@ std::string status_to_text(const std::vector<EntryStatus>& statuses) {
   for (const EntryStatus& status : statuses) {
     text += fmt::format("{} on {}: {}", status.entry->id(), status.entry->scope.label(), status.phase());
     if (status.entry->scope.is_group) {
-      text += fmt::format(" ({} applied, {} pending, {} error, {} overridden)", status.applied, status.pending, status.error, status.overridden);
+      text += fmt::format(" ({} applied, {} pending, {} error, {} overridden)", status.applied, status.pending,
+                          status.error, status.overridden);
     }
     text += '\n';
     for (const MemberStatus& member : status.members) {
       const Readiness& readiness = member.readiness;
-      text += fmt::format("  {}: Ready={} {}: {}\n", member.context, readiness.status, readiness.reason, replace_all(readiness.message, "\n", " "));
+      text += fmt::format("  {}: Ready={} {}: {}\n", member.context, readiness.status, readiness.reason,
+                          replace_all(readiness.message, "\n", " "));
     }
   }
   return report::printable(text);

@@ -28,7 +28,8 @@ struct EntryStatus {
 };
 
 /// `contexts`, if not empty, narrows the members.
-std::vector<EntryStatus> read_status(const Delivery& delivery, const Fleet& fleet, const std::vector<std::string>& contexts);
+std::vector<EntryStatus> read_status(const Delivery& delivery, const Fleet& fleet,
+                                     const std::vector<std::string>& contexts);
 
 doc::Value status_to_document(const std::vector<EntryStatus>& statuses);
 std::string status_to_text(const std::vector<EntryStatus>& statuses);

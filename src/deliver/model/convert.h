@@ -10,7 +10,8 @@ namespace crosscheck::deliver {
 
 /// Reads Terraform state, `terraform show -json`, wire JSON, or Flux Kustomizations, which get the scope
 /// `cluster`. What cannot be carried over is added to `warnings`. Throws `Error` if there is nothing to import.
-Delivery import_documents(const std::vector<doc::Value>& documents, const std::string& cluster, report::Findings& warnings);
+Delivery import_documents(const std::vector<doc::Value>& documents, const std::string& cluster,
+                          report::Findings& warnings);
 
 /// `{"kustomization": ...}`, as the Tanzu service takes it.
 doc::Value to_wire(const Kustomization& entry);

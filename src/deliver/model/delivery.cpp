@@ -27,14 +27,19 @@ Scope parse_scope(const doc::Value& entry) {
   if (is_group != block_of(scope["cluster"], "`cluster`").is_null()) {
     throw Error("`scope` needs exactly one of `cluster` and `cluster_group`", scope.place());
   }
-  if (is_group) return {true, doc::required_string(required_block(scope, "`scope`", "cluster_group", {"name"}), "`cluster_group`", "name")};
-  const doc::Value& cluster = required_block(scope, "`scope`", "cluster", {"name", "management_cluster_name", "provisioner_name"});
-  return {false, doc::required_string(cluster, "`cluster`", "name"), doc::optional_string(cluster, "management_cluster_name", kAttached),
+  if (is_group)
+    return {true, doc::required_string(required_block(scope, "`scope`", "cluster_group", {"name"}), "`cluster_group`",
+                                       "name")};
+  const doc::Value& cluster =
+      required_block(scope, "`scope`", "cluster", {"name", "management_cluster_name", "provisioner_name"});
+  return {false, doc::required_string(cluster, "`cluster`", "name"),
+          doc::optional_string(cluster, "management_cluster_name", kAttached),
           doc::optional_string(cluster, "provisioner_name", kAttached)};
 }
 
 Spec parse_spec(const doc::Value& entry) {
-  const doc::Value& fields = required_block(entry, "a Kustomization", "spec", {"source", "path", "prune", "interval", "target_namespace"});
+  const doc::Value& fields =
+      required_block(entry, "a Kustomization", "spec", {"source", "path", "prune", "interval", "target_namespace"});
   const doc::Value& source = required_block(fields, "`spec`", "source", {"name", "namespace", "kind"});
   doc::required_string(source, "`source`", "name");
   doc::required_string(source, "`source`", "namespace");
@@ -48,7 +53,8 @@ doc::Value entry_document(const Kustomization& entry) {
   doc::Value written = doc::Value::map({{"name", entry.name}, {"namespace_name", entry.namespace_name}});
   doc::Value& scope = written.edit("scope").edit(entry.scope.is_group ? "cluster_group" : "cluster");
   scope.set("name", entry.scope.name);
-  if (entry.scope.management_cluster_name != kAttached) scope.set("management_cluster_name", entry.scope.management_cluster_name);
+  if (entry.scope.management_cluster_name != kAttached)
+    scope.set("management_cluster_name", entry.scope.management_cluster_name);
   if (entry.scope.provisioner_name != kAttached) scope.set("provisioner_name", entry.scope.provisioner_name);
   if (!entry.meta.description.empty()) written.edit("meta").set("description", entry.meta.description);
   if (!entry.meta.labels.empty()) written.edit("meta").set("labels", string_map(entry.meta.labels));
@@ -68,7 +74,8 @@ Origin Kustomization::place_of_spec(std::string_view field) const {
 
 Kustomization parse_kustomization(const doc::Value& entry) {
   doc::expect_keys(entry, "a Kustomization", {"name", "namespace_name", "meta", "scope", "spec"});
-  doc::expect_keys(block_of(entry["meta"], "`meta`"), "`meta`", {"description", "labels", "annotations", "uid", "resource_version"});
+  doc::expect_keys(block_of(entry["meta"], "`meta`"), "`meta`",
+                   {"description", "labels", "annotations", "uid", "resource_version"});
   return {.name = doc::required_string(entry, "a Kustomization", "name"),
           .namespace_name = doc::required_string(entry, "a Kustomization", "namespace_name"),
           .meta = construct_meta_from(entry["meta"]),
@@ -84,7 +91,8 @@ Delivery parse_delivery(const doc::Value& root) {
   }
   // A truncated file must not read as a wish to delete everything.
   if (!root["kustomizations"].is_list()) {
-    throw Error("delivery.yaml needs the list `kustomizations`", root.place(), "write `kustomizations: []` if there are none");
+    throw Error("delivery.yaml needs the list `kustomizations`", root.place(),
+                "write `kustomizations: []` if there are none");
   }
   Delivery delivery{.owner = doc::optional_string(root, "owner", kDefaultOwner)};
   std::map<std::string, Origin> seen;

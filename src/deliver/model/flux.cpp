@@ -13,8 +13,11 @@ std::map<std::string, std::string> users_entries(const doc::Value& map) {
   std::map<std::string, std::string> entries;
   for (const doc::Entry& entry : map.entries()) {
     const std::string_view domain = std::string_view(entry.key).substr(0, entry.key.find('/'));
-    const bool is_flux_mark = domain == kFluxPrefix && (entry.key.ends_with("/name") || entry.key.ends_with("/namespace"));
-    if (is_flux_mark || domain == "deliver.crosscheck" || domain == "kubectl.kubernetes.io" || domain == "reconcile.fluxcd.io") continue;
+    const bool is_flux_mark =
+        domain == kFluxPrefix && (entry.key.ends_with("/name") || entry.key.ends_with("/namespace"));
+    if (is_flux_mark || domain == "deliver.crosscheck" || domain == "kubectl.kubernetes.io" ||
+        domain == "reconcile.fluxcd.io")
+      continue;
     entries[entry.key] = entry.value.str();
   }
   return entries;
@@ -32,15 +35,18 @@ doc::Value to_flux(const Kustomization& entry) {
       {{"interval", entry.spec.interval},
        {"path", entry.spec.path},
        {"prune", entry.spec.prune},
-       {"sourceRef", doc::Value::map({{"kind", kind_of(source)}, {"name", source.name}, {"namespace", source.namespace_name}})}});
+       {"sourceRef",
+        doc::Value::map({{"kind", kind_of(source)}, {"name", source.name}, {"namespace", source.namespace_name}})}});
   if (!entry.spec.target_namespace.empty()) spec.set("targetNamespace", entry.spec.target_namespace);
-  return doc::Value::map({{"apiVersion", kFluxApiVersion}, {"kind", "Kustomization"}, {"metadata", metadata}, {"spec", spec}});
+  return doc::Value::map(
+      {{"apiVersion", kFluxApiVersion}, {"kind", "Kustomization"}, {"metadata", metadata}, {"spec", spec}});
 }
 
 Spec spec_from_flux(const doc::Value& object) {
   const doc::Value& spec = object["spec"];
   const doc::Value& source = spec["sourceRef"];
-  const std::string& source_namespace = source["namespace"].str().empty() ? doc::namespace_of(object) : source["namespace"].str();
+  const std::string& source_namespace =
+      source["namespace"].str().empty() ? doc::namespace_of(object) : source["namespace"].str();
   return {.source = Source{source["name"].str(), source_namespace, source["kind"].str()},
           .path = spec["path"].str().empty() ? "./" : spec["path"].str(),
           .prune = spec["prune"].as_bool(),
@@ -60,7 +66,8 @@ Kustomization from_flux(const doc::Value& object, Scope scope) {
 std::string id_of(const doc::Value& object) { return doc::namespace_of(object) + '/' + doc::name_of(object); }
 
 InventoryEntry InventoryEntry::of(const doc::Value& object) {
-  return {doc::namespace_of(object), doc::name_of(object), std::string(doc::group_of(doc::api_version_of(object))), doc::kind_of(object)};
+  return {doc::namespace_of(object), doc::name_of(object), std::string(doc::group_of(doc::api_version_of(object))),
+          doc::kind_of(object)};
 }
 
 // A `:` in an RBAC name is stored as `__`, so the name is whatever the other parts leave.
@@ -68,11 +75,13 @@ InventoryEntry InventoryEntry::parse(std::string_view id) {
   const std::vector<std::string_view> parts = split(id, '_');
   if (parts.size() < 4) throw Error(fmt::format("`{}` is not an inventory entry", id));
   const std::vector<std::string> name(parts.begin() + 1, parts.end() - 2);
-  return {std::string(parts.front()), replace_all(join(name, "_"), "__", ":"), std::string(parts[parts.size() - 2]), std::string(parts.back())};
+  return {std::string(parts.front()), replace_all(join(name, "_"), "__", ":"), std::string(parts[parts.size() - 2]),
+          std::string(parts.back())};
 }
 
 std::string InventoryEntry::label() const {
-  return fmt::format("{}{}{} {}{}{}", kind, group.empty() ? "" : ".", group, namespace_name, namespace_name.empty() ? "" : "/", name);
+  return fmt::format("{}{}{} {}{}{}", kind, group.empty() ? "" : ".", group, namespace_name,
+                     namespace_name.empty() ? "" : "/", name);
 }
 
 std::vector<InventoryEntry> inventory_of(const doc::Value& kustomization) {

@@ -18,12 +18,14 @@ doc::Value without_escapes(doc::Value value) {
   if (value.is_string()) {
     const std::string bare = replace_all(replace_all(value.str(), "$${", ""), "%%{", "");
     if (has_substring(bare, "${") || has_substring(bare, "%{")) {
-      throw Error("this is a Terraform expression, not a value", value.place(), "import the output of `terraform show -json`");
+      throw Error("this is a Terraform expression, not a value", value.place(),
+                  "import the output of `terraform show -json`");
     }
     return replace_all(replace_all(value.str(), "$${", "${"), "%%{", "%{");
   }
   for (std::size_t i = 0; i < value.items().size(); ++i) value.mutable_items()[i] = without_escapes(value.at(i));
-  for (std::size_t i = 0; i < value.entries().size(); ++i) value.mutable_value_at(i) = without_escapes(value.entries()[i].value);
+  for (std::size_t i = 0; i < value.entries().size(); ++i)
+    value.mutable_value_at(i) = without_escapes(value.entries()[i].value);
   return value;
 }
 
@@ -45,7 +47,8 @@ class Importer {
       }
     }
     read_module(document[document.has("planned_values") ? "planned_values" : "values"]["root_module"]);
-    for (const doc::Entry& resource : document["resource"][kResourceType].entries()) read_attributes(without_escapes(resource.value));
+    for (const doc::Entry& resource : document["resource"][kResourceType].entries())
+      read_attributes(without_escapes(resource.value));
   }
 
   Delivery take() { return std::move(delivery_); }
@@ -53,7 +56,9 @@ class Importer {
  private:
   static constexpr std::string_view kResourceType = "tanzu-mission-control_kustomization";
 
-  static bool is_ours(const doc::Value& resource) { return resource["type"].str() == kResourceType && resource["mode"] != "data"; }
+  static bool is_ours(const doc::Value& resource) {
+    return resource["type"].str() == kResourceType && resource["mode"] != "data";
+  }
 
   void read_module(const doc::Value& module) {
     for (const doc::Value& resource : module["resources"].items()) {
@@ -77,13 +82,15 @@ class Importer {
   void read_wire(const doc::Value& object) {
     const doc::Value& full_name = object["fullName"];
     const bool is_group = full_name.has("clusterGroupName");
-    doc::Value attributes = doc::Value::map({{"name", full_name["name"]}, {"namespace_name", full_name["namespaceName"]}});
+    doc::Value attributes =
+        doc::Value::map({{"name", full_name["name"]}, {"namespace_name", full_name["namespaceName"]}});
     attributes.set_origin(object.place());
     doc::Value& scope = attributes.edit("scope").edit(is_group ? "cluster_group" : "cluster");
     scope.set("name", full_name[is_group ? "clusterGroupName" : "clusterName"]);
     copy_if_set(scope, "management_cluster_name", full_name["managementClusterName"]);
     copy_if_set(scope, "provisioner_name", full_name["provisionerName"]);
-    for (const char* key : {"description", "labels", "annotations"}) copy_if_set(attributes.edit("meta"), key, object["meta"][key]);
+    for (const char* key : {"description", "labels", "annotations"})
+      copy_if_set(attributes.edit("meta"), key, object["meta"][key]);
     doc::Value& spec = attributes.set("spec", is_group ? object["spec"]["atomicSpec"] : object["spec"]);
     copy_if_set(spec, "target_namespace", doc::Value(spec["targetNamespace"]));
     spec.erase("targetNamespace");
@@ -91,17 +98,21 @@ class Importer {
   }
 
   void read_flux(const doc::Value& object) {
-    if (cluster_.empty()) throw Error("a Flux Kustomization does not say which cluster it is for", object.place(), "give --context");
+    if (cluster_.empty())
+      throw Error("a Flux Kustomization does not say which cluster it is for", object.place(), "give --context");
     delivery_.kustomizations.push_back(from_flux(object, {.name = cluster_}));
     std::vector<std::string> others = object["spec"].keys();
-    for (const char* modelled : {"interval", "path", "prune", "sourceRef", "targetNamespace"}) std::erase(others, modelled);
+    for (const char* modelled : {"interval", "path", "prune", "sourceRef", "targetNamespace"})
+      std::erase(others, modelled);
     if (object["spec"]["force"] == false) std::erase(others, "force");
     if (others.empty()) return;
-    warnings_.push_back({.rules = {"deliver/not-modelled"},
-                         .severity = report::Severity::kWarning,
-                         .message = fmt::format("delivery.yaml cannot say {}; `apply` leaves that alone on the live object", join(others, ", ")),
-                         .origin = object.place(),
-                         .object = report::ObjectRef::of(object)});
+    warnings_.push_back(
+        {.rules = {"deliver/not-modelled"},
+         .severity = report::Severity::kWarning,
+         .message = fmt::format("delivery.yaml cannot say {}; `apply` leaves that alone on the live object",
+                                join(others, ", ")),
+         .origin = object.place(),
+         .object = report::ObjectRef::of(object)});
   }
 
   const std::string& cluster_;
@@ -111,7 +122,8 @@ class Importer {
 
 }  // namespace
 
-Delivery import_documents(const std::vector<doc::Value>& documents, const std::string& cluster, report::Findings& warnings) {
+Delivery import_documents(const std::vector<doc::Value>& documents, const std::string& cluster,
+                          report::Findings& warnings) {
   Importer importer(cluster, warnings);
   for (const doc::Value& document : documents) importer.read(document);
   const Delivery delivery = importer.take();

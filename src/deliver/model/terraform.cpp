@@ -10,7 +10,9 @@
 namespace crosscheck::deliver {
 namespace {
 
-doc::Value parse_terraform_value(std::string_view text) { return trim(text).empty() ? doc::Value() : doc::parse_json(text); }
+doc::Value parse_terraform_value(std::string_view text) {
+  return trim(text).empty() ? doc::Value() : doc::parse_json(text);
+}
 
 std::map<std::string, std::string> read_string_map(const doc::Value& parent, std::string_view key) {
   std::map<std::string, std::string> entries;
@@ -44,20 +46,24 @@ std::optional<Spec> construct_spec(const doc::Value& block) {
             .interval = doc::optional_string(fields, "interval"),
             .target_namespace = doc::optional_string(fields, "target_namespace")};
   if (const doc::Value& source = block_of(fields["source"], "`source`"); !source.is_null()) {
-    spec.source = {doc::optional_string(source, "name"), doc::optional_string(source, "namespace"), doc::optional_string(source, "kind")};
+    spec.source = {doc::optional_string(source, "name"), doc::optional_string(source, "namespace"),
+                   doc::optional_string(source, "kind")};
   }
   return spec;
 }
 
 Meta construct_meta_from(const doc::Value& block) {
   const doc::Value& fields = block_of(block, "`meta`");
-  return {doc::optional_string(fields, "description"), read_string_map(fields, "labels"), read_string_map(fields, "annotations")};
+  return {doc::optional_string(fields, "description"), read_string_map(fields, "labels"),
+          read_string_map(fields, "annotations")};
 }
 
 doc::Value flatten_spec(const std::optional<Spec>& spec) {
   if (!spec) return {};
-  doc::Value fields = doc::Value::map(
-      {{"path", spec->path}, {"prune", spec->prune}, {"interval", spec->interval}, {"target_namespace", spec->target_namespace}});
+  doc::Value fields = doc::Value::map({{"path", spec->path},
+                                       {"prune", spec->prune},
+                                       {"interval", spec->interval},
+                                       {"target_namespace", spec->target_namespace}});
   if (spec->source) {
     doc::Value source = doc::Value::map({{"name", spec->source->name}, {"namespace", spec->source->namespace_name}});
     if (kind_of(*spec->source) != kind_of(Source())) source.set("kind", spec->source->kind);
@@ -80,7 +86,9 @@ doc::Value string_map(const std::map<std::string, std::string>& entries) {
   return map;
 }
 
-std::optional<Spec> construct_cluster_spec(std::string_view spec_block) { return construct_spec(parse_terraform_value(spec_block)); }
+std::optional<Spec> construct_cluster_spec(std::string_view spec_block) {
+  return construct_spec(parse_terraform_value(spec_block));
+}
 
 std::optional<GroupSpec> construct_group_spec(std::string_view spec_block) {
   const std::optional<Spec> spec = construct_cluster_spec(spec_block);
@@ -99,11 +107,15 @@ std::string flatten_cluster_status(std::string_view status) {
   return one_field_or_null("state", parse_terraform_value(status)["conditions"]["Ready"]["status"]);
 }
 
-std::string flatten_group_status(std::string_view status) { return one_field_or_null("phase", parse_terraform_value(status)["phase"]); }
+std::string flatten_group_status(std::string_view status) {
+  return one_field_or_null("phase", parse_terraform_value(status)["phase"]);
+}
 
 bool has_spec_changed(const Spec& before, const Spec& after) {
   const auto source_of = [](const Spec& spec) {
-    return spec.source ? fmt::format("{}\n{}\n{}", kind_of(*spec.source), spec.source->namespace_name, spec.source->name) : "";
+    return spec.source
+               ? fmt::format("{}\n{}\n{}", kind_of(*spec.source), spec.source->namespace_name, spec.source->name)
+               : "";
   };
   return source_of(before) != source_of(after) || before.path != after.path || before.prune != after.prune ||
          !same_interval(before.interval, after.interval) || before.target_namespace != after.target_namespace;

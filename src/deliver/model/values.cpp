@@ -32,10 +32,12 @@ std::string suggest_interval(const std::string& interval) {
   int count = 0;
   std::string unit;
   std::string rest;
-  if (RE2::FullMatch(text, kDaysOrWeeks, &count, &unit, &rest)) text = fmt::format("{}h{}", count * (unit == "d" ? 24 : 168), rest);
+  if (RE2::FullMatch(text, kDaysOrWeeks, &count, &unit, &rest))
+    text = fmt::format("{}h{}", count * (unit == "d" ? 24 : 168), rest);
   const auto duration = parse_duration(text);
   const std::string spelling = duration && duration->count() > 0 ? shortest_spelling(*duration) : "";
-  return suits_flux(spelling) ? fmt::format("write `{}`", spelling) : "write a number and a unit (ms, s, m or h), such as `5m`";
+  return suits_flux(spelling) ? fmt::format("write `{}`", spelling)
+                              : "write a number and a unit (ms, s, m or h), such as `5m`";
 }
 
 report::Finding invalid_value(std::string message, Origin origin, std::string fix = {}) {
@@ -46,8 +48,8 @@ void check_name(const std::string& name, bool is_namespace, Origin origin, repor
   static const RE2 kSubdomain(R"([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)");
   // Flux copies a Kustomization's name into a label, so 63 is its limit too.
   if (name.size() <= 63 && RE2::FullMatch(name, kSubdomain) && !(is_namespace && has_substring(name, "."))) return;
-  findings.push_back(invalid_value(fmt::format("`{}` is not a valid {}", name, is_namespace ? "namespace" : "name"), origin,
-                                   "use at most 63 lower-case letters, digits and `-`"));
+  findings.push_back(invalid_value(fmt::format("`{}` is not a valid {}", name, is_namespace ? "namespace" : "name"),
+                                   origin, "use at most 63 lower-case letters, digits and `-`"));
 }
 
 void check_source(const Kustomization& entry, report::Findings& findings) {
@@ -55,14 +57,16 @@ void check_source(const Kustomization& entry, report::Findings& findings) {
   const Origin origin = entry.place_of_spec("source");
   const std::vector<std::string> kinds = {"GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"};
   if (std::find(kinds.begin(), kinds.end(), kind_of(source)) == kinds.end()) {
-    findings.push_back(invalid_value(fmt::format("`{}` is not a kind of source", source.kind), origin, "use one of " + join(kinds, ", ")));
+    findings.push_back(invalid_value(fmt::format("`{}` is not a kind of source", source.kind), origin,
+                                     "use one of " + join(kinds, ", ")));
   }
   check_name(source.namespace_name, true, origin, findings);
   if (source.namespace_name == entry.namespace_name) return;
-  findings.push_back({.rules = {"deliver/cross-namespace-source"},
-                      .severity = report::Severity::kWarning,
-                      .message = "the source is in another namespace, which Flux refuses under --no-cross-namespace-refs",
-                      .origin = origin});
+  findings.push_back(
+      {.rules = {"deliver/cross-namespace-source"},
+       .severity = report::Severity::kWarning,
+       .message = "the source is in another namespace, which Flux refuses under --no-cross-namespace-refs",
+       .origin = origin});
 }
 
 }  // namespace
@@ -98,13 +102,16 @@ report::Findings check_values(const Delivery& delivery) {
     const std::size_t first = findings.size();
     check_name(entry.name, false, entry.written["name"].place(), findings);
     check_name(entry.namespace_name, true, entry.written["namespace_name"].place(), findings);
-    if (!entry.spec.target_namespace.empty()) check_name(entry.spec.target_namespace, true, entry.place_of_spec("target_namespace"), findings);
+    if (!entry.spec.target_namespace.empty())
+      check_name(entry.spec.target_namespace, true, entry.place_of_spec("target_namespace"), findings);
     check_source(entry, findings);
     report::append(findings, check_interval(entry.spec.interval, entry.place_of_spec("interval")));
     if (const std::string path = clean_path(entry.spec.path); path == ".." || path.starts_with("../")) {
-      findings.push_back(invalid_value(fmt::format("the path `{}` climbs out of the source", entry.spec.path), entry.place_of_spec("path")));
+      findings.push_back(invalid_value(fmt::format("the path `{}` climbs out of the source", entry.spec.path),
+                                       entry.place_of_spec("path")));
     }
-    for (std::size_t i = first; i < findings.size(); ++i) findings[i].object = {"", "Kustomization", entry.namespace_name, entry.name};
+    for (std::size_t i = first; i < findings.size(); ++i)
+      findings[i].object = {"", "Kustomization", entry.namespace_name, entry.name};
   }
   return findings;
 }

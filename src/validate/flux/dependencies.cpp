@@ -14,13 +14,18 @@ namespace {
 using workspace::Document;
 
 // A file may leave its namespace to kustomize, and then it may be any.
-const Document* resolve_dependency(const doc::Value& dependency, const Document& user, const std::vector<Document>& all) {
-  const std::string& wanted = dependency.has("namespace") ? dependency["namespace"].str() : doc::namespace_of(user.value);
+const Document* resolve_dependency(const doc::Value& dependency, const Document& user,
+                                   const std::vector<Document>& all) {
+  const std::string& wanted =
+      dependency.has("namespace") ? dependency["namespace"].str() : doc::namespace_of(user.value);
   const Document* nearest = nullptr;
   for (const Document& other : all) {
     const std::string& space = doc::namespace_of(other.value);
-    if (dependency["name"] != doc::name_of(other.value) || (!wanted.empty() && !space.empty() && wanted != space)) continue;
-    if (nearest == nullptr || workspace::distance(user.path, other.path) < workspace::distance(user.path, nearest->path)) nearest = &other;
+    if (dependency["name"] != doc::name_of(other.value) || (!wanted.empty() && !space.empty() && wanted != space))
+      continue;
+    if (nearest == nullptr ||
+        workspace::distance(user.path, other.path) < workspace::distance(user.path, nearest->path))
+      nearest = &other;
   }
   return nearest;
 }
@@ -37,7 +42,8 @@ std::vector<std::string> way_between(const Document* start, const Document* goal
     }
   }
   std::vector<std::string> names;
-  for (const Document* step = reached_from.contains(goal) ? goal : nullptr; step != nullptr; step = reached_from[step]) {
+  for (const Document* step = reached_from.contains(goal) ? goal : nullptr; step != nullptr;
+       step = reached_from[step]) {
     names.insert(names.begin(), doc::name_of(step->value));
   }
   return names;
@@ -45,7 +51,8 @@ std::vector<std::string> way_between(const Document* start, const Document* goal
 
 }  // namespace
 
-report::Findings check_dependencies(const workspace::Document& kustomization, const std::vector<workspace::Document>& all) {
+report::Findings check_dependencies(const workspace::Document& kustomization,
+                                    const std::vector<workspace::Document>& all) {
   report::Findings findings;
   const std::string& own_name = doc::name_of(kustomization.value);
   for (const doc::Value& dependency : kustomization.value["spec"]["dependsOn"].items()) {
@@ -55,9 +62,11 @@ report::Findings check_dependencies(const workspace::Document& kustomization, co
       const std::vector<std::string> way = way_between(other, &kustomization, all);
       if (way.empty()) continue;
       finding.rules = {"deliver/dependency-cycle"};
-      finding.message = fmt::format("`dependsOn` has a cycle, so none of these ever starts: {} -> {}", own_name, join(way, " -> "));
+      finding.message =
+          fmt::format("`dependsOn` has a cycle, so none of these ever starts: {} -> {}", own_name, join(way, " -> "));
     } else {
-      if (name == "flux-system" || has_substring(name, "${")) continue;  // the bootstrap makes the one, a parent fills in the other
+      if (name == "flux-system" || has_substring(name, "${"))
+        continue;  // the bootstrap makes the one, a parent fills in the other
       std::vector<std::string> names;
       names.reserve(all.size());
       for (const Document& document : all) names.push_back(doc::name_of(document.value));

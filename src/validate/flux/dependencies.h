@@ -9,6 +9,7 @@ namespace crosscheck::validate {
 
 /// The entries of this Kustomization's `dependsOn` that name none of `all`, or lead back to it. Of several
 /// with one name, the nearest file is meant.
-report::Findings check_dependencies(const workspace::Document& kustomization, const std::vector<workspace::Document>& all);
+report::Findings check_dependencies(const workspace::Document& kustomization,
+                                    const std::vector<workspace::Document>& all);
 
 }  // namespace crosscheck::validate

@@ -28,7 +28,8 @@ void take_origins(doc::Value& built, const doc::Value& written) {
   built.set_slot(written.slot());
   doc::Value nearest;
   nearest.set_origin(written.place());
-  for (std::size_t i = 0; i < built.items().size(); ++i) take_origins(built.mutable_items()[i], i < written.items().size() ? written.at(i) : nearest);
+  for (std::size_t i = 0; i < built.items().size(); ++i)
+    take_origins(built.mutable_items()[i], i < written.items().size() ? written.at(i) : nearest);
   for (std::size_t i = 0; i < built.entries().size(); ++i) {
     const doc::Value* field = written.find(built.entries()[i].key);
     take_origins(built.mutable_value_at(i), field != nullptr ? *field : nearest);
@@ -44,10 +45,12 @@ struct Unit {
 
 class FluxChecker {
  public:
-  explicit FluxChecker(const Session& session) : session_(session), all_(session.workspace().kustomizations), given_(session.workspace().config.variables) {
+  explicit FluxChecker(const Session& session)
+      : session_(session), all_(session.workspace().kustomizations), given_(session.workspace().config.variables) {
     for (const std::string& variable : session.options().variables) {
       const std::size_t equals = variable.find('=');
-      if (equals == std::string::npos) throw Error(fmt::format("--var `{}` has no value", variable), {}, "write --var NAME=VALUE");
+      if (equals == std::string::npos)
+        throw Error(fmt::format("--var `{}` has no value", variable), {}, "write --var NAME=VALUE");
       given_[variable.substr(0, equals)] = variable.substr(equals + 1);
     }
   }
@@ -73,7 +76,8 @@ class FluxChecker {
   void add_delivery(const fs::path& file, std::vector<std::pair<std::size_t, report::Findings>>& chosen) {
     try {
       const deliver::Delivery delivery = deliver::parse_delivery(doc::load_document(session_.sources(), file));
-      const net::kube::ClusterGroups groups = net::kube::ClusterGroups::parse(session_.workspace().config.cluster_groups);
+      const net::kube::ClusterGroups groups =
+          net::kube::ClusterGroups::parse(session_.workspace().config.cluster_groups);
       for (const deliver::Kustomization& entry : delivery.kustomizations) {
         report::Findings findings = deliver::check_values({delivery.owner, {entry}});
         if (entry.scope.is_group && !groups.contains(entry.scope.name)) {
@@ -97,7 +101,10 @@ class FluxChecker {
     LocalTree local = sources.tree_for(*unit.document);
     if (has_substring(spec["path"].str(), "${")) local = {.elsewhere = "its path holds a variable"};
     if (!local.tree) {
-      unit.findings.push_back({.rules = {"deliver/other-source"}, .severity = report::Severity::kNote, .message = "not built: " + local.elsewhere, .origin = origin});
+      unit.findings.push_back({.rules = {"deliver/other-source"},
+                               .severity = report::Severity::kNote,
+                               .message = "not built: " + local.elsewhere,
+                               .origin = origin});
       return;
     }
     unit.build = deliver::build_path(*local.tree, spec);
@@ -116,7 +123,8 @@ class FluxChecker {
     if (is_built) read_output(unit);
     for (report::Finding& finding : unit.findings) finding.object = report::ObjectRef::of(unit.document->value);
     const bool is_unchecked = unit.build && unit.build->status == deliver::Build::Status::kUnchecked;
-    result_.work.outcomes.push_back({unit.build || report::has_failure(unit.findings) ? Check::kDelivery : Check::kNone, !is_unchecked, std::move(unit.findings)});
+    result_.work.outcomes.push_back({unit.build || report::has_failure(unit.findings) ? Check::kDelivery : Check::kNone,
+                                     !is_unchecked, std::move(unit.findings)});
   }
 
   // One that a path builds, else one that a file holds; the nearest, since each cluster may have its own.
@@ -124,12 +132,15 @@ class FluxChecker {
     const doc::Value* found = nullptr;
     std::pair<int, int> least;
     const auto offer = [&](const doc::Value& object, const fs::path& path) {
-      if (!doc::is_kind(object, "", "ConfigMap") || doc::name_of(object) != name || (found != nullptr && workspace::distance(near, path) >= least)) return;
+      if (!doc::is_kind(object, "", "ConfigMap") || doc::name_of(object) != name ||
+          (found != nullptr && workspace::distance(near, path) >= least))
+        return;
       found = &object;
       least = workspace::distance(near, path);
     };
     for (const Unit& unit : units_) {
-      for (std::size_t i = 0; unit.build && i < unit.build->objects.size(); ++i) offer(unit.build->objects[i], unit.document->path);
+      for (std::size_t i = 0; unit.build && i < unit.build->objects.size(); ++i)
+        offer(unit.build->objects[i], unit.document->path);
     }
     for (const Document& document : session_.workspace().flux_objects) offer(document.value, document.path);
     return found;
@@ -140,12 +151,15 @@ class FluxChecker {
     const doc::Value& post_build = kustomization.value["spec"]["postBuild"];
     deliver::Variables variables;
     for (const doc::Value& from : post_build["substituteFrom"].items()) {
-      const doc::Value* map = from["kind"] == "ConfigMap" ? find_config_map(from["name"].str(), kustomization.path) : nullptr;
+      const doc::Value* map =
+          from["kind"] == "ConfigMap" ? find_config_map(from["name"].str(), kustomization.path) : nullptr;
       if (map == nullptr) from_cluster.push_back(from["kind"].str() + ' ' + from["name"].str());
-      for (std::size_t i = 0; map != nullptr && i < (*map)["data"].entries().size(); ++i) variables[(*map)["data"].entries()[i].key] = (*map)["data"].entries()[i].value.str();
+      for (std::size_t i = 0; map != nullptr && i < (*map)["data"].entries().size(); ++i)
+        variables[(*map)["data"].entries()[i].key] = (*map)["data"].entries()[i].value.str();
     }
     for (const auto& [name, value] : given_) variables[name] = value;
-    for (const doc::Entry& variable : post_build["substitute"].entries()) variables[variable.key] = variable.value.str();
+    for (const doc::Entry& variable : post_build["substitute"].entries())
+      variables[variable.key] = variable.value.str();
     return variables;
   }
 
@@ -158,21 +172,25 @@ class FluxChecker {
     return unit.document->value["spec"]["postBuild"].place();
   }
 
-  void report_undefined(Unit& unit, const std::set<std::string>& undefined, const std::vector<std::string>& from_cluster) const {
+  void report_undefined(Unit& unit, const std::set<std::string>& undefined,
+                        const std::vector<std::string>& from_cluster) const {
     const Origin post_build = unit.document->value["spec"]["postBuild"].place();
     if (!undefined.empty() && !from_cluster.empty()) {
       unit.findings.push_back({.rules = {"deliver/cluster-variable"},
                                .severity = report::Severity::kNote,
-                               .message = fmt::format("only the cluster ({}) knows {}", join(from_cluster, ", "), join({undefined.begin(), undefined.end()}, ", ")),
+                               .message = fmt::format("only the cluster ({}) knows {}", join(from_cluster, ", "),
+                                                      join({undefined.begin(), undefined.end()}, ", ")),
                                .origin = post_build});
       return;
     }
     for (const std::string& variable : undefined) {
-      unit.findings.push_back({.rules = {"deliver/undefined-variable"},
-                               .message = fmt::format("the variable `{}` is not defined", variable),
-                               .origin = first_use_of(variable, unit),
-                               .fix = fmt::format("define it under `postBuild`, give it a default, or write `$${{{}}}` to keep it as text", variable),
-                               .related = {{post_build, "the variables of this Kustomization"}}});
+      unit.findings.push_back(
+          {.rules = {"deliver/undefined-variable"},
+           .message = fmt::format("the variable `{}` is not defined", variable),
+           .origin = first_use_of(variable, unit),
+           .fix = fmt::format("define it under `postBuild`, give it a default, or write `$${{{}}}` to keep it as text",
+                              variable),
+           .related = {{post_build, "the variables of this Kustomization"}}});
     }
   }
 
@@ -180,15 +198,18 @@ class FluxChecker {
     const doc::Value& post_build = unit.document->value["spec"]["postBuild"];
     std::vector<std::string> from_cluster;
     const deliver::Variables variables = variables_for(*unit.document, from_cluster);
-    const bool substitutes = !post_build["substitute"].empty() || !post_build["substituteFrom"].empty() || post_build["substituteStrategy"] == "Always";
+    const bool substitutes = !post_build["substitute"].empty() || !post_build["substituteFrom"].empty() ||
+                             post_build["substituteStrategy"] == "Always";
     std::set<std::string> undefined;
     for (const doc::Value& object : unit.build->objects) {
       try {
         doc::Value applied = substitutes ? deliver::substitute_object(object, variables, undefined) : object;
-        if (workspace::xrd_for(session_.workspace(), applied, unit.document->path) != nullptr) add_xr(std::move(applied), doc::name_of(object), unit);
+        if (workspace::xrd_for(session_.workspace(), applied, unit.document->path) != nullptr)
+          add_xr(std::move(applied), doc::name_of(object), unit);
       } catch (const Error& error) {
         unit.findings.push_back({.rules = {"deliver/build"},
-                                 .message = fmt::format("with its variables, {} is {}", report::ObjectRef::of(object).label(), error.what()),
+                                 .message = fmt::format("with its variables, {} is {}",
+                                                        report::ObjectRef::of(object).label(), error.what()),
                                  .origin = post_build.place()});
       }
     }
@@ -201,12 +222,15 @@ class FluxChecker {
     const Document* file = nullptr;
     for (const Document& example : session_.workspace().examples) {
       const std::string& name = doc::name_of(example.value);
-      if (doc::kind_of(example.value) != doc::kind_of(xr) || !has_substring(built_name, name) || std::count(inputs.begin(), inputs.end(), example.path) == 0) continue;
+      if (doc::kind_of(example.value) != doc::kind_of(xr) || !has_substring(built_name, name) ||
+          std::count(inputs.begin(), inputs.end(), example.path) == 0)
+        continue;
       if (file == nullptr || name.size() > doc::name_of(file->value).size()) file = &example;
     }
     take_origins(xr, file != nullptr ? file->value : unit.document->value["spec"]["path"]);
     const auto is_same = [&](const Document& other) { return other.value == xr; };
-    if (std::none_of(result_.built_xrs.begin(), result_.built_xrs.end(), is_same)) result_.built_xrs.push_back({std::move(xr), (file != nullptr ? file : unit.document)->path});
+    if (std::none_of(result_.built_xrs.begin(), result_.built_xrs.end(), is_same))
+      result_.built_xrs.push_back({std::move(xr), (file != nullptr ? file : unit.document)->path});
   }
 
   const Session& session_;
@@ -219,13 +243,16 @@ class FluxChecker {
 }  // namespace
 
 FluxResult check_flux(const Session& session, const workspace::Scope& scope) {
-  return scope.kustomizations.empty() && scope.delivery_files.empty() ? FluxResult() : FluxChecker(session).check(scope);
+  return scope.kustomizations.empty() && scope.delivery_files.empty() ? FluxResult()
+                                                                      : FluxChecker(session).check(scope);
 }
 
-std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace, std::vector<workspace::Target> targets,
+std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace,
+                                                   std::vector<workspace::Target> targets,
                                                    const std::vector<workspace::Document>& built_xrs) {
   std::erase_if(targets, [&](const workspace::Target& target) {
-    return std::any_of(built_xrs.begin(), built_xrs.end(), [&](const Document& built) { return built.value.origin() == target.example->value.origin(); });
+    return std::any_of(built_xrs.begin(), built_xrs.end(),
+                       [&](const Document& built) { return built.value.origin() == target.example->value.origin(); });
   });
   for (const Document& built : built_xrs) {
     for (workspace::Target& target : workspace::targets_of(workspace, built)) targets.push_back(std::move(target));

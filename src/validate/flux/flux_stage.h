@@ -9,7 +9,8 @@ namespace crosscheck::validate {
 
 struct FluxResult {
   Work work;
-  /// The XRs in the built output, after patches and variables. Their origins are those of the files that they came from.
+  /// The XRs in the built output, after patches and variables. Their origins are those of the files that they came
+  /// from.
   std::vector<workspace::Document> built_xrs;
 };
 
@@ -18,7 +19,8 @@ struct FluxResult {
 FluxResult check_flux(const Session& session, const workspace::Scope& scope);
 
 /// `targets`, with each XR as Flux would apply it in place of the file that it was built from.
-std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace, std::vector<workspace::Target> targets,
+std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace,
+                                                   std::vector<workspace::Target> targets,
                                                    const std::vector<workspace::Document>& built_xrs);
 
 }  // namespace crosscheck::validate

@@ -44,22 +44,27 @@ LocalSources::LocalSources(const workspace::Workspace& workspace)
   const std::string config = read_git_file(top_, "config");
   for (const std::string_view line : split_lines(config)) {
     const std::size_t equals = line.find('=');
-    if (equals != std::string_view::npos && trim(line.substr(0, equals)) == "url") remotes_.push_back(repository_identity(line.substr(equals + 1)));
+    if (equals != std::string_view::npos && trim(line.substr(0, equals)) == "url")
+      remotes_.push_back(repository_identity(line.substr(equals + 1)));
   }
-  for (const auto& [file, prefix] : {std::pair("HEAD", "ref: refs/heads/"), {"refs/remotes/origin/HEAD", "ref: refs/remotes/origin/"}}) {
+  for (const auto& [file, prefix] :
+       {std::pair("HEAD", "ref: refs/heads/"), {"refs/remotes/origin/HEAD", "ref: refs/remotes/origin/"}}) {
     own_branches_.push_back(replace_all(trim(read_git_file(top_, file)), prefix, ""));
   }
 }
 
-const workspace::Document* LocalSources::find(std::string_view kind, std::string_view name, const std::filesystem::path& near) const {
+const workspace::Document* LocalSources::find(std::string_view kind, std::string_view name,
+                                              const std::filesystem::path& near) const {
   const workspace::Document* nearest = nullptr;
   for (const workspace::Document& document : workspace_.flux_objects) {
     const doc::List& artifacts = document.value["spec"]["artifacts"].items();
     const bool is_named = kind == "ArtifactGenerator"
-                              ? std::any_of(artifacts.begin(), artifacts.end(), [&](const doc::Value& artifact) { return artifact["name"] == name; })
+                              ? std::any_of(artifacts.begin(), artifacts.end(),
+                                            [&](const doc::Value& artifact) { return artifact["name"] == name; })
                               : doc::name_of(document.value) == name;
     if (doc::kind_of(document.value) != kind || !is_named) continue;
-    if (nearest == nullptr || workspace::distance(near, document.path) < workspace::distance(near, nearest->path)) nearest = &document;
+    if (nearest == nullptr || workspace::distance(near, document.path) < workspace::distance(near, nearest->path))
+      nearest = &document;
   }
   return nearest;
 }
@@ -70,16 +75,20 @@ std::string LocalSources::why_elsewhere(const std::string& repository, const wor
   const doc::Value& spec = source->value["spec"];
   const std::string identity = repository_identity(spec["url"].str());
   std::vector<std::string> own = remotes_;
-  if (const workspace::Document* bootstrap = find("GitRepository", kBootstrapSource, user.path)) own.push_back(repository_identity(bootstrap->value["spec"]["url"].str()));
+  if (const workspace::Document* bootstrap = find("GitRepository", kBootstrapSource, user.path))
+    own.push_back(repository_identity(bootstrap->value["spec"]["url"].str()));
   // With nothing to compare its URL with, a source is ours if the path's first folder is here.
   const std::string path = deliver::clean_path(user.value["spec"]["path"].str());
-  const bool is_own = own.empty() ? !path.empty() && deliver::SourceTree::of_checkout(top_).is_folder(path.substr(0, path.find('/')))
-                                  : std::count(own.begin(), own.end(), identity) > 0;
+  const bool is_own =
+      own.empty() ? !path.empty() && deliver::SourceTree::of_checkout(top_).is_folder(path.substr(0, path.find('/')))
+                  : std::count(own.begin(), own.end(), identity) > 0;
   if (!is_own) return fmt::format("its source is another repository, {}", identity);
   const doc::Value& ref = spec["ref"];
   const std::string branch = replace_all(ref[ref.has("name") ? "name" : "branch"].str(), "refs/heads/", "");
   const bool is_pinned = ref.has("tag") || ref.has("semver") || ref.has("commit");
-  return is_pinned || std::count(own_branches_.begin(), own_branches_.end(), branch) == 0 ? "its source is another branch or revision" : "";
+  return is_pinned || std::count(own_branches_.begin(), own_branches_.end(), branch) == 0
+             ? "its source is another branch or revision"
+             : "";
 }
 
 LocalTree LocalSources::artifact_tree(const std::string& name, const workspace::Document& user) const {
@@ -93,17 +102,22 @@ LocalTree LocalSources::artifact_tree(const std::string& name, const workspace::
       const std::pair<std::string, std::string> from = split_alias(copy["from"].str());
       const auto source = std::find_if(spec["sources"].items().begin(), spec["sources"].items().end(),
                                        [&](const doc::Value& item) { return item["alias"] == from.first; });
-      if (source == spec["sources"].items().end() || (*source)["kind"] != "GitRepository" || !why_elsewhere((*source)["name"].str(), user).empty()) {
+      if (source == spec["sources"].items().end() || (*source)["kind"] != "GitRepository" ||
+          !why_elsewhere((*source)["name"].str(), user).empty()) {
         return {.elsewhere = "its artifact takes files from another source"};
       }
       const bool takes_contents = from.second.ends_with("**");
-      const std::string path = deliver::clean_path(from.second.substr(0, from.second.size() - (takes_contents ? 2 : 0)));
-      if (path.find_first_of("*?[{") != std::string::npos || copy.has("exclude") || copy["strategy"] == "Merge" || copy["strategy"] == "Extract") {
+      const std::string path =
+          deliver::clean_path(from.second.substr(0, from.second.size() - (takes_contents ? 2 : 0)));
+      if (path.find_first_of("*?[{") != std::string::npos || copy.has("exclude") || copy["strategy"] == "Merge" ||
+          copy["strategy"] == "Extract") {
         return {.elsewhere = "its artifact is made with patterns, exclusions or merging, which we do not follow"};
       }
       const std::string to = split_alias(copy["to"].str()).second;
-      const bool keeps_name = !takes_contents && (to.empty() || to.ends_with('/') || deliver::SourceTree::of_checkout(top_).is_folder(path));
-      tree.mount(deliver::join_path(deliver::clean_path(to), keeps_name ? fs::path(path).filename().string() : ""), path);
+      const bool keeps_name = !takes_contents && (to.empty() || to.ends_with('/') ||
+                                                  deliver::SourceTree::of_checkout(top_).is_folder(path));
+      tree.mount(deliver::join_path(deliver::clean_path(to), keeps_name ? fs::path(path).filename().string() : ""),
+                 path);
     }
   }
   return {std::move(tree)};
@@ -113,9 +127,11 @@ LocalTree LocalSources::tree_for(const workspace::Document& kustomization) const
   const doc::Value& reference = kustomization.value["spec"]["sourceRef"];
   const std::string& name = reference["name"].str();
   if (reference["kind"] == "ExternalArtifact") return artifact_tree(name, kustomization);
-  if (reference["kind"] != "GitRepository") return {.elsewhere = fmt::format("its source is the {} `{}`", reference["kind"].str(), name)};
+  if (reference["kind"] != "GitRepository")
+    return {.elsewhere = fmt::format("its source is the {} `{}`", reference["kind"].str(), name)};
   std::string elsewhere = why_elsewhere(name, kustomization);
-  return elsewhere.empty() ? LocalTree{deliver::SourceTree::of_checkout(top_)} : LocalTree{.elsewhere = std::move(elsewhere)};
+  return elsewhere.empty() ? LocalTree{deliver::SourceTree::of_checkout(top_)}
+                           : LocalTree{.elsewhere = std::move(elsewhere)};
 }
 
 }  // namespace crosscheck::validate

@@ -22,7 +22,8 @@ class LocalSources {
   LocalTree tree_for(const workspace::Document& kustomization) const;
 
  private:
-  const workspace::Document* find(std::string_view kind, std::string_view name, const std::filesystem::path& near) const;
+  const workspace::Document* find(std::string_view kind, std::string_view name,
+                                  const std::filesystem::path& near) const;
   std::string why_elsewhere(const std::string& repository, const workspace::Document& user) const;
   LocalTree artifact_tree(const std::string& name, const workspace::Document& user) const;
 
