@@ -69,8 +69,8 @@ class RenderCommand : public Command {
                                      .function_flags = function_flags_,
                                      .verify = verify_,
                                      .offline = offline_,
-                                     .on_notice = print_notice,
-                                     .any_development_host = true};
+                                     .any_development_host = true,
+                                     .on_notice = print_notice};
     // The repository is walked only if a step's code is not inline. One render calls this from one thread.
     options.local_source = [this, &config, &sources, root = options.root](std::string_view source) {
       if (!modules_)
