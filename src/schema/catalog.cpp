@@ -15,6 +15,7 @@
 #include "schema/sources/cache.h"
 #include "schema/sources/kubeconform.h"
 #include "schema/sources/shelf.h"
+#include "schema/xrd.h"
 
 namespace crosscheck::schema {
 
@@ -178,6 +179,13 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
     if (object[field].str().empty()) identity.missing(Trail(), object, field);
   }
   if (!identity.violations.empty()) return verdict_of(std::move(identity.violations), object);
+  for (std::size_t i = 0; options.xrd != nullptr && i < options.xrd->definitions().size(); ++i) {
+    const Definition& definition = *options.xrd->definitions()[i];
+    if (definition.served && doc::is_kind(object, definition.group, definition.kind) &&
+        doc::version_of(doc::api_version_of(object)) == definition.version) {
+      return verdict_of(admit(object, definition, index_->builtins, options), object);
+    }
+  }
   const Resolution& resolution = index_->resolve(doc::api_version_of(object), doc::kind_of(object));
   if (resolution.definition)
     return verdict_of(admit(object, *resolution.definition, index_->builtins, options), object);

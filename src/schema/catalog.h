@@ -15,6 +15,8 @@
 
 namespace crosscheck::schema {
 
+class Xrd;
+
 struct CatalogOptions {
   /// `1.31`, `v1.31.2`; empty for the newest that we know.
   std::string kubernetes_version = {};
@@ -37,6 +39,8 @@ struct CheckOptions {
   const doc::Value* old = nullptr;
   /// Check the `status` of an XR too. The API server drops it from a create, but Crossplane writes it later.
   bool check_status = false;
+  /// Wins over the catalogue for the versions that it defines: a repository may have two XRDs for one kind.
+  const Xrd* xrd = nullptr;
   /// The input of a composition function, which no API server sees: its metadata is not checked.
   bool function_input = false;
 };

@@ -9,6 +9,7 @@
 #include "doc/object.h"
 #include "kcl/lint/lint.h"
 #include "kcl/program/parse_cache.h"
+#include "validate/run_stage.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -47,10 +48,8 @@ SyntaxTrees parse_step(const Session& session, const workspace::KclStep& step, k
                         version)};
   }
   SyntaxTrees trees;
-  for (const fs::path& file : list_files(step.module, false)) {
-    if (file.extension() == ".k" && !file.native().ends_with("_test.k"))
-      trees.push_back(cache.parse(session.sources().load(file), version));
-  }
+  for (const fs::path& file : code_files_in(step.module))
+    trees.push_back(cache.parse(session.sources().load(file), version));
   return trees;
 }
 

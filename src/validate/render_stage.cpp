@@ -43,6 +43,29 @@ void excuse_variables(const std::vector<doc::Value>& objects, report::Findings& 
   }
 }
 
+// An XRD of the older kind may well run on Crossplane 1.
+void excuse_crossplane_1_field(report::Findings& findings) {
+  for (report::Finding& finding : findings) {
+    if (finding.rules[0] != "schema/unknown-field" || finding.path != "spec.publishConnectionDetailsTo") continue;
+    finding.severity = report::Severity::kWarning;
+    finding.message = "`spec.publishConnectionDetailsTo` exists only in Crossplane 1";
+  }
+}
+
+// A name that waits for a variable would fail every render, so it gets a valid one: `${team}-db` is `team-db`.
+workspace::Document with_plain_names(workspace::Document xr) {
+  for (const char* field : {"name", "namespace"}) {
+    const doc::Value written = xr.value["metadata"][field];
+    if (!has_substring(written.str(), "${")) continue;
+    std::string plain = replace_all(to_lower_ascii(written.str()), "_", "-");
+    std::erase_if(plain, [](char c) { return has_substring("${}:=", std::string_view(&c, 1)); });
+    doc::Value& name = xr.value.edit("metadata").set(field, plain);
+    name.set_origin(written.origin());
+    name.set_slot(written.slot());
+  }
+  return xr;
+}
+
 // What `crossplane render` would hand to the policy tools.
 std::vector<doc::Value> printed_objects(const compose::RenderResult& result) {
   std::vector<doc::Value> objects;
@@ -69,7 +92,7 @@ class TargetChecker {
     check_schema(example_.value, {}, true);
     if (target.composition != nullptr) {
       work_.target->composition = doc::name_of(target.composition->value);
-      render(example_, *target.composition);
+      render(with_plain_names(example_), *target.composition);
     } else {
       add_unrendered(*target.problem);
     }
@@ -88,8 +111,13 @@ class TargetChecker {
     for (const Check skipped : {Check::kDuplicates, Check::kPolicy}) work_.add_unchecked(skipped);
   }
 
-  void check_schema(const doc::Value& object, const schema::CheckOptions& options, bool is_final) {
+  void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final) {
+    const workspace::XrdDocument* definition =
+        workspace::xrd_for(session_.workspace(), object, (chain_.empty() ? &example_ : chain_.back())->path);
+    if (definition != nullptr) options.xrd = &definition->xrd;
     schema::Verdict verdict = session_.catalog().check(object, options);
+    if (definition != nullptr && definition->xrd.scope() == schema::Scope::kLegacyCluster)
+      excuse_crossplane_1_field(verdict.findings);
     if (verdict.outcome == schema::Outcome::kNoSchema) {
       work_.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));
       if (session_.options().error_on_missing_schemas) {

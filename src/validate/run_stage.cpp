@@ -45,13 +45,6 @@ kcl::Settings confined_settings(const Session& session, const fs::path& folder, 
   return settings;
 }
 
-bool has_code(const fs::path& folder) {
-  const std::vector<fs::path> files = list_files(folder, false);
-  return std::any_of(files.begin(), files.end(), [](const fs::path& file) {
-    return file.extension() == ".k" && !file.native().ends_with("_test.k");
-  });
-}
-
 std::vector<const kcl::ast::Module*> files_of(const kcl::Package& package) {
   std::vector<const kcl::ast::Module*> files;
   files.reserve(package.files.size());
@@ -88,14 +81,36 @@ report::Finding needs_settings(const fs::path& folder, const report::Finding& er
           .fix = "add a settings-example.yaml with `kcl_options`, or an example XR that renders it"};
 }
 
+// Some folders hold several programs, each pasted into a composition or run by name, and never run as one.
+std::optional<report::Finding> as_separate_programs(const Session& session, const fs::path& folder) {
+  const std::vector<fs::path> files = code_files_in(folder);
+  if (files.size() < 2) return std::nullopt;
+  kcl::CompileRequest request = session.compile_request_for(folder);
+  for (const fs::path& file : files) {
+    request.inputs = {file};
+    if (!session.engine().compile(request).module) return std::nullopt;
+  }
+  return report::Finding{
+      .rules = {kNeedsOptionsRule},
+      .severity = report::Severity::kWarning,
+      .message = fmt::format("the files in {} compile one by one but not together, so they were not run",
+                             display_path(folder)),
+      .origin = {session.sources().load(files[0]), 0},
+      .fix = "name the files to run under `kcl_cli_configs` in a settings-example.yaml"};
+}
+
 void run_with(const Session& session, const fs::path& folder, const std::vector<fs::path>& settings_files, Work& work) {
   kcl::Settings settings = confined_settings(session, folder, settings_files);
-  if (settings.files.empty() && !has_code(folder)) return;  // a library of subpackages
+  if (settings.files.empty() && code_files_in(folder).empty()) return;  // a library of subpackages
   kcl::CompileRequest request = session.compile_request_for(folder);
   request.inputs = settings.files.empty() ? std::vector{folder} : settings.files;
   request.overrides = settings.overrides;
   work.kcl_versions.insert(request.version);
   kcl::CompileResult compiled = session.engine().compile(request);
+  if (!compiled.module && settings_files.empty() && settings.files.empty()) {
+    if (std::optional<report::Finding> note = as_separate_programs(session, folder))
+      return work.add_unchecked(Check::kRun, {*std::move(note)});
+  }
   if (!compiled.module)
     return add_compile_failure(work, Check::kRun, std::move(compiled.findings), compiled.dependency_missing);
 
@@ -112,6 +127,13 @@ void run_with(const Session& session, const fs::path& folder, const std::vector<
 }
 
 }  // namespace
+
+std::vector<std::filesystem::path> code_files_in(const std::filesystem::path& folder) {
+  std::vector<fs::path> files = list_files(folder, false);
+  std::erase_if(files,
+                [](const fs::path& file) { return file.extension() != ".k" || file.native().ends_with("_test.k"); });
+  return files;
+}
 
 Work run_module(const Session& session, const std::filesystem::path& folder) {
   Work work;

@@ -8,6 +8,9 @@
 
 namespace crosscheck::validate {
 
+/// The `.k` files of a folder, without its tests.
+std::vector<std::filesystem::path> code_files_in(const std::filesystem::path& folder);
+
 /// Stage 2 for one module: compiles it, runs it with each of its `settings*.yaml` files (or its `kcl.yaml`),
 /// and lints it.
 Work run_module(const Session& session, const std::filesystem::path& folder);

@@ -28,7 +28,7 @@ DocumentList documents_where(const std::vector<Document>& documents, Predicate i
 // All that are equally near, in their order.
 DocumentList nearest_to(const fs::path& from, DocumentList candidates) {
   if (candidates.size() < 2) return candidates;
-  std::pair<int, int> least = distance(from, candidates[0]->path);
+  Distance least = distance(from, candidates[0]->path);
   for (const Document* candidate : candidates) least = std::min(least, distance(from, candidate->path));
   std::erase_if(candidates, [&](const Document* candidate) { return distance(from, candidate->path) != least; });
   return candidates;

@@ -103,14 +103,17 @@ std::filesystem::path repository_root(const Config& config, const std::filesyste
   return fs::is_directory(place, ignored) ? place : place.parent_path();
 }
 
-std::pair<int, int> distance(const std::filesystem::path& from, const std::filesystem::path& to) {
-  const std::string& a = from.native();
-  const std::string& b = to.native();
-  const auto [rest_of_a, rest_of_b] = std::mismatch(a.begin(), a.end(), b.begin(), b.end());
-  // In one file is nearer still than in one folder.
-  const int same_file = a == b ? 1 : 0;
-  return {static_cast<int>(std::count(rest_of_a, a.end(), '/')) - same_file,
-          static_cast<int>(std::count(rest_of_b, b.end(), '/'))};
+Distance distance(const std::filesystem::path& from, const std::filesystem::path& to) {
+  if (from.native() == to.native()) return {.climb = -1};
+  std::vector<std::string_view> up = split(from.native(), '/');
+  std::vector<std::string_view> down = split(to.native(), '/');
+  up.pop_back();
+  down.pop_back();
+  const auto [first_up, first_down] = std::mismatch(up.begin(), up.end(), down.begin(), down.end());
+  Distance result{.climb = static_cast<int>(up.end() - first_up), .descent = static_cast<int>(down.end() - first_down)};
+  for (auto name = first_down; name != down.end(); ++name)
+    result.strangeness -= std::find(first_up, up.end(), *name) != up.end() ? 1 : 0;
+  return result;
 }
 
 Listing list_repository(const std::filesystem::path& root, const Config& config) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <compare>
 #include <filesystem>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "compose/local_modules.h"
@@ -23,9 +23,17 @@ std::optional<std::filesystem::path> git_top(const std::filesystem::path& path);
 /// working directory if that is above it, else its own folder.
 std::filesystem::path repository_root(const Config& config, const std::filesystem::path& path);
 
-/// Orders files by how near they are to `from`; less is nearer. First comes how far one must climb to a
-/// shared folder, then how far one must descend from there.
-std::pair<int, int> distance(const std::filesystem::path& from, const std::filesystem::path& to);
+/// How near one file is to another; less is nearer.
+struct Distance {
+  int climb = 0;  ///< The folders up to one that holds both.
+  /// Less for each folder name that both have below it, as `examples/aws/` and `apis/aws/` do.
+  int strangeness = 0;
+  int descent = 0;
+
+  friend auto operator<=>(const Distance&, const Distance&) = default;
+};
+
+Distance distance(const std::filesystem::path& from, const std::filesystem::path& to);
 
 /// The files that discovery looks at, each list in byte order.
 struct Listing {

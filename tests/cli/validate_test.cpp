@@ -176,6 +176,31 @@ TEST_CASE_FIXTURE(Platform, "validate: a name or a path narrows the run") {
   CHECK(run({"validate", "databse"}).status == 2);
 }
 
+TEST_CASE_FIXTURE(Platform, "validate: of two XRDs for one kind, an example is checked against its own") {
+  for (const std::string file : {"definition.yaml", "composition.yaml"})
+    write("apis/legacy/" + file, read("apis/database/" + file));
+  edit("apis/legacy/definition.yaml", "[small, medium, large]", "[small, tiny]");
+  write("examples/legacy/db.yaml", replace_all(read("examples/orders-db.yaml"), "medium", "small"));
+  fs::create_directories(path() / "examples/database");
+  fs::rename(path() / "examples/orders-db.yaml", path() / "examples/database/db.yaml");
+  CHECK(not_passing(report()) == "");
+  const std::string place = edit("examples/legacy/db.yaml", "small", "medium");
+  CHECK(places_of(report(), "schema/enum") == place);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a name that waits for a variable still renders") {
+  edit("examples/storefront-role.yaml", "name: storefront", "name: ${TEAM_NAME}-role");
+  CHECK(not_passing(report()) == "");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: a folder of separate programs is unchecked, not wrong") {
+  write("scripts/kcl.mod", "[package]\nname = \"scripts\"\n");
+  for (const char* file : {"scripts/a.k", "scripts/b.k"}) write(file, "items = []\n");
+  CHECK(not_passing(report()) == "run:unchecked");
+  write("scripts/b.k", "items = nothing\n");
+  CHECK(not_passing(report()) == "run:fail");
+}
+
 TEST_CASE("validate: finding nothing is exit 2") {
   const TemporaryFolder empty;
   const ProcessResult result = run_crosscheck({"validate"}, empty.path());

@@ -130,7 +130,7 @@ class FluxChecker {
   // One that a path builds, else one that a file holds; the nearest, since each cluster may have its own.
   const doc::Value* find_config_map(const std::string& name, const fs::path& near) const {
     const doc::Value* found = nullptr;
-    std::pair<int, int> least;
+    workspace::Distance least;
     const auto offer = [&](const doc::Value& object, const fs::path& path) {
       if (!doc::is_kind(object, "", "ConfigMap") || doc::name_of(object) != name ||
           (found != nullptr && workspace::distance(near, path) >= least))
