@@ -167,6 +167,9 @@ class TargetChecker {
     }
   }
 
+  // The upstream tools see one render and no more.
+  bool audits_beyond_first_render() const { return !session_.options().policy.upstream_quirks; }
+
   policy::Audit audit_policy(const compose::RenderResult& result) const {
     const std::vector<doc::Value> objects = printed_objects(result);
     policy::Audit audit = session_.auditor().audit(objects);
@@ -181,6 +184,7 @@ class TargetChecker {
       if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
       check_schema(resource.object, {.composed = true}, is_final);
     }
+    if (chain_.size() > 1 && !audits_beyond_first_render()) return;
     policy::Audit audit = audit_policy(result);
     if (!is_final) lower_to(report::Severity::kWarning, audit.findings);
     work_.outcomes.push_back(
@@ -197,7 +201,7 @@ class TargetChecker {
       late.push_back(row.object);
       check_schema(readiness.settled.resources[i].object, {.composed = true}, true);
     }
-    if (late.empty()) return;
+    if (late.empty() || !audits_beyond_first_render()) return;
     report::Findings findings = audit_policy(readiness.settled).findings;
     std::erase_if(findings, [&](const report::Finding& finding) {
       return std::find(late.begin(), late.end(), finding.object) == late.end();

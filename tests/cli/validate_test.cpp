@@ -156,6 +156,7 @@ TEST_CASE_FIXTURE(Platform, "validate: XRs that an example composes are rendered
     const doc::Value result = report();
     CHECK(findings_with(result, "kube-linter/latest-tag").size() == 1);
     CHECK(findings_with(result, "render/no-example").empty());
+    CHECK(findings_with(report({"validate", "--upstream-quirks"}), "kube-linter/latest-tag").empty());
     CHECK_FALSE(result["targets"].at(1)["kinds"].has("Deployment"));
   }
   SUBCASE("a cycle") {
