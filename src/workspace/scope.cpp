@@ -162,7 +162,8 @@ Request Request::parse(const std::string& argument) {
 Workspace open_workspace(const Request& request, const std::filesystem::path& config_file, Sources& sources) {
   const Config config = load_config(sources, request.path, config_file);
   const fs::path root = repository_root(config, request.path);
-  if (config.file != 0 || git_top(root) || request.path == normal_path(".")) return discover(root, config, sources);
+  const bool is_marked = (config.file != 0 && root == config.root) || git_top(root);
+  if (is_marked || request.path == normal_path(".")) return discover(root, config, sources);
 
   // Nothing marks the top of this repository, so it is the nearest folder that has what a render needs.
   constexpr int kMostLevelsUp = 2;

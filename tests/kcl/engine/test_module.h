@@ -17,6 +17,8 @@ class TestModule {
  public:
   /// Paths are relative to `app/`. It has a kcl.mod.
   explicit TestModule(const std::map<std::string, std::string>& files);
+  TestModule(std::initializer_list<std::pair<const std::string, std::string>> files)
+      : TestModule(std::map<std::string, std::string>(files)) {}
 
   fs::path folder() const { return root_.path() / "app"; }
 
