@@ -26,7 +26,7 @@ crosscheck_layer(policy PUBLIC crosscheck_gotemplate crosscheck_schema PRIVATE d
 crosscheck_layer(drift PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(deliver PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(workspace PUBLIC crosscheck_compose)
-crosscheck_layer(validate PUBLIC crosscheck_workspace crosscheck_policy crosscheck_deliver PRIVATE dep::re2)
+crosscheck_layer(validate PUBLIC crosscheck_workspace crosscheck_policy crosscheck_deliver crosscheck_drift PRIVATE dep::re2)
 crosscheck_layer(cli PUBLIC crosscheck_validate crosscheck_drift PRIVATE CLI11::CLI11 dep::re2)
 
 # CLI11 is slow to compile and gains nothing from optimisation.

@@ -24,6 +24,7 @@ std::unique_ptr<Command> make_deliver_destroy_command();
 std::unique_ptr<Command> make_deliver_import_command();
 std::unique_ptr<Command> make_deliver_export_command();
 std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_diff_command();
 std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();

@@ -1,0 +1,223 @@
+#include "validate/diff/diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/parallel.h"
+#include "doc/object.h"
+#include "drift/secret_text.h"
+#include "validate/diff/definitions.h"
+#include "validate/diff/hazards.h"
+#include "validate/diff/modules.h"
+#include "validate/diff/pairs.h"
+#include "validate/diff/resources.h"
+#include "validate/flux/flux_stage.h"
+#include "workspace/layout.h"
+
+namespace crosscheck::validate::diff {
+namespace {
+
+/// The XRs of one revision, as Flux would apply them.
+struct Revision {
+  workspace::Scope scope;
+  FluxResult flux;
+  /// All of them, so that an XR that moves into or out of the scope is still paired.
+  std::vector<workspace::Target> targets;
+  bool knows_name = true;
+
+  Revision(const Session& session, const workspace::Request& request) {
+    try {
+      scope = workspace::narrow(session.workspace(), request);
+    } catch (const Error&) {
+      knows_name = false;
+    }
+    flux = check_flux(session, scope);
+    for (const workspace::Document& example : session.workspace().examples) {
+      for (workspace::Target& target : workspace::targets_of(session.workspace(), example))
+        targets.push_back(std::move(target));
+    }
+    targets = with_built_examples(session.workspace(), std::move(targets), flux.built_xrs);
+  }
+
+  bool covers(const std::optional<workspace::Target>& target) const {
+    if (!target) return false;
+    const workspace::Document& xr = *target->example;
+    return std::any_of(flux.built_xrs.begin(), flux.built_xrs.end(),
+                       [&](const auto& built) { return &built == &xr; }) ||
+           std::any_of(scope.targets.begin(), scope.targets.end(), [&](const workspace::Target& asked) {
+             return asked.example->path == xr.path && asked.composition == target->composition;
+           });
+  }
+};
+
+struct PairOutcome {
+  XrChange change;
+  report::Findings findings;
+  std::set<const workspace::Document*> rendered;
+};
+
+schema::CheckOptions with_own_xrd(const Session& side, const workspace::Document& xr) {
+  const workspace::XrdDocument* definition = workspace::xrd_for(side.workspace(), xr.value, xr.path);
+  return {.xrd = definition == nullptr ? nullptr : &definition->xrd};
+}
+
+// What the API server says to the XR itself: as it exists, and as an update.
+void add_xr_hazards(const Session& base, const Session& head, const workspace::Document& before,
+                    const workspace::Document& after, report::Findings& findings) {
+  const doc::Value& xr = before.value;
+  const Mask mask({&after.value, &xr});
+  const schema::CheckOptions options = with_own_xrd(head, after);
+  if (xr != after.value) report::append(findings, update_hazards(xr, after.value, head.catalog(), options, mask));
+  for (const report::Finding& error :
+       new_errors(head.catalog().check(xr, options), base.catalog().check(xr, with_own_xrd(base, before)))) {
+    report::Finding& finding = findings.emplace_back(
+        diff_finding("diff/broken-xr", report::Severity::kError,
+                     "the new XRD refuses this XR as it exists: " + mask.scrub(error.message), error.origin));
+    finding.object = report::ObjectRef::of(xr);
+    finding.path = error.path;
+  }
+}
+
+PairOutcome compare_pair(const Session& base, const Session& head, const TargetPair& pair) {
+  const Rendering before = pair.before ? render_fully(base, *pair.before) : Rendering();
+  const Rendering after = pair.after ? render_fully(head, *pair.after) : Rendering();
+  const Mask mask({&after.xr, &before.xr});
+  PairOutcome outcome{.change = {.xr = report::ObjectRef::of(pair.after ? after.xr : before.xr),
+                                 .source = pair.source,
+                                 .compared = !before.problem && !after.problem},
+                      .rendered = after.compositions};
+  report::Findings& findings = outcome.findings;
+  if (outcome.change.compared) {
+    outcome.change.resources = compare_resources(before, after, head.catalog(), findings);
+  } else {
+    const report::Finding& problem = after.problem ? *after.problem : *before.problem;
+    findings.push_back(not_compared(
+        fmt::format("it does not render {}: {}", after.problem ? "in the working tree" : "at the base revision",
+                    mask.scrub(problem.message)),
+        problem.origin));
+    findings.back().object = outcome.change.xr;
+    if (after.problem && !before.problem && report::is_failure(problem)) {
+      findings.push_back(diff_finding("diff/broken-render", report::Severity::kError,
+                                      "the change makes its render fail", problem.origin));
+      findings.back().object = outcome.change.xr;
+    }
+  }
+  if (pair.before && pair.after) add_xr_hazards(base, head, *pair.before->example, *pair.after->example, findings);
+  for (report::Finding& finding : findings) finding.examples = {pair.source};
+  return outcome;
+}
+
+// The XRDs of the compositions in scope, and those under its path.
+void add_definition_changes(const Session& base, const Session& head, const BaseTree& tree,
+                            const workspace::Scope& base_scope, bool by_path, report::Findings& findings) {
+  for (const workspace::XrdDocument& was : base.workspace().xrds) {
+    const auto is_composed = [&](const workspace::Document* composition) {
+      return was.xrd.defines(composition->value["spec"]["compositeTypeRef"]);
+    };
+    if (!(by_path && workspace::is_under(was.path, base_scope.path)) &&
+        std::none_of(base_scope.compositions.begin(), base_scope.compositions.end(), is_composed))
+      continue;
+    const doc::Value type = doc::Value::map(
+        {{"apiVersion", was.xrd.group() + '/' + was.xrd.referenceable_version()}, {"kind", was.xrd.kind()}});
+    if (const workspace::XrdDocument* is = workspace::xrd_for(head.workspace(), type, tree.to_working(was.path))) {
+      report::append(findings, compare_definitions(was.xrd, is->xrd));
+    } else {
+      findings.push_back(diff_finding(kDeletionRule, report::Severity::kError,
+                                      fmt::format("the XRD is removed, which deletes every {}", was.xrd.kind()),
+                                      was.xrd.document().place()));
+      findings.back().object = report::ObjectRef::of(was.xrd.document());
+    }
+  }
+}
+
+// What may hide an XR. A file that does so on both sides is named once.
+void add_unread_files(const Revision& revision, const BaseTree& tree, std::set<fs::path>& named,
+                      report::Findings& findings) {
+  for (const workspace::Omission* omission : revision.scope.omissions) {
+    if (omission->kind != workspace::Omission::Kind::kNotAnExample &&
+        named.insert(tree.to_working(omission->path)).second)
+      findings.push_back(not_compared(drift::scrub_parse_error(omission->finding.message), omission->finding.origin));
+  }
+  for (const Outcome& outcome : revision.flux.work.outcomes) {
+    for (const report::Finding& finding : outcome.findings) {
+      if (finding.rules[0] == "deliver/build" || finding.rules[0] == "deliver/unchecked")
+        findings.push_back(not_compared("XRs in this path are taken as written: " + finding.message, finding.origin));
+    }
+  }
+}
+
+void add_absent_files(const BaseTree& tree, const fs::path& root, report::Findings& findings) {
+  for (const fs::path& path : tree.absent()) {
+    std::error_code ignored;
+    const bool matters = is_yaml_path(path) || path.extension() == ".json" || path.extension() == ".k" ||
+                         path.filename() == "kcl.mod" ||
+                         (fs::is_directory(path, ignored) && !fs::is_empty(path, ignored));
+    if (matters && workspace::is_under(path, root)) {
+      findings.push_back(not_compared(
+          fmt::format("{} was not read at the base revision: it is a submodule, too large, or not in this clone",
+                      display_path(path))));
+    }
+  }
+}
+
+}  // namespace
+
+workspace::Workspace open_base(const BaseTree& tree, const workspace::Workspace& head, const fs::path& config_file,
+                               Sources& sources) {
+  const fs::path root = tree.to_base(head.root);
+  if (!tree.holds(root))
+    throw Error(fmt::format("{} is not a folder of the checkout at the base revision", head.root.string()));
+  fs::create_directories(root);
+  std::error_code ignored;
+  fs::path file = config_file.empty() ? fs::path() : tree.to_base(workspace::normal_path(config_file));
+  if (!fs::exists(file, ignored)) file.clear();
+  workspace::Config config = workspace::load_config(sources, root, file);
+  // Folders outside the checkout have no history here, so both sides use them as they are.
+  const auto settle = [&](const fs::path& path) { return tree.to_base(tree.to_working(path)); };
+  for (auto& [source, folder] : config.sources) folder = settle(folder);
+  for (std::string& location : config.schemas) location = settle(location).string();
+  for (fs::path& environment : config.environment_configs) environment = settle(environment);
+  return workspace::discover(root, std::move(config), sources);
+}
+
+Result compare_revisions(const Session& base, const Session& head, const BaseTree& tree,
+                         const workspace::Request& request, const std::vector<ExistingXr>& existing) {
+  const Revision was(base, {tree.to_base(request.path), request.name});
+  const Revision is(head, request);
+  if (!was.knows_name && !is.knows_name) workspace::narrow(head.workspace(), request);  // throws, with a suggestion
+  std::vector<TargetPair> pairs = pair_targets(was.targets, is.targets, tree);
+  std::erase_if(pairs, [&](const TargetPair& pair) { return !was.covers(pair.before) && !is.covers(pair.after); });
+  std::deque<workspace::Document> outside;
+  for (const ExistingXr& xr : existing) {
+    const auto targets_in = [&](const Session& side) {
+      return workspace::targets_of(side.workspace(),
+                                   outside.emplace_back(workspace::Document{xr.value, side.focus() / "-"}));
+    };
+    for (TargetPair& pair : pair_targets(targets_in(base), targets_in(head), tree)) {
+      pair.source = xr.source;
+      pairs.push_back(std::move(pair));
+    }
+  }
+  if (pairs.empty() && was.scope.compositions.empty() && is.scope.compositions.empty())
+    throw Error(fmt::format("found no XR or composition in {} on either side", request.path.string()));
+
+  Result result{.revision = tree.revision(), .commit = tree.commit()};
+  std::set<const workspace::Document*> rendered;
+  for (PairOutcome& outcome :
+       parallel_map(pairs, [&](const TargetPair& pair) { return compare_pair(base, head, pair); })) {
+    result.xrs.push_back(std::move(outcome.change));
+    report::append(result.findings, std::move(outcome.findings));
+    rendered.merge(outcome.rendered);
+  }
+  add_definition_changes(base, head, tree, was.scope, request.name.empty(), result.findings);
+  report::append(result.findings, compare_code(base, head, tree, is.scope, rendered));
+  std::set<fs::path> named;
+  for (const Revision* revision : {&is, &was}) add_unread_files(*revision, tree, named, result.findings);
+  add_absent_files(tree, head.workspace().root, result.findings);
+  report::apply_waivers(head.workspace().config.waivers, result.findings, head.sources());
+  return result;
+}
+
+}  // namespace crosscheck::validate::diff

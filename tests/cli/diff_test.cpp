@@ -1,0 +1,267 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "doc/json.h"
+#include "support/check.h"
+#include "support/cluster.h"
+#include "support/platform.h"
+
+namespace crosscheck::test {
+namespace {
+
+/// The example platform as a git checkout with one commit.
+class CommittedPlatform : public Platform {
+ public:
+  static constexpr const char* kWeb = "apis/webapp/kcl/main.k";
+  static constexpr const char* kDatabase = "apis/database/kcl/main.k";
+  static constexpr const char* kDefinition = "apis/database/definition.yaml";
+  static constexpr const char* kOrders = "examples/orders-db.yaml";
+
+  CommittedPlatform() {
+    git({"init", "--quiet"});
+    commit();
+  }
+
+  std::string git(std::vector<std::string> arguments, const std::string& input = {}) const {
+    arguments.insert(arguments.begin(), {"git", "-c", "user.name=test", "-c", "user.email=test@example.org"});
+    const ProcessResult result =
+        run_process({.arguments = arguments,
+                     .directory = path(),
+                     .environment = {{"GIT_CONFIG_GLOBAL", "/dev/null"}, {"GIT_CONFIG_NOSYSTEM", "1"}},
+                     .input = input});
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    return std::string(trim(result.out));
+  }
+
+  void commit() const {
+    git({"add", "--all"});
+    git({"commit", "--quiet", "--message", "change"});
+  }
+
+  doc::Value diff(std::vector<std::string> arguments = {}) const {
+    arguments.insert(arguments.begin(), {"diff", "--base", "HEAD"});
+    return report(arguments);
+  }
+
+  doc::Value gate() const { return diff({"--fail-on", "destructive"}); }
+
+  void release_database() const {
+    edit("apis/database/kcl/kcl.mod", "1.0.0", "1.0.1");
+    edit("apis/database/composition.yaml", "1.0.0", "1.0.1");
+  }
+
+  /// `changed Instance x2 spec.a spec.b; added Service x1`.
+  static std::string changes_of(const doc::Value& result) {
+    std::vector<std::string> groups;
+    for (const doc::Value& group : result["changes"].items()) {
+      groups.push_back(fmt::format("{} {} x{}", group["action"].str(), group["kind"].str(), group["resources"].size()));
+      for (const doc::Value& field : group["fields"].items()) groups.back() += ' ' + field["path"].str();
+    }
+    return join(groups, "; ");
+  }
+
+  static std::string rules_of(const doc::Value& result) {
+    std::vector<std::string> rules;
+    for (const doc::Value& finding : result["findings"].items()) rules.push_back(finding["rules"].at(0).str());
+    return join(rules, " ");
+  }
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: nothing differs when an example only moves") {
+  fs::rename(path() / kOrders, path() / "examples/moved.yaml");
+  const doc::Value result = diff();
+  CHECK(result["ok"] == true);
+  CHECK(result["targets"].size() == 3);
+  CHECK(changes_of(result) == "");
+  CHECK(rules_of(result) == "");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: equal changes are grouped, with XRs from a file too") {
+  const TemporaryFolder elsewhere;
+  const std::string more = elsewhere.write("more.yaml", replace_all(read(kOrders), "orders", "billing")).string();
+  edit(kDatabase, "\"17\"", "\"18\"");
+  CHECK(places_of(diff(), "diff/unchanged-version") == "apis/database/kcl/kcl.mod:3");
+  CHECK(diff({"--fail-on", "error"})["ok"] == false);
+
+  release_database();
+  const doc::Value result = diff({"-f", more});
+  CHECK(result["ok"] == false);
+  CHECK(changes_of(result) == "changed Instance x2 spec.forProvider.engineVersion");
+  CHECK(rules_of(result) == "");
+  CHECK(diff({"--fail-on", "error"})["ok"] == true);
+  CHECK(gate()["ok"] == true);
+  CHECK(diff({"webapp"})["ok"] == true);
+  CHECK_CONTAINS(run({"diff", "--base", "HEAD"}).out, "- spec.forProvider.engineVersion: \"17\"\n");
+  CHECK_CONTAINS(run({"diff", "--base", "HEAD", "--format", "markdown"}).out, "### Instance changed\n\n```diff\n");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: a renamed composition key is a deletion, unless it is waived") {
+  release_database();
+  edit(kDatabase, "= \"instance\"", "= \"database\"");
+  const doc::Value result = gate();
+  CHECK(result["ok"] == false);
+  CHECK(changes_of(result) == "removed Instance x1; added Instance x1");
+  CHECK(rules_of(result) == "diff/renamed-key");
+  CHECK(diff({"--fail-on", "never"})["ok"] == true);
+  write("crosscheck.yaml", read("crosscheck.yaml") + "  - {rule: diff/renamed-key, reason: It is empty.}\n");
+  CHECK(gate()["ok"] == true);
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: the policy at the base decides whether a removal destroys") {
+  const std::string code = read(kDatabase);
+  const std::vector<std::pair<std::string, bool>> policies = {
+      {"", true},
+      {"spec.deletionPolicy = \"Orphan\"", false},
+      {R"(spec.managementPolicies = ["Observe", "Update"])", false},
+      {"spec.deletionPolicy = \"Orphan\"\n    spec.managementPolicies = [\"Observe\", \"Delete\"]", true}};
+  for (const auto& policy : policies) {
+    CAPTURE(policy.first);
+    write(kDatabase, replace_all(code, "    kind =", "    " + policy.first + "\n    kind ="));
+    edit(kDatabase, "spec.forProvider =", "spec.forProvider:");
+    commit();
+    edit(kDatabase, "[_instance]", "[]");
+    const doc::Value result = gate();
+    CHECK(changes_of(result) == "removed Instance x1");
+    CHECK(result["ok"] == !policy.second);
+    if (policy.second) CHECK_CONTAINS(places_of(result, "diff/deletion"), "HEAD:apis/database/kcl/main.k:");
+  }
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: external names and immutable fields") {
+  edit(kDatabase, "annotations = {", R"(annotations = {"crossplane.io/external-name" = "other", )");
+  edit(kWeb, "_selector = {", "_selector = {tier = \"web\", ");
+  const std::string storage = edit(kOrders, "storageGB: 100", "storageGB: 50");
+  const doc::Value result = gate();
+  CHECK(result["summary"]["destructive"] == 3);
+  CHECK(findings_with(result, "diff/external-name").size() == 1);
+  const std::vector<doc::Value> immutable = findings_with(result, "diff/immutable-field");
+  REQUIRE(immutable.size() == 2);
+  CHECK(place_of(immutable[0]) == storage);
+  CHECK_CONTAINS(immutable[0]["message"].str(), "storage cannot shrink");
+  CHECK(immutable[1]["path"] == "spec.selector");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: resources that wait for others are compared") {
+  edit(kDatabase, "[_instance]",
+       R"([_instance] + ([{apiVersion = "v1", kind = "ConfigMap", metadata.name = "late"}] if _params.ocds else []))");
+  CHECK(changes_of(diff()) == "added ConfigMap x1");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: an XRD that refuses an XR as it exists, though its file was updated") {
+  const std::string line = edit(kDefinition, "[small, medium, large]", "[small, large]");
+  edit(kOrders, "medium", "large");
+  const doc::Value result = diff({"--fail-on", "error"});
+  CHECK(result["ok"] == false);
+  CHECK(places_of(result, "diff/broken-xr") == "HEAD:examples/orders-db.yaml:7");
+  CHECK(places_of(result, "diff/narrowed-xrd") == line);
+  fs::remove(path() / kDefinition);
+  CHECK(findings_with(gate(), "diff/deletion").size() == 1);
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: no form shows a secret") {
+  edit(kDatabase, "username = \"app\"", "username = \"app\"\n        password = \"first-hunter\"");
+  commit();
+  edit(kDatabase, "first-hunter", "second-hunter");
+  edit(kDatabase, "[_instance]",
+       R"([_instance, {apiVersion = "v1", kind = "Secret", metadata.name = "s", stringData.a = "third-hunter"}])");
+  CHECK(changes_of(diff()) == "changed Instance x1 spec.forProvider.password; added Secret x1");
+  for (const char* format : {"text", "json", "markdown"}) {
+    const std::string out = run({"diff", "--base", "HEAD", "--format", format}).out;
+    CHECK_CONTAINS(out, "REDACTED");
+    CHECK_FALSE(has_substring(out, "hunter"));
+  }
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: each side runs the function version that it pins") {
+  edit("functions.yaml", "function-kcl:v0.12.3", "function-kcl:v0.12.0");
+  edit(kDatabase, "\"app\"", "json.encode(1e21)");
+  write(kDatabase, "import json\n" + read(kDatabase));
+  commit();
+  edit("functions.yaml", "function-kcl:v0.12.0", "function-kcl:v0.12.3");
+  CHECK(changes_of(diff()) == "changed Instance x1 spec.forProvider.username");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: what cannot be compared does not pass") {
+  SUBCASE("a render that fails") {
+    edit(kDatabase, "_classes[_spec.size]", "_spec.absent.size");
+    CHECK(findings_with(gate(), "diff/broken-render").size() == 1);
+  }
+  SUBCASE("a pin whose code is elsewhere") { edit("apis/database/composition.yaml", "1.0.0", "2.0.0"); }
+  SUBCASE("a changed composition with no XR") {
+    fs::remove(path() / kOrders);
+    commit();
+    edit(kDatabase, "\"17\"", "\"18\"");
+  }
+  SUBCASE("a file that the clone lacks") {
+    const std::string id = git({"rev-parse", std::string("HEAD:") + kOrders});
+    fs::remove(path() / ".git/objects" / id.substr(0, 2) / id.substr(2));
+  }
+  const doc::Value result = gate();
+  CHECK(result["ok"] == false);
+  CHECK(result["summary"]["unchecked"] == 1);
+  CHECK(diff({"--fail-on", "destructive", "--allow-unchecked"})["ok"] == true);
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: it runs no filter or monitor, and writes nothing in the checkout") {
+  write(".gitattributes", "* filter=mark export-ignore\n");
+  commit();
+  const std::string mark = "touch " + (path() / "ran").string();
+  for (const char* key : {"filter.mark.smudge", "filter.mark.clean", "core.fsmonitor"}) git({"config", key, mark});
+  edit(kOrders, "storageGB: 100", "storageGB: 200");
+  const auto contents = [&] {
+    std::string all = read(".git/index");
+    for (const fs::path& file : list_files(path(), true)) all += file.string() + read_file(file);
+    return all;
+  };
+  const std::string before = contents();
+  CHECK(changes_of(diff()) == "changed Instance x1 spec.forProvider.allocatedStorage");
+  CHECK(contents() == before);
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: a bad base is refused") {
+  const auto refusal = [&](const std::string& base) {
+    const ProcessResult result = run({"diff", "--base=" + base});
+    CHECK(result.status == 2);
+    return result.err;
+  };
+  CHECK_CONTAINS(refusal("absent"), "git knows no commit `absent`");
+  CHECK_CONTAINS(refusal("--all"), "git knows no commit `--all`");
+  const std::string tree = git({"mktree"}, fmt::format("040000 tree {}\t..\n", git({"rev-parse", "HEAD:examples"})));
+  CHECK_CONTAINS(refusal(git({"commit-tree", "-m", "malformed", tree})), "which no checkout may have");
+  fs::remove_all(path() / ".git");
+  CHECK_CONTAINS(refusal("HEAD"), "is not in a git checkout");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "diff: the XRs of a cluster are rendered too" * doctest::test_suite("cluster")) {
+  Cluster cluster;
+  cluster.apply_yaml(R"(
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: databases.platform.example.org}
+spec:
+  group: platform.example.org
+  scope: Namespaced
+  names: {kind: Database, plural: databases}
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+---
+apiVersion: platform.example.org/v1alpha1
+kind: Database
+metadata: {name: live, namespace: default}
+spec: {size: large, storageGB: 500}
+)");
+  edit(kDatabase, "db.m7g.2xlarge", "db.m8g.2xlarge");
+  CHECK(changes_of(diff()) == "");
+  const ProcessResult result = run({"diff", "--base", "HEAD", "--kubeconfig", cluster.kubeconfig().string()});
+  CHECK_CONTAINS(result.out, "of Database/default/live in cluster test");
+  CHECK_CONTAINS(result.out, "db.m8g.2xlarge");
+  CHECK(run({"diff", "--base", "HEAD", "--kubeconfig", cluster.kubeconfig().string(), "--context", "test-nobody"})
+            .status == 2);
+}
+
+}  // namespace crosscheck::test
