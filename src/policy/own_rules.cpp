@@ -231,6 +231,10 @@ std::span<const OwnRule> own_rules() {
        "Correct the spelling or the indentation."},
       {"schema/unserved-version", "The CRD or XRD does not serve this version of the kind.",
        "Use a version that it serves."},
+      {"snapshot/differs", "A render differs from its snapshot, or the snapshot cannot be read.",
+       "If that is meant, run again with `--update-snapshots`."},
+      {"snapshot/missing", "An example has no snapshot.", "If that is meant, run again with `--update-snapshots`."},
+      {"snapshot/stale", "A snapshot belongs to no example.", "If that is meant, run again with `--update-snapshots`."},
   };
   return kRules;
 }

@@ -27,6 +27,7 @@ enum class Check : std::uint8_t {
   kPins,
   kDelivery,
   kFiles,
+  kSnapshots,
   kNone
 };
 

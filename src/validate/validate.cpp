@@ -127,6 +127,7 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   std::move(formatted.begin(), formatted.end(), std::back_inserter(works));
   works.push_back(std::move(flux.work));
   works.push_back(report_omissions(scope));
+  if (!run.snapshots.folder.empty()) works.push_back(diff::check_snapshots(session, targets, run.snapshots));
   report::Report report = judge(session, std::move(works), run.excuse);
   list_skipped(scope, session.sources(), report);
   return report;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "validate/diff/snapshots.h"
 #include "validate/session.h"
 #include "validate/verdict.h"
 #include "workspace/scope.h"
@@ -11,6 +12,7 @@ struct Run {
   /// Rewrite the files that are not formatted, then check them.
   bool fix = false;
   Excuse excuse;
+  diff::SnapshotOptions snapshots;
 };
 
 /// The four stages over `scope`. Its findings are not yet merged. Throws `Error` if the scope is empty.

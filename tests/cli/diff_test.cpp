@@ -5,6 +5,7 @@
 #include "support/check.h"
 #include "support/cluster.h"
 #include "support/platform.h"
+#include "support/program.h"
 
 namespace crosscheck::test {
 namespace {
@@ -232,6 +233,78 @@ TEST_CASE_FIXTURE(CommittedPlatform, "diff: a bad base is refused") {
   CHECK_CONTAINS(refusal(git({"commit-tree", "-m", "malformed", tree})), "which no checkout may have");
   fs::remove_all(path() / ".git");
   CHECK_CONTAINS(refusal("HEAD"), "is not in a git checkout");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "validate --snapshots: differences are found by field, and updated") {
+  const std::vector<std::string> check = {"validate", "--snapshots", "snapshots"};
+  const std::vector<std::string> update = {"validate", "--snapshots", "snapshots", "--update-snapshots"};
+  const std::string snapshot = "snapshots/examples/orders-db/databases_shop_orders.snapshot.yaml";
+  CHECK(run({"validate", "--update-snapshots"}).status == 2);
+  CHECK(findings_with(report(check), "snapshot/missing").size() == 3);
+  edit(kDatabase, "username = \"app\"", "username = \"app\"\n        password = \"first-hunter\"");
+  CHECK(not_passing(report(update)) == "");
+  CHECK_CONTAINS(read(snapshot), "password: REDACTED");
+  CHECK(not_passing(report(check)) == "");
+
+  const std::string line = edit(kDatabase, "\"17\"", "\"18\"");
+  CHECK(places_of(report(check), "snapshot/differs") == line);
+  CHECK(not_passing(report(check)) == "snapshots:fail");
+  report(update);
+  write("snapshots/notes.yaml", "kept: true\n");
+  write("snapshots/gone.snapshot.yaml", read(snapshot));
+  CHECK(findings_with(report(check), "snapshot/stale").size() == 1);
+  CHECK(not_passing(report({"validate", "webapp", "--snapshots", "snapshots"})) == "");
+  report(update);
+  CHECK(not_passing(report(check)) == "");
+  CHECK(fs::exists(path() / "snapshots/notes.yaml"));
+
+  const std::string kept = read(snapshot);
+  edit(kDatabase, "_classes[_spec.size]", "_spec.absent.size");
+  CHECK_CONTAINS(not_passing(report(update)), "snapshots:unchecked");
+  CHECK(read(snapshot) == kept);
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "validate --changed-since: only what a change can affect is checked") {
+  const auto checked = [&] {
+    const doc::Value result = report({"validate", "--changed-since", "HEAD"});
+    std::vector<std::string> examples;
+    for (const doc::Value& target : result["targets"].items())
+      examples.push_back(fs::path(target["example"].str()).stem().string());
+    return join(examples, " ");
+  };
+  CHECK(checked() == "");
+  edit(kOrders, "storageGB: 100", "storageGB: 200");
+  CHECK(checked() == "orders-db");
+  commit();
+  edit(kWeb, "maxSkew = 1", "maxSkew = 2");
+  CHECK(checked() == "storefront");
+  edit("examples/environment.yaml", "region: ", "region: x");
+  CHECK(checked() == "orders-db storefront-role storefront");
+
+  edit(kWeb, "items = [",
+       R"(items = [{apiVersion = "platform.example.org/v1alpha1", kind = "Database", )"
+       R"(metadata = _metadata("database"), spec = {}}, )");
+  commit();
+  edit(kDatabase, "\"17\"", "\"18\"");
+  CHECK(checked() == "orders-db storefront");
+  CHECK_CONTAINS(changes_of(diff()), "changed Instance x1 spec.forProvider.engineVersion; changed Instance x1");
+}
+
+TEST_CASE_FIXTURE(CommittedPlatform, "validate --watch: it checks again on save, and outlives a broken configuration") {
+  const TemporaryFolder elsewhere;
+  const fs::path log = elsewhere.write("log", "");
+  const BackgroundProcess watcher(
+      {.arguments = {program_path().string(), "validate", "--offline", "--watch"}, .directory = path()}, log);
+  const auto await = [&](std::string_view text) {
+    wait_until(text, [&] { return has_substring(read_file(log), text); });
+  };
+  await("Watching for changes");
+  CHECK_FALSE(has_substring(read_file(log), "enormous"));
+  edit("crosscheck.yaml", "version: 1", "version: 7");
+  await("version 7 is not known");
+  edit("crosscheck.yaml", "version: 7", "version: 1");
+  edit(kOrders, "medium", "enormous");
+  await("enormous");
 }
 
 TEST_CASE_FIXTURE(CommittedPlatform, "diff: the XRs of a cluster are rendered too" * doctest::test_suite("cluster")) {
