@@ -15,7 +15,8 @@ doc::Value without_zeros(std::initializer_list<doc::Entry> entries) {
   doc::Value map = doc::Value::map();
   for (const doc::Entry& entry : entries) {
     const doc::Value& value = entry.value;
-    if (value != "" && value != false && !(value.is_map() && value.empty())) map.set(entry.key, value);
+    const bool is_zero = value.is_string() ? value.str().empty() : value == false || (value.is_map() && value.empty());
+    if (!is_zero) map.set(entry.key, value);
   }
   return map;
 }

@@ -10,7 +10,7 @@ namespace crosscheck::deliver {
 namespace {
 
 void copy_if_set(doc::Value& to, std::string_view key, const doc::Value& value) {
-  if (!value.is_null() && value != "") to.set(key, value);
+  if (value.is_string() ? !value.str().empty() : !value.is_null()) to.set(key, value);
 }
 
 // Terraform evaluates `${...}` in a configuration, where `$${` stands for the text itself.
