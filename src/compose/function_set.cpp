@@ -96,7 +96,7 @@ Function FunctionSet::bind(const Choice& choice, const RenderInput& input, StepR
       report.kcl_version = options_.kcl_version.value_or(kcl_version_of(release));
       KclStep step{release, *report.kcl_version, folder_of(input.composition), choice.embedded, report.origin};
       return [this, step = std::move(step), &input, &report](const Request& request) {
-        return run_kcl(request, step, kcl_programs_, options_.root, input.find_replays, report);
+        return run_kcl(request, step, kcl_programs_, options_.root, input, report);
       };
     }
     case Builtin::kGoTemplating:

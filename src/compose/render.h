@@ -56,6 +56,8 @@ struct RenderInput {
   bool imitate_cli = false;
   /// Whether to report `kcl/replayed-statement`.
   bool find_replays = true;
+  /// Whether to fill in `StepReport::coverage`.
+  bool record_coverage = false;
 };
 
 struct ComposedResource {
@@ -83,6 +85,8 @@ struct StepReport {
   std::string remedy;
   /// Whether `--verify` compared it with the real function.
   bool verified = false;
+  /// Of the last run of `kcl_program`, up to its error if it had one.
+  std::vector<kcl::Branch> coverage;
 };
 
 enum class RenderStatus : std::uint8_t {

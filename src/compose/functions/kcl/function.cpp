@@ -139,7 +139,7 @@ Response failed_with(std::string_view prefix, report::Findings errors, report::F
 }  // namespace
 
 Response run_kcl(const Request& request, const KclStep& step, KclPrograms& programs, const std::filesystem::path& root,
-                 bool find_replays, StepReport& report) {
+                 const RenderInput& input, StepReport& report) {
   check_kcl_input(request.input, step);
   const KclProgram& program = programs.get(request, step);
   if (program.unchecked) throw Unchecked(*program.unchecked);
@@ -155,8 +155,10 @@ Response run_kcl(const Request& request, const KclStep& step, KclPrograms& progr
   kcl::RunOptions options = run_options(request, program, params_of(request, xr.object, step));
   options.sandbox.readable = {root};
   options.work_dir = program.folder.empty() ? step.composition_folder : program.folder;
-  options.find_replays = find_replays;
+  options.find_replays = input.find_replays;
+  options.record_coverage = input.record_coverage;
   kcl::RunResult run = program.module->run(options);
+  report.coverage = std::move(run.coverage);
   report::append(response.findings, std::move(run.findings));
   if (run.error) return failed_with(kRunFailure, {std::move(*run.error)}, std::move(response.findings));
 
