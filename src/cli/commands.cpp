@@ -7,6 +7,7 @@ std::span<const CommandEntry> all_commands() {
       {"validate", "Format, run, render and check a repository", make_validate_command},
       {"drift", "Compare what managed resources ask for with what their providers see", make_drift_command},
       {"diff", "Show what a change does to the resources of every XR", make_diff_command},
+      {"explore", "Generate XRs to find the faults that no example shows", make_explore_command},
       {"render", "Render one composition, as crossplane render does", make_render_command},
       {"inspect", "Count, select and find duplicates in rendered output", make_inspect_command},
       {"kcl run", "Run a KCL program", make_kcl_run_command},

@@ -25,6 +25,7 @@ std::unique_ptr<Command> make_deliver_import_command();
 std::unique_ptr<Command> make_deliver_export_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_diff_command();
+std::unique_ptr<Command> make_explore_command();
 std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();
