@@ -81,8 +81,11 @@ class ValidateCommand : public Command {
       return report_.finish(validate::validate(session, scope, run_), sources);
 
     const std::size_t examples = scope.targets.size();
-    scope = validate::diff::affected_scope(session, std::move(scope), {workspace.root, changed_since_});
-    report::Report report = scope.empty() ? report::Report() : validate::validate(session, scope, run_);
+    const validate::diff::BaseTree base(workspace.root, changed_since_);
+    scope = validate::diff::affected_scope(session, std::move(scope), base);
+    validate::Run run = run_;
+    run.changed_since = &base;
+    report::Report report = scope.empty() ? report::Report() : validate::validate(session, scope, run);
     report.remarks.push_back(fmt::format("The changes since {} can affect {} of {}; the rest was not checked.",
                                          changed_since_, scope.targets.size(), count_of(examples, "example")));
     return report_.finish(std::move(report), sources);

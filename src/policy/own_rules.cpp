@@ -206,6 +206,8 @@ std::span<const OwnRule> own_rules() {
        "Run that function and give its address, or accept it with `--allow-unchecked`."},
       {"render/unknown-target", "function-kcl does not know the `target`, and takes it for `Default`.",
        "Correct the spelling."},
+      {"render/unreached-branch", "A branch of the KCL composes a resource, and no example takes it.",
+       "Add an example that does; `crosscheck explore` tries such branches with generated XRs."},
       {"render/verify", "The real function answered differently from the built-in one.",
        "Trust the real one, and report the difference as a bug in crosscheck."},
       {"schema/cel", "The value breaks a rule in the schema's `x-kubernetes-validations`.",

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kcl/version.h"
+#include "kcl/engine.h"
 #include "policy/score.h"
 #include "report/report.h"
 #include "workspace/workspace.h"
@@ -28,6 +28,7 @@ enum class Check : std::uint8_t {
   kDelivery,
   kFiles,
   kSnapshots,
+  kExplore,
   kNone
 };
 
@@ -49,6 +50,8 @@ struct Work {
   /// The row for an example. Its score is that of the first policy outcome.
   std::optional<report::Target> target;
   std::set<kcl::Version> kcl_versions;
+  /// The branches of the KCL that its renders ran.
+  std::vector<std::pair<kcl::Version, kcl::Branch>> branches;
   /// The modules and compositions that ran in a render.
   std::set<std::filesystem::path> rendered_modules;
   std::set<const workspace::Document*> rendered_compositions;

@@ -162,6 +162,7 @@ class TargetChecker {
     for (const compose::StepReport& step : result.steps) {
       if (!step.unchecked.empty() || !step.kcl_version) continue;
       work_.kcl_versions.insert(*step.kcl_version);
+      for (const kcl::Branch& branch : step.coverage) work_.branches.emplace_back(*step.kcl_version, branch);
       work_.rendered_modules.insert(step.kcl_module);
       if (chain_.size() == 1) work_.target->extra.set("kclVersion", kcl::to_string(*step.kcl_version));
     }
@@ -213,7 +214,8 @@ class TargetChecker {
     chain_.push_back(&composition);
     work_.rendered_compositions.insert(&composition);
     report::Findings notes;
-    const compose::RenderInput input = session_.render_input_for(xr, composition, notes);
+    compose::RenderInput input = session_.render_input_for(xr, composition, notes);
+    input.record_coverage = true;
     const compose::RenderResult result = session_.renderer().render(input);
     std::optional<compose::ReadinessReport> readiness;
     if (result.status == compose::RenderStatus::kRendered) readiness = session_.readiness().check(input, result);
@@ -222,6 +224,7 @@ class TargetChecker {
         [](const compose::StepReport& step) { return step.builtin == compose::Builtin::kEnvironmentConfigs; });
     if (reads_environment) work_.add(Check::kNone, std::move(notes));
     record_steps(result);
+    if (readiness) record_steps(readiness->settled);
     file_render_findings(result, readiness);
     if (result.status == compose::RenderStatus::kFailed) {
       work_.add_unchecked(Check::kPolicy);

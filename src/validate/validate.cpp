@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "validate/beyond_examples.h"
 #include "validate/composition_code.h"
 #include "validate/flux/flux_stage.h"
 #include "validate/format_stage.h"
@@ -127,6 +128,8 @@ report::Report validate(const Session& session, const workspace::Scope& scope, c
   std::move(formatted.begin(), formatted.end(), std::back_inserter(works));
   works.push_back(std::move(flux.work));
   works.push_back(report_omissions(scope));
+  works.push_back(name_unreached_branches(session, works));
+  if (run.changed_since != nullptr) works.push_back(explore_changes(session, scope, *run.changed_since, works));
   if (!run.snapshots.folder.empty()) works.push_back(diff::check_snapshots(session, targets, run.snapshots));
   report::Report report = judge(session, std::move(works), run.excuse);
   list_skipped(scope, session.sources(), report);

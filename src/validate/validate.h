@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/report.h"
+#include "validate/diff/base_tree.h"
 #include "validate/diff/snapshots.h"
 #include "validate/session.h"
 #include "validate/verdict.h"
@@ -13,6 +14,8 @@ struct Run {
   bool fix = false;
   Excuse excuse;
   diff::SnapshotOptions snapshots;
+  /// If set, the lines that this revision lacks are explored too.
+  const diff::BaseTree* changed_since = nullptr;
 };
 
 /// The four stages over `scope`. Its findings are not yet merged. Throws `Error` if the scope is empty.

@@ -35,6 +35,7 @@ constexpr CriterionText kCriteria[] = {
     {Check::kPins, "pins", "render", nullptr},
     {Check::kDelivery, "delivery", "Kustomization", nullptr},
     {Check::kFiles, "files", "document", nullptr},
+    {Check::kExplore, "explore", "search", nullptr},
     {Check::kSnapshots, "snapshots", "snapshot", nullptr},
 };
 

@@ -290,6 +290,26 @@ TEST_CASE_FIXTURE(CommittedPlatform, "validate --changed-since: only what a chan
   CHECK_CONTAINS(changes_of(diff()), "changed Instance x1 spec.forProvider.engineVersion; changed Instance x1");
 }
 
+TEST_CASE_FIXTURE(CommittedPlatform, "validate --changed-since: a new branch with no example is named and explored") {
+  const std::string place =
+      edit(kDatabase, "items = [_instance]",
+           "_replica = [{apiVersion = \"a.example.org/v1\", kind = \"Replica\", metadata.name = \"r\", spec.days = "
+           "_spec.backups.retentionDays}] if _spec.size == \"large\" else []");
+  write(kDatabase, read(kDatabase) + "items = [_instance] + _replica\n");
+  const doc::Value plain = report();
+  CHECK(places_of(plain, "render/unreached-branch") == place);
+  CHECK_CONTAINS(findings_with(plain, "render/unreached-branch").at(0)["message"].str(), "the Replica");
+  CHECK(plain["ok"] == true);
+
+  const doc::Value changed = report({"validate", "--changed-since", "HEAD"});
+  CHECK(not_passing(changed) == "explore:fail");
+  CHECK(places_of(changed, "kcl/runtime") == place);
+
+  commit();
+  edit(kDatabase, "\"17\"", "\"18\"");
+  CHECK(not_passing(report({"validate", "--changed-since", "HEAD"})) == "");
+}
+
 TEST_CASE_FIXTURE(CommittedPlatform, "validate --watch: it checks again on save, and outlives a broken configuration") {
   const TemporaryFolder elsewhere;
   const fs::path log = elsewhere.write("log", "");
