@@ -112,11 +112,9 @@ class TargetChecker {
   }
 
   void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final) {
-    const workspace::XrdDocument* definition =
-        workspace::xrd_for(session_.workspace(), object, (chain_.empty() ? &example_ : chain_.back())->path);
-    if (definition != nullptr) options.xrd = &definition->xrd;
+    options.xrd = session_.xrd_of(object, (chain_.empty() ? &example_ : chain_.back())->path);
     schema::Verdict verdict = session_.catalog().check(object, options);
-    if (definition != nullptr && definition->xrd.scope() == schema::Scope::kLegacyCluster)
+    if (options.xrd != nullptr && options.xrd->scope() == schema::Scope::kLegacyCluster)
       excuse_crossplane_1_field(verdict.findings);
     if (verdict.outcome == schema::Outcome::kNoSchema) {
       work_.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));

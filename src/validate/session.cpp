@@ -88,6 +88,11 @@ kcl::CompileRequest Session::compile_request_for(const std::filesystem::path& fo
           .readable_roots = {workspace_.root}};
 }
 
+const schema::Xrd* Session::xrd_of(const doc::Value& object, const std::filesystem::path& near) const {
+  const workspace::XrdDocument* definition = workspace::xrd_for(workspace_, object, near);
+  return definition == nullptr ? nullptr : &definition->xrd;
+}
+
 compose::RenderInput Session::render_input_for(const workspace::Document& xr, const workspace::Document& composition,
                                                report::Findings& notes) const {
   compose::RenderInput input = workspace::render_input_for(workspace_, xr, composition, notes);

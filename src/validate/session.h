@@ -39,6 +39,9 @@ class Session {
   /// For the module in `folder`, confined to the repository and its dependencies. It has no inputs yet.
   kcl::CompileRequest compile_request_for(const std::filesystem::path& folder) const;
 
+  /// The XRD nearest to the file `near` for an object of a composite kind, or null. A repository may have two.
+  const schema::Xrd* xrd_of(const doc::Value& object, const std::filesystem::path& near) const;
+
   compose::RenderInput render_input_for(const workspace::Document& xr, const workspace::Document& composition,
                                         report::Findings& notes) const;
 

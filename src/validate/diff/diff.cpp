@@ -59,8 +59,7 @@ struct PairOutcome {
 };
 
 schema::CheckOptions with_own_xrd(const Session& side, const workspace::Document& xr) {
-  const workspace::XrdDocument* definition = workspace::xrd_for(side.workspace(), xr.value, xr.path);
-  return {.xrd = definition == nullptr ? nullptr : &definition->xrd};
+  return {.xrd = side.xrd_of(xr.value, xr.path)};
 }
 
 // What the API server says to the XR itself: as it exists, and as an update.

@@ -104,6 +104,7 @@ Bench::Bench(const Session& session, const workspace::Document& model, const wor
              const schema::Xrd& xrd)
     : session_(session),
       xrd_(xrd),
+      composition_file_(composition.path),
       example_(display_path(model.path)),
       xr_file_(session.sources().add("generated XR", "\n")) {
   report::Findings ignored;
@@ -161,7 +162,8 @@ report::Findings Bench::unwaived_errors(report::Findings findings) const {
 void Bench::check_schemas(const compose::RenderResult& result, Trial& trial) const {
   for (const compose::ComposedResource& resource : result.resources) {
     const doc::Value& object = resource.object;
-    schema::Verdict verdict = session_.catalog().check(object, {.composed = true});
+    schema::Verdict verdict =
+        session_.catalog().check(object, {.composed = true, .xrd = session_.xrd_of(object, composition_file_)});
     if (verdict.outcome == schema::Outcome::kNoSchema) {
       trial.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));
       if (session_.options().error_on_missing_schemas) {

@@ -79,6 +79,7 @@ class Bench {
 
   const Session& session_;
   const schema::Xrd& xrd_;
+  std::filesystem::path composition_file_;
   std::string example_;
   compose::RenderInput input_;
   /// The origin of every value of a generated XR, by which we know it in the output.
