@@ -158,7 +158,14 @@ Work test_package(const Session& session, const std::filesystem::path& module, c
       add_compile_failure(work, Check::kTests, std::move(tests.compile_findings), tests.dependency_missing);
     }
     for (kcl::TestCaseResult& test : tests.cases) {
-      if (test.error) test.error->related.push_back({test.origin, fmt::format("`{}` fails", test.name)});
+      if (test.error) {
+        // The outermost frame of the stack is the test itself.
+        const int line = session.sources().locate(test.origin).line;
+        std::erase_if(test.error->related, [&](const Related& frame) {
+          return frame.origin.file == test.origin.file && session.sources().locate(frame.origin).line == line;
+        });
+        test.error->related.push_back({test.origin, fmt::format("`{}` fails", test.name)});
+      }
       work.add(Check::kTests, test.error ? report::Findings{*test.error} : report::Findings());
     }
   } catch (const Error& error) {

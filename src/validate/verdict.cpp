@@ -77,6 +77,7 @@ class Judge {
 
     for (Work& work : works) judge_work(work);
     for (const CriterionText& criterion : kCriteria) add_criterion(criterion);
+    add_readiness_remark();
     add_remarks(works);
     return std::move(report_);
   }
@@ -124,6 +125,19 @@ class Judge {
       }
       report_.criteria.push_back(std::move(criterion));
     }
+  }
+
+  void add_readiness_remark() {
+    std::map<std::string, int> ways;
+    for (const report::Target& target : report_.targets) {
+      for (const doc::Value& row : target.extra["readiness"].items()) ++ways[row["how"].str()];
+    }
+    std::vector<std::string> counts;
+    counts.reserve(ways.size());
+    for (const auto& [how, count] : ways) counts.push_back(fmt::format("{} {}", count, how));
+    if (counts.empty()) return;
+    report_.remarks.push_back(
+        fmt::format("How resources become ready: {} (`readiness` in the JSON names each).", join(counts, ", ")));
   }
 
   void add_remarks(const std::vector<Work>& works) {

@@ -26,6 +26,7 @@ TEST_CASE_FIXTURE(Platform, "validate: the example platform passes, and shows it
   CHECK(web["kclVersion"] == "0.12.5");
   CHECK(findings_with(result, "polaris/pullPolicyNotAlways").at(0)["waived"] == true);
   CHECK_CONTAINS(run({"validate"}).out, "Our registry makes tags immutable");
+  CHECK_CONTAINS(run({"validate"}).out, "How resources become ready: 8 auto-ready, 3 static");
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: a misformatted file is shown as a diff, and changed only by --fix") {
@@ -113,7 +114,11 @@ TEST_CASE_FIXTURE(Platform, "validate: a value that came unchanged from the XR i
 
 TEST_CASE_FIXTURE(Platform, "validate: a failing unit test fails the run") {
   edit(kDatabaseCode, "storageEncrypted = True", "storageEncrypted = False");
-  CHECK(not_passing(report()) == "tests:fail");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "tests:fail");
+  const doc::Value related = findings_with(result, "kcl/runtime").at(0)["related"];
+  CHECK(related.size() == 1);
+  CHECK(related.at(0)["message"] == "`test_storage_is_encrypted` fails");
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: a pin that is not the local module's version is a waivable error") {
