@@ -13,6 +13,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "kcl/format/format.h"
+#include "kcl/named_version.h"
 #include "kcl/version.h"
 #include "report/finding.h"
 #include "workspace/binding.h"
@@ -112,12 +113,8 @@ class KclFmtCommand : public Command {
 
  private:
   std::optional<kcl::Version> named_version(Sources& sources, const fs::path& folder) const {
-    const std::string name =
-        version_name_.empty() ? workspace::load_config(sources, folder).kcl_version : version_name_;
-    const std::optional<kcl::Version> version = kcl::parse_version(name);
-    if (!version && !name.empty())
-      throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
-    return version;
+    return kcl::named_version(version_name_.empty() ? workspace::load_config(sources, folder).kcl_version
+                                                    : version_name_);
   }
 
   /// Writes or reports one file. Returns whether all is well with it.

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "kcl/named_version.h"
 #include "workspace/config.h"
 
 namespace crosscheck::cli {
@@ -29,11 +30,7 @@ void KclOptions::declare(Options& options) {
 
 void KclOptions::configure(Sources& sources, const fs::path& folder) {
   const workspace::Config config = workspace::load_config(sources, folder);
-  if (const std::string& name = version_name_.empty() ? config.kcl_version : version_name_; !name.empty()) {
-    const std::optional<kcl::Version> version = kcl::parse_version(name);
-    if (!version) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
-    version_ = *version;
-  }
+  version_ = kcl::named_version(version_name_.empty() ? config.kcl_version : version_name_).value_or(version_);
   kcl::ResolverOptions options{.offline = offline_, .sources = kcl::SourceMap(config.sources)};
   if (!quiet_) options.report_to(print_notice);
   resolver_ = std::make_unique<kcl::PackageResolver>(std::move(options));

@@ -1,9 +1,8 @@
 #include "validate/session.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "kcl/named_version.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::validate {
@@ -11,13 +10,6 @@ namespace {
 
 const std::string& first_given(const std::string& flag, const std::string& configured) {
   return flag.empty() ? configured : flag;
-}
-
-std::optional<kcl::Version> kcl_version_named(const std::string& name) {
-  if (name.empty()) return std::nullopt;
-  const std::optional<kcl::Version> version = kcl::parse_version(name);
-  if (!version) throw Error(fmt::format("KCL {} is not supported", name), {}, "use 0.12.3, 0.12.5 or 0.13");
-  return version;
 }
 
 compose::SourceHook source_hook(const workspace::Workspace& workspace, const std::filesystem::path& focus) {
@@ -52,7 +44,7 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
     : workspace_(workspace),
       focus_(std::move(focus)),
       options_(std::move(options)),
-      named_kcl_version_(kcl_version_named(first_given(options_.kcl_version, workspace.config.kcl_version))),
+      named_kcl_version_(kcl::named_version(first_given(options_.kcl_version, workspace.config.kcl_version))),
       crossplane_(compose::parse_crossplane_version(
           first_given(options_.crossplane_version, workspace.config.crossplane_version))),
       engine_(sources),
