@@ -1,8 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(crosscheck VERSION 0.1.0 LANGUAGES CXX)
+project(crosscheck VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Validate, deliver and drift-check Crossplane and Flux platforms")
 
 option(CROSSCHECK_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
-option(BUILD_TESTING "Define the test programs (target `tests`)" ON)
+option(CROSSCHECK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Define the test programs (target `tests`)" ON)
+endif()
 set(CROSSCHECK_EXTRA_FLAGS "" CACHE STRING "More compiler flags for this project's own targets, as a list")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -27,17 +31,29 @@ crosscheck_layer(drift PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(deliver PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(workspace PUBLIC crosscheck_compose)
 crosscheck_layer(validate PUBLIC crosscheck_workspace crosscheck_policy crosscheck_deliver crosscheck_drift PRIVATE dep::re2)
-crosscheck_layer(cli PUBLIC crosscheck_validate crosscheck_drift PRIVATE CLI11::CLI11 dep::re2)
+crosscheck_layer(library PUBLIC crosscheck_validate)
+crosscheck_layer(cli PUBLIC crosscheck_library PRIVATE CLI11::CLI11 dep::re2)
 
 # CLI11 is slow to compile and gains nothing from optimisation.
 set_source_files_properties(src/cli/arguments.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(src/library/version.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
 
 add_executable(crosscheck src/main.cpp)
 target_link_libraries(crosscheck PRIVATE crosscheck_cli)
 
-if(BUILD_TESTING)
+include(cmake/embed.cmake)
+include(cmake/library.cmake)
+if(CROSSCHECK_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(CROSSCHECK_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   include(cmake/tests.cmake)
 endif()

@@ -20,10 +20,10 @@ runs:
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        digest="$(find CMakeLists.txt cmake include src -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum)"
+        digest="$(find CMakeLists.txt cmake include share src -type f -print0 | sort -z | xargs -0 sha256sum | sha256sum)"
         echo "key=crosscheck-${ImageOS:-linux}-$RUNNER_ARCH-${digest%% *}" >>"$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/crosscheck
         key: ${{ steps.source.outputs.key }}
@@ -38,6 +38,12 @@ runs:
           scripts/build
           cp build/crosscheck "$RUNNER_TEMP/crosscheck"
         fi
+    # Saved now, since actions/cache saves only after a job that succeeds.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/crosscheck
+        key: ${{ steps.source.outputs.key }}
     - shell: bash
       env:
         TARGET: ${{ inputs.path }}

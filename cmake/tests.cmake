@@ -52,3 +52,13 @@ foreach(layer IN LISTS layers)
     endif()
   endif()
 endforeach()
+# These compare the library's results with the program's.
+add_dependencies(library_tests crosscheck)
+
+# Installs this build elsewhere, then uses the program and the library from there.
+if(CROSSCHECK_INSTALL)
+  add_dependencies(tests crosscheck_archive crosscheck_manual)
+  add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/tests/install/run ${PROJECT_BINARY_DIR})
+  set_tests_properties(install PROPERTIES ENVIRONMENT
+    "CMAKE=${CMAKE_COMMAND};CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS};LDFLAGS=${CMAKE_EXE_LINKER_FLAGS}")
+endif()

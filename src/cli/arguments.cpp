@@ -43,8 +43,6 @@ std::string suggest_flag(const Options& options, const std::vector<std::string>&
 
 }  // namespace
 
-std::string_view program_version() { return CROSSCHECK_VERSION; }
-
 bool parse_arguments(const Options& options, std::string_view command, std::string_view summary,
                      std::vector<std::string> arguments) {
   CLI::App app(std::string(summary), fmt::format("crosscheck {}", command));

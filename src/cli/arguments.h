@@ -8,8 +8,6 @@
 
 namespace crosscheck::cli {
 
-std::string_view program_version();
-
 /// Fills the options' targets. Returns false if help was asked for, having printed it. Throws `Error`.
 bool parse_arguments(const Options& options, std::string_view command, std::string_view summary,
                      std::vector<std::string> arguments);

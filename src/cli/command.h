@@ -25,7 +25,8 @@ class Options {
     Target target;
     std::string help;
     bool required = false;
-    std::vector<std::string> choices;  ///< If not empty, the only values allowed.
+    std::vector<std::string> choices;      ///< If not empty, the only values allowed.
+    std::vector<std::string> suggestions;  ///< What shell completion offers when other values are allowed too.
   };
 
   /// The reference lasts until the next call.

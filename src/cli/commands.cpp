@@ -23,6 +23,8 @@ std::span<const CommandEntry> all_commands() {
       {"deliver destroy", "Delete the Kustomizations that delivery.yaml owns", make_deliver_destroy_command},
       {"deliver import", "Write delivery.yaml from Terraform, wire JSON or a cluster", make_deliver_import_command},
       {"deliver export", "Write delivery.yaml as Flux manifests, wire JSON or Terraform", make_deliver_export_command},
+      {"init", "Write a commented crosscheck.yaml and a CI workflow", make_init_command},
+      {"completion", "Print the completion script of a shell, or the man page", make_completion_command},
   };
   return kCommands;
 }

@@ -10,8 +10,10 @@
 #include "compose/print.h"
 #include "compose/render.h"
 #include "doc/yaml.h"
+#include "kcl/named_version.h"
 #include "report/write.h"
 #include "workspace/layout.h"
+#include "workspace/single_render.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -48,10 +50,8 @@ class RenderCommand : public Command {
     input.crossplane = crossplane_release(config);
     input.imitate_cli = true;
 
-    const kcl::Engine engine(sources);
-    const compose::Renderer renderer(engine, renderer_options(config, composition, sources));
-    compose::RenderResult result = renderer.render(input);
-    report::apply_waivers(config.waivers, result.findings, sources);
+    compose::RenderResult result = workspace::render_single(
+        input, renderer_options(workspace::repository_root(config, composition)), config, sources);
     if (verbose_) describe_steps(result);
     return finish(result, input.crossplane, sources);
   }
@@ -62,26 +62,14 @@ class RenderCommand : public Command {
     return compose::pinned_release(image_).value_or(compose::parse_crossplane_version(config.crossplane_version));
   }
 
-  compose::RendererOptions renderer_options(const workspace::Config& config, const fs::path& composition,
-                                            Sources& sources) {
-    compose::RendererOptions options{.root = workspace::repository_root(config, composition),
-                                     .dependency_folders = config.sources,
+  compose::RendererOptions renderer_options(const fs::path& root) const {
+    compose::RendererOptions options{.root = root,
+                                     .kcl_version = kcl::named_version(kcl_version_),
                                      .function_flags = function_flags_,
                                      .verify = verify_,
                                      .offline = offline_,
                                      .any_development_host = true,
                                      .on_notice = print_notice};
-    // The repository is walked only if a step's code is not inline. One render calls this from one thread.
-    options.local_source = [this, &config, &sources, root = options.root](std::string_view source) {
-      if (!modules_)
-        modules_ = workspace::read_modules(workspace::list_repository(root, config).module_folders, sources);
-      return compose::match_local_module(source, *modules_, config.sources);
-    };
-    if (const std::string& version = kcl_version_.empty() ? config.kcl_version : kcl_version_; !version.empty()) {
-      options.kcl_version = kcl::parse_version(version);
-      if (!options.kcl_version)
-        throw Error(fmt::format("unknown KCL version `{}`", version), {}, "use 0.12.3, 0.12.5 or 0.13");
-    }
     const auto timeout = parse_duration(timeout_);
     if (!timeout || timeout->count() <= 0)
       throw Error(fmt::format("--timeout takes a duration such as 30s, not `{}`", timeout_));
@@ -144,7 +132,6 @@ class RenderCommand : public Command {
   bool verify_ = false;
   bool offline_ = false;
   bool verbose_ = false;
-  std::optional<std::vector<compose::LocalModule>> modules_;
 };
 
 }  // namespace

@@ -5,41 +5,22 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "doc/load.h"
-#include "doc/object.h"
 #include "doc/yaml.h"
+#include "workspace/render_objects.h"
 
 namespace crosscheck::cli {
 namespace {
 
-/// Files, and the YAML files directly in folders.
 std::vector<doc::Value> load_render_objects(Sources& sources, const std::vector<std::string>& paths) {
   std::vector<doc::Value> objects;
   for (const std::string& path : paths) {
-    std::vector<fs::path> files = {path};
-    if (std::error_code ignored; fs::is_directory(path, ignored)) {
-      files = list_files(path, /*recursive=*/false);
-      std::erase_if(files, [](const fs::path& file) { return !is_yaml_path(file); });
-      if (files.empty()) throw Error(fmt::format("no YAML files found in {} (.yaml or .yml)", path));
-    }
-    for (const fs::path& file : files) {
-      for (doc::Value& object : doc::load_manifests(sources, file)) {
-        if (doc::kind_of(object).empty()) throw Error("this document has no `kind`", object.place());
-        objects.push_back(std::move(object));
-      }
-    }
+    for (doc::Value& object : workspace::load_render_objects(sources, path)) objects.push_back(std::move(object));
   }
   return objects;
 }
 
-/// The first object of a file, or its first of `kind` if that is given.
 doc::Value load_render_object(Sources& sources, const std::string& path, std::string_view kind = {}) {
-  const std::vector<doc::Value> objects = load_render_objects(sources, {path});
-  if (objects.empty()) throw Error(fmt::format("{} holds no object", path));
-  for (const doc::Value& object : objects) {
-    if (kind.empty() || doc::kind_of(object) == kind) return object;
-  }
-  throw Error(fmt::format("expected a {}, but this is a {}", kind, doc::kind_of(objects.front())),
-              objects.front()["kind"].place());
+  return workspace::first_render_object(workspace::load_render_objects(sources, path), path, kind);
 }
 
 std::pair<std::string, std::string> key_and_value(std::string_view text, std::string_view flag) {
@@ -96,12 +77,7 @@ void RenderInputs::declare(Options& options) {
 
 std::vector<doc::Value> RenderInputs::load_functions(Sources& sources) const {
   std::vector<doc::Value> functions;
-  if (!functions_.empty()) functions = load_render_objects(sources, {functions_});
-  std::erase_if(functions, [](const doc::Value& object) { return doc::kind_of(object) == "DeploymentRuntimeConfig"; });
-  for (const doc::Value& function : functions) {
-    if (doc::is_kind(function, "pkg.crossplane.io", "Function")) continue;
-    throw Error(fmt::format("not a function: {}/{}", doc::kind_of(function), doc::name_of(function)), function.place());
-  }
+  if (!functions_.empty()) functions = workspace::only_functions(workspace::load_render_objects(sources, functions_));
   for (const std::string& annotation : annotations_) {
     const auto [key, value] = key_and_value(annotation, "--function-annotations");
     for (doc::Value& function : functions) function.edit("metadata").edit("annotations").set(key, value);

@@ -39,8 +39,9 @@ report::Severity severity_named(std::string_view name) {
 }  // namespace
 
 void ReportOptions::declare(Options& options) {
-  options.add("--format", &formats_,
-              "text, json, sarif, junit, github or markdown; FORMAT=FILE writes a file; repeatable");
+  options
+      .add("--format", &formats_, "text, json, sarif, junit, github or markdown; FORMAT=FILE writes a file; repeatable")
+      .suggestions = {"text", "json", "sarif", "junit", "github", "markdown"};
   options.add("--fail-on", &fail_on_, "The lowest severity that fails the run (default: error)").choices = {
       "error", "warning", "note"};
   options.add("--allow-unchecked", &allow_unchecked_, "Do not fail because something could not be checked");

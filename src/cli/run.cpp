@@ -10,7 +10,9 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
+#include "cli/completion.h"
 #include "cli/terminal.h"
+#include "crosscheck/version.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -31,7 +33,7 @@ bool asks_for_help(std::string_view word) { return word == "--help" || word == "
 int answer_without_command(const std::vector<std::string>& arguments) {
   const std::string first = arguments.empty() ? "" : arguments[0];
   if (first == "--version" || first == "version") {
-    print(fmt::format("crosscheck {}\n", program_version()));
+    print(fmt::format("crosscheck {}\n", library_version()));
     return kExitClean;
   }
   std::vector<std::string> names;
@@ -55,6 +57,10 @@ int answer_without_command(const std::vector<std::string>& arguments) {
 }
 
 int dispatch(std::vector<std::string> arguments, Sources& sources) {
+  if (!arguments.empty() && arguments[0] == kCompleteRequest) {
+    print(complete({arguments.begin() + 1, arguments.end()}));
+    return kExitClean;
+  }
   if (arguments.size() > 1 && arguments[0] == "help") {
     arguments.erase(arguments.begin());
     arguments.emplace_back("--help");

@@ -1,0 +1,17 @@
+# Run by cpack: the .deb recommends the development packages that a user of the library links to.
+if(NOT CPACK_GENERATOR STREQUAL "DEB")
+  return()
+endif()
+
+set(packages "")
+foreach(file IN LISTS CPACK_CROSSCHECK_LINKED_FILES)
+  string(REGEX REPLACE "\\.so[.0-9]+$" ".so" file "${file}")
+  execute_process(COMMAND dpkg-query --search "${file}" OUTPUT_VARIABLE owner ERROR_QUIET)
+  if(owner MATCHES "^([^:]+):")
+    list(APPEND packages ${CMAKE_MATCH_1})
+  else()
+    message(WARNING "No package owns ${file}, so the .deb cannot recommend one.")
+  endif()
+endforeach()
+list(SORT packages)
+list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)

@@ -1,0 +1,31 @@
+# crosscheck::crosscheck: every layer but `cli` as one archive, which shows only include/crosscheck.
+
+# Follows the links of `target`, adding our layers to the list `layers` and all else to the list `others`.
+function(crosscheck_collect_links target)
+  get_target_property(links ${target} LINK_LIBRARIES)
+  foreach(link IN LISTS links)
+    if(NOT link MATCHES "^crosscheck_")
+      list(APPEND others ${link})
+    elseif(NOT link STREQUAL "crosscheck_options" AND NOT link IN_LIST layers)
+      list(APPEND layers ${link})
+      crosscheck_collect_links(${link})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES others)
+  return(PROPAGATE layers others)
+endfunction()
+
+block()
+  set(layers crosscheck_library)
+  set(others "")
+  crosscheck_collect_links(crosscheck_library)
+
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(crosscheck_archive STATIC ${objects})
+  add_library(crosscheck::crosscheck ALIAS crosscheck_archive)
+  add_dependencies(crosscheck_archive ${layers})
+  set_target_properties(crosscheck_archive PROPERTIES OUTPUT_NAME crosscheck LINKER_LANGUAGE CXX)
+  target_include_directories(crosscheck_archive INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(crosscheck_archive INTERFACE cxx_std_20)
+  target_link_libraries(crosscheck_archive PRIVATE ${others})
+endblock()
