@@ -166,6 +166,7 @@ class Checker {
   void add_entry(EntryPart part, DictParts& dict);
   const Type* infer_entry_value(EntryPart part, Names path, Origin key);
   const Type* infer_nested_value(EntryPart part);
+  const Type* infer_without_nesting(const ast::Expr& expression);
   void add_unpacked(const ast::Expr& value, DictParts& dict);
   void check_unpacked_entries(const Type& value, Origin origin, std::size_t& budget);
   Expectation expected_under(std::string_view key);
@@ -223,6 +224,8 @@ class Checker {
   /// The innermost entry around the expression being walked.
   EntryPart entry_;
   std::size_t dotted_key_depth_ = 0;
+  /// The official engine does not nest dotted keys anywhere inside a key, or the condition of a conditional entry.
+  bool nests_keys_ = true;
 };
 
 }  // namespace crosscheck::kcl::check

@@ -93,10 +93,15 @@ const Type* Checker::infer_config(ast::List<ast::ConfigEntry> entries) {
 
 void Checker::add_entry(EntryPart part, DictParts& dict) {
   const ast::ConfigEntry& entry = *part.entry;
-  const bool is_insertion = entry.op == ast::EntryOp::kInsert && part.names.size() <= 1;
+  const bool is_insertion = entry.op == ast::EntryOp::kInsert && (part.names.size() <= 1 || !nests_keys_);
   const auto* text = entry.key->try_as<ast::StringLit>();
   const Type* value = nullptr;
-  if (text != nullptr || !part.names.empty()) {
+  if (!nests_keys_ && part.names.size() > 1) {
+    value = infer_entry_value({part.entry, {}, part.siblings}, part.names, at(*entry.key));
+    for (std::size_t i = 1; i < part.names.size(); ++i) value = types_.dict(types_.str(), value);
+    dict.keys.push_back(types_.str());
+    dict.values.push_back(value);
+  } else if (text != nullptr || !part.names.empty()) {
     const ast::Name name = text != nullptr ? ast::Name{text->value, text->begin, text->end} : part.names[0];
     value = infer_entry_value(part, {&name, 1}, at(name));
     const bool is_variable = text == nullptr && is_loop_variable(name.text);
@@ -115,7 +120,7 @@ void Checker::add_entry(EntryPart part, DictParts& dict) {
     const Expecting for_value(*this, expected_under(*entry.key));
     {
       const Expecting for_key(*this, {});
-      dict.keys.push_back(infer(*entry.key));
+      dict.keys.push_back(infer_without_nesting(*entry.key));
     }
     value = infer(*entry.value);
     require_key_type(*dict.keys.back(), at(*entry.key));
@@ -154,6 +159,13 @@ const Type* Checker::infer_nested_value(EntryPart part) {
   leave_scope();
   --dotted_key_depth_;
   return types_.dict(types_.join(dict.keys), types_.join(dict.values), std::move(dict.entries));
+}
+
+const Type* Checker::infer_without_nesting(const ast::Expr& expression) {
+  const bool outer = std::exchange(nests_keys_, false);
+  const Type* type = infer(expression);
+  nests_keys_ = outer;
+  return type;
 }
 
 void Checker::add_unpacked(const ast::Expr& value, DictParts& dict) {

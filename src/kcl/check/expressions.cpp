@@ -54,7 +54,7 @@ const Type* Checker::infer(const ast::Expr& expression) {
       return infer_config(expression.as<ast::ConfigExpr>().items);
     case kConfigIfEntryExpr: {
       const auto& branch = expression.as<ast::ConfigIfEntryExpr>();
-      infer(*branch.if_cond);
+      infer_without_nesting(*branch.if_cond);
       const Type* entries = infer_config(branch.items);
       return branch.orelse != nullptr ? types_.join({entries, infer(*branch.orelse)}) : entries;
     }

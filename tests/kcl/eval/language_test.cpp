@@ -27,6 +27,22 @@ y = _l
   check_result(program, R"({"x":{"l":{"a":1,"b":2}},"y":{"a":1,"b":2}})");
 }
 
+TEST_CASE("kcl values: dotted keys are not nested inside a key or the condition of an entry") {
+  check_result("x = {if {m.l = 1} == {m = 1}: b.c = 2}", R"({"x":{"b":{"c":2}}})");
+  check_result(R"(x = {if str({a.b = 1, a.c = 2}) == str({a = 2}): y = 1})", R"({"x":{"y":1}})");
+  check_result("x = {str({a.b = 1}) = 1}", R"({"x":{"{'a': 1}":1}})");
+  check_result("x = [if {a.b = 1}.a.b == 1: 1]", R"({"x":[1]})");
+  check_result("x = {if {a.b = 1}.a.b == 1: y = 1}", kFails);
+  for (const char* const refused : {R"(x = {if "a" in {m.l += [1]}: b = 2})", "x = {if {a.b = 1, c = a}: y = 1}",
+                                    "x = {\nif False: c = 1\nelif {a.b = 1}.a == 1: e = 1\n}",
+                                    "schema I:\n    b: int\nschema S:\n    a: I\nx = {if S {a.b = 1}: y = 1}"}) {
+    Sources sources;
+    CompileRequest request;
+    request.inline_sources = {sources.add("main.k", refused)};
+    CHECK_MESSAGE(Engine(sources).compile(request).module == nullptr, refused);
+  }
+}
+
 TEST_CASE("kcl values: unpacking copies") {
   const char* const program = R"kcl(
 _l = {m = {a = 1}}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "base/text.h"
 #include "kcl/eval/code/lowering.h"
@@ -92,7 +93,9 @@ const Expr* Lowering::expression(const ast::Expr& node) {
       return make<ConfigExpr>(ExprKind::kConfig, where, config_items(node.as<ast::ConfigExpr>().items));
     case ast::Kind::kConfigIfEntryExpr: {
       const auto& branch = node.as<ast::ConfigIfEntryExpr>();
+      const bool outer = std::exchange(nests_keys_, false);
       const Condition test = condition(branch.if_cond, BranchPoint::Kind::kConditionalEntry);
+      nests_keys_ = outer;
       const ConfigItems then = config_items(branch.items);
       return make<ConditionalEntriesExpr>(ExprKind::kConditionalEntries, where, test, then,
                                           optional_expression(branch.orelse));
@@ -274,7 +277,9 @@ ConfigItem Lowering::config_item(const ast::ConfigEntry& entry) {
   if (const auto* text = entry.key->try_as<ast::StringLit>()) {
     item.name = intern(text->value);
   } else {
+    const bool outer = std::exchange(nests_keys_, false);
     item.key = expression(*entry.key);
+    nests_keys_ = outer;
   }
   const auto* indexed = entry.key->try_as<ast::SubscriptExpr>();
   if (indexed != nullptr && indexed->value->is<ast::Identifier>()) {
@@ -288,10 +293,10 @@ ConfigItem Lowering::config_item(const ast::ConfigEntry& entry) {
   return item;
 }
 
-/// `a.b.c = v` is `a: {b: {c = v}}`.
+/// `a.b.c = v` is `a: {b: {c = v}}`, or `a = v` where keys are not nested.
 ConfigItem Lowering::dotted_item(std::span<const ast::Name> names, const ast::ConfigEntry& entry) {
   ConfigItem item{.value = expression(*entry.value), .op = entry_op(entry.op)};
-  for (std::size_t i = names.size(); i-- > 0;) {
+  for (std::size_t i = nests_keys_ ? names.size() : 1; i-- > 0;) {
     item.origin = origin(names[i]);
     item.name = intern(key_text(names[i].text));
     item.key = make<VariableExpr>(ExprKind::kVariable, item.origin, item.name);
@@ -299,6 +304,7 @@ ConfigItem Lowering::dotted_item(std::span<const ast::Name> names, const ast::Co
     if (i == 0) break;
     item = {.value = make<ConfigExpr>(ExprKind::kConfig, item.origin, ConfigItems(code_.heap.copy(&item, 1)))};
   }
+  if (!nests_keys_ && names.size() > 1) item.key = expression(*entry.key);
   return item;
 }
 

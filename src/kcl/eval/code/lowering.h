@@ -131,6 +131,8 @@ class Lowering {
   /// How many lambdas and schemas enclose the node.
   int depth_ = 0;
   int alias_depth_ = 0;
+  /// The official engine does not nest dotted keys anywhere inside a key, or the condition of a conditional entry.
+  bool nests_keys_ = true;
   std::uint32_t order_ = 0;
   /// Names that hide an import: the file's globals so far, and loop variables.
   std::unordered_set<std::string_view> globals_seen_;
