@@ -24,7 +24,8 @@ void KclOptions::declare(Options& options) {
   options.add("--kcl-version", &version_name_, "Give the results of KCL 0.12.3, 0.12.5 or 0.13 (the default)");
   options.add("--offline", &offline_, "Use only local and cached packages");
   options.add("-q,--quiet", &quiet_, "Show neither downloads nor warnings");
-  options.add("-V,--vendor", &vendor_, "Accepted as the official tool's flag; nothing is copied");
+  options.add("-V,--vendor", &vendor_,
+              "Take dependencies from the package's vendor folder, and copy missing ones there");
   options.add("--no_style", &no_style_, "Accepted as the official tool's flag; set NO_COLOR for plain errors");
 }
 
@@ -60,7 +61,7 @@ kcl::Settings KclOptions::settings(Sources& sources, const fs::path& root) const
 }
 
 kcl::CompileRequest KclOptions::request(const fs::path& root, const kcl::Settings& settings) const {
-  kcl::ModuleDependencies dependencies{.module = root};
+  kcl::ModuleDependencies dependencies{.module = root, .vendor = vendor_};
   for (const auto& [name, folder] : settings.package_maps) {
     dependencies.external[replace_all(name, "-", "_")] = fs::absolute(folder.empty() ? "." : folder);
   }

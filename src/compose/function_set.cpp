@@ -134,6 +134,11 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
   if (!choice) {
     if (Function remote = real()) return {.run = std::move(remote)};
     const std::string& package = declared["spec"]["package"].str();
+    if (declared.is_map() && package.empty()) {
+      throw Unchecked(fmt::format("nothing says which package function `{}` is", name),
+                      step["functionRef"]["name"].place(),
+                      "declare a Function of that name with its `spec.package`, or " + how_to_run(name));
+    }
     throw Unchecked(fmt::format("function `{}`{} is not built in", name, package.empty() ? "" : " (" + package + ")"),
                     step["functionRef"]["name"].place(), how_to_run(name));
   }

@@ -72,6 +72,22 @@ fs::path package_of(const Workspace& workspace, const fs::path& path) {
   return deepest;
 }
 
+/// Whether the step's input is for a built-in function that no Function provides, under any name. The repository then
+/// has not misnamed it, and the cluster may have it from elsewhere.
+bool is_provided_elsewhere(const Workspace& workspace, const doc::Value& step) {
+  const std::optional<compose::Builtin> wanted = compose::builtin_for_input(step["input"]);
+  const auto provides = [&](const Document& function) {
+    return compose::builtin_for_package(function.value["spec"]["package"].str()) == wanted;
+  };
+  return wanted && std::none_of(workspace.functions.begin(), workspace.functions.end(), provides) &&
+         std::none_of(workspace.implied_functions.begin(), workspace.implied_functions.end(), provides);
+}
+
+bool has_function_named(const std::vector<doc::Value>& functions, std::string_view name) {
+  return std::any_of(functions.begin(), functions.end(),
+                     [&](const doc::Value& known) { return doc::name_of(known) == name; });
+}
+
 std::vector<doc::Value> functions_for(const Workspace& workspace, const Document& xr, const Document& composition) {
   std::vector<doc::Value> functions;
   bool all_found = true;
@@ -81,9 +97,7 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
     DocumentList named = documents_where(workspace.functions, is_named);
     if (named.empty()) named = documents_where(workspace.implied_functions, is_named);
     all_found &= !named.empty();
-    const bool is_listed = std::any_of(functions.begin(), functions.end(),
-                                       [&](const doc::Value& known) { return doc::name_of(known) == name; });
-    if (!named.empty() && !is_listed)
+    if (!named.empty() && !has_function_named(functions, name))
       functions.push_back(nearest_to(xr.path, nearest_to(composition.path, named))[0]->value);
   }
   if (all_found) return functions;
@@ -95,11 +109,13 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
   });
   if (declared.empty()) return {};
   for (const auto& [identity, copies] : by_identity(declared)) {
-    const std::string& name = doc::name_of(copies[0]->value);
-    if (std::none_of(functions.begin(), functions.end(),
-                     [&](const doc::Value& known) { return doc::name_of(known) == name; })) {
-      functions.push_back(copies[0]->value);
-    }
+    if (!has_function_named(functions, doc::name_of(copies[0]->value))) functions.push_back(copies[0]->value);
+  }
+  for (const doc::Value& step : composition.value["spec"]["pipeline"].items()) {
+    const doc::Value& name = step["functionRef"]["name"];
+    if (has_function_named(functions, name.str()) || !is_provided_elsewhere(workspace, step)) continue;
+    // A Function with no package leaves its step unchecked.
+    functions.push_back(doc::Value::map({{"metadata", doc::Value::map({{"name", name}})}}));
   }
   return functions;
 }

@@ -37,6 +37,27 @@ TEST_CASE("kcl run: flags beat settings, which beat the profile") {
   CHECK(kcl_run_in(folder, {"m"}).out == "profile: 4\n");
 }
 
+TEST_CASE("kcl run -V copies dependencies to the vendor folder, and takes them from there") {
+  const TemporaryFolder folder;
+  folder.write("cache/lib_1.0.0/kcl.mod", "[package]\nname = \"lib\"\nversion = \"1.0.0\"\n");
+  folder.write("cache/lib_1.0.0/main.k", "place = \"cache\"");
+  folder.write("app/kcl.mod", "[package]\nname = \"app\"\n[dependencies]\nlib = \"1.0.0\"\n");
+  folder.write("app/main.k", "import lib\nplace = lib.place");
+  const auto run_with = [&](const std::string& flag) {
+    return run_process({.arguments = {program_path(), "kcl", "run", "--offline", flag},
+                        .directory = folder.path() / "app",
+                        .environment = {{"KCL_PKG_PATH", folder.path() / "cache"}}})
+        .out;
+  };
+  CHECK(run_with("-q") == "place: cache\n");
+  CHECK(!fs::exists(folder.path() / "app/vendor"));
+  CHECK(run_with("-V") == "place: cache\n");
+  CHECK(read_file(folder.path() / "app/vendor/lib_1.0.0/main.k") == "place = \"cache\"");
+  folder.write("app/vendor/lib_1.0.0/main.k", "place = \"vendor\"");
+  CHECK(run_with("-V") == "place: vendor\n");
+  CHECK(run_with("-q") == "place: cache\n");
+}
+
 TEST_CASE("kcl run takes its version from the flag, then from crosscheck.yaml") {
   const TemporaryFolder folder;
   folder.write("main.k", "x = [1] != [2]");

@@ -41,6 +41,32 @@ TEST_CASE_FIXTURE(Platform, "validate: a misformatted file is shown as a diff, a
   CHECK(read(kRoleCode) == clean);
 }
 
+TEST_CASE_FIXTURE(Platform, "validate: a misnamed function is an error, and one that nothing provides is unchecked") {
+  edit("functions.yaml", "name: function-kcl", "name: kcl");
+  CHECK(report()["targets"].at(0)["status"] == "fail");
+  CHECK_CONTAINS(run({"validate"}).out, "unknown Function \"function-kcl\"");
+
+  edit("functions.yaml", "/function-kcl:", "/function-python:");
+  CHECK(report()["targets"].at(0)["status"] == "unchecked");
+  CHECK(report()["ok"] == false);
+  CHECK_CONTAINS(run({"validate"}).out, "nothing says which package function `function-kcl` is");
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: an import that another version of a local dependency may have is unchecked") {
+  write("lib/kcl.mod", "[package]\nname = \"lib\"\nversion = \"2.0.0\"\n");
+  write("lib/models/new.k", "size = 1\n");
+  write("user/main.k", "import lib.old\n\nsize = old.size\n");
+  const auto verdict_with = [&](const std::string& version) {
+    write("user/kcl.mod", "[package]\nname = \"user\"\n[dependencies]\nlib = \"" + version + "\"\n");
+    return report({"validate", "--offline"});
+  };
+  CHECK_CONTAINS(not_passing(verdict_with("2.0.0")), "run:fail");
+  const doc::Value result = verdict_with("1.0.0");
+  CHECK_CONTAINS(not_passing(result), "run:unchecked");
+  CHECK(places_of(result, "kcl/name") == "");
+  CHECK(places_of(result, "kcl/missing-dependency") == "user/main.k:1");
+}
+
 TEST_CASE_FIXTURE(Platform, "validate: trailing blank lines are one finding") {
   write(kRoleCode, read(kRoleCode) + "\n\n");
   const doc::Value result = report();

@@ -50,6 +50,20 @@ bool may_move(const PackageSource& source) {
   return source.reference().empty() || !source.branch.empty() || source.tag == "latest";
 }
 
+bool is_other_version(const fs::path& folder, const PackageSource& source) {
+  if (source.tag.empty() || !has_mod_file(folder)) return false;
+  const std::string version = read_mod_file(folder).version;
+  return source.tag != version && source.tag != "v" + version;
+}
+
+/// Copies a package into place in one step, so that an interrupted copy is never taken for the package.
+void copy_package(const fs::path& from, const fs::path& to) {
+  fs::create_directories(to.parent_path());
+  const TemporaryFolder partial(to.parent_path());
+  fs::copy(from, partial.path() / "copy", fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+  fs::rename(partial.path() / "copy", to);
+}
+
 void require_existing(const fs::path& path) {
   if (fs::exists(path)) return;
   fs::path partial;
@@ -112,9 +126,13 @@ class PackageResolver::State {
       if (request.source.kind == PackageSource::Kind::kOci) request.source = official().expand(request.source);
       std::optional<fs::path> local = options_.sources.find(request.source, request.name);
       if (!local && request.source.kind == PackageSource::Kind::kPath) return from_path(request);
+      const bool is_mapped = local.has_value();
       if (!local && options_.find_local) local = options_.find_local(request.source);
       if (!local) return from_remote(request, settings);
       require_usable(*local);
+      if (!is_mapped && is_other_version(*local, request.source)) {
+        return {{.folder = *local, .other_version = request.source.text()}};
+      }
       // A stand-in need not have the version that was asked for.
       request.source.version.clear();
       return {{.folder = has_mod_file(*local) ? *local : select_package(*local, request.source)}};
@@ -122,6 +140,16 @@ class PackageResolver::State {
       return {unavailable_package(request, error.path1().string() + ": " + error.code().message(), "")};
     } catch (const Error& error) {
       return {unavailable_package(request, error.what(), error.fix)};
+    }
+  }
+
+  /// Keeps a copy of a fetched package at `place`. The run does not need the copy, so a failure is a warning.
+  void vendor(const fs::path& package, const fs::path& place) const {
+    try {
+      copy_package(package, place);
+    } catch (const std::exception& error) {
+      if (options_.on_warning)
+        options_.on_warning(fmt::format("cannot write {}: {}", display_path(place), error.what()));
     }
   }
 
@@ -324,6 +352,11 @@ class PackageResolver::Locator : public PackageLocator {
   void walk(const PackageRequest& request) {
     const ObtainedPackage obtained = state_.obtain(request, wanted_.settings);
     const fs::path& folder = obtained.located.folder;
+    // Only a whole download is copied: not a local folder, nor one package of several.
+    if (const fs::path place = vendor_place(request);
+        !place.empty() && !folder.empty() && folder == obtained.boundary) {
+      state_.vendor(folder, place);
+    }
     reached_.insert(request.name);
     packages_[import_name(request.name)] = obtained.located;
     incomplete_ = incomplete_ || folder.empty();
@@ -354,9 +387,16 @@ class PackageResolver::Locator : public PackageLocator {
       }
       if (source.reference() == pin.reference()) request.sum = locked.sum;
     }
-    const fs::path vendored = wanted_.module / "vendor" / (dependency.name + "_" + source.reference());
-    if (wanted_.vendor && has_mod_file(vendored)) return {dependency.name, {.location = fs::absolute(vendored)}};
+    const fs::path vendored = vendor_place(request);
+    if (!vendored.empty() && has_mod_file(vendored)) return {dependency.name, {.location = fs::absolute(vendored)}};
     return request;
+  }
+
+  /// Where `-V` keeps a package that has a version. Empty without `-V`, and for a name that would lead out of `vendor`.
+  fs::path vendor_place(const PackageRequest& request) const {
+    const std::string name = request.name + "_" + request.source.reference();
+    if (!wanted_.vendor || request.source.reference().empty() || has_substring(name, "/")) return {};
+    return wanted_.module / "vendor" / name;
   }
 
   State& state_;

@@ -53,7 +53,7 @@ struct ModuleDependencies {
   std::filesystem::path extra_base;
   /// `-E name=path`.
   std::map<std::string, std::filesystem::path> external;
-  /// `-V`: take packages from the module's `vendor` folder where it has them.
+  /// `-V`: take packages from the module's `vendor` folder, and copy there those that it lacks.
   bool vendor = false;
   FetchSettings settings;
 };

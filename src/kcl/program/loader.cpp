@@ -178,7 +178,9 @@ class Loader {
       import.package = package_at(import.path, place, root);
     } else if (const std::optional<ImportRoot> dependency = locate(name, *path, root, origin)) {
       const std::string_view inner = std::string_view(*path).substr(std::min(name.size() + 1, path->size()));
-      import.package = package_at(import.path, find_package_path(dependency->folder, inner), *dependency);
+      const std::optional<fs::path> part = find_package_path(dependency->folder, inner);
+      if (!part && report_other_version(name, *path, origin)) return;
+      import.package = package_at(import.path, part, *dependency);
     } else {
       return;
     }
@@ -200,6 +202,18 @@ class Loader {
       result_.program.dependency_folders.push_back(root->folder);
     }
     return root;
+  }
+
+  /// What a stand-in lacks may well be in the version that it stands in for, so the import cannot be judged.
+  bool report_other_version(const std::string& name, const std::string& path, Origin origin) {
+    const std::optional<LocatedPackage> located = request_.packages->locate(name);
+    if (!located || located->other_version.empty()) return false;
+    report(kMissingDependencyRule,
+           fmt::format("`{}` is not in {}, which stands in for another version, {}", path,
+                       display_path(located->folder), located->other_version),
+           origin, "depend on the local version, or map the pinned one to a folder under `sources` in crosscheck.yaml");
+    result_.dependency_missing = true;
+    return true;
   }
 
   std::string import_advice(const std::string& path, const ImportRoot& root) const {

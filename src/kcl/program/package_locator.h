@@ -14,6 +14,8 @@ struct LocatedPackage {
   /// Set when `folder` is empty: what went wrong, and how to supply the package.
   std::string problem;
   std::string remedy;
+  /// Set when `folder` is a local module that stands in for another version of itself: the source that was asked for.
+  std::string other_version;
 };
 
 /// Answers the loader's questions about one module's dependencies. Called from several threads.
