@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/calendar.h"
 #include "base/duration.h"
 #include "base/text.h"
 #include "cel/formats/ascii.h"
@@ -58,39 +59,14 @@ std::optional<int64_t> nanoseconds_in(std::string_view unit) {
 
 }  // namespace
 
-// Years are counted from March, so that the leap day comes last; an era is 400 years.
-int64_t days_since_epoch(int year, int month, int day) {
-  const int64_t shifted_year = year + 400 - (month <= 2 ? 1 : 0);
-  const int64_t day_of_year = (153 * (month + (month > 2 ? -3 : 9)) + 2) / 5 + day - 1;
-  return shifted_year * 365 + shifted_year / 4 - shifted_year / 100 + shifted_year / 400 + day_of_year - 719468 -
-         146097;
-}
-
-CivilTime to_civil(int64_t seconds) {
-  const int64_t of_day = (seconds % kSecondsPerDay + kSecondsPerDay) % kSecondsPerDay;
-  const int64_t days = (seconds - of_day) / kSecondsPerDay;
-  CivilTime time;
-  time.year = static_cast<int>(1971 + days * 400 / 146097);
-  while (days_since_epoch(time.year, 1, 1) > days) --time.year;
-  time.month = 12;
-  while (days_since_epoch(time.year, time.month, 1) > days) --time.month;
-  time.day = static_cast<int>(days - days_since_epoch(time.year, time.month, 1)) + 1;
-  time.day_of_year = static_cast<int>(days - days_since_epoch(time.year, 1, 1));
-  time.weekday = static_cast<int>((days % 7 + 11) % 7);
-  time.hour = static_cast<int>(of_day / 3600);
-  time.minute = static_cast<int>(of_day / 60 % 60);
-  time.second = static_cast<int>(of_day % 60);
-  return time;
-}
-
 std::optional<Timestamp> parse_date(std::string_view text) {
   const int year = take_number(text, 4, "-");
   const int month = take_number(text, 2, "-");
   const int day = take_number(text, 2);
   if (year < 0 || month < 1 || month > 12 || day < 1 || !text.empty()) return std::nullopt;
-  const int64_t seconds = days_since_epoch(year, month, day) * kSecondsPerDay;
-  if (to_civil(seconds).day != day) return std::nullopt;
-  return Timestamp{seconds, 0};
+  const CalendarTime date{year, month, day};
+  if (!date.has_valid_date()) return std::nullopt;
+  return Timestamp{date.unix_seconds(), 0};
 }
 
 std::optional<Timestamp> parse_timestamp(std::string_view text) {
@@ -120,7 +96,7 @@ std::optional<Timestamp> parse_timestamp(std::string_view text) {
 }
 
 std::string format_timestamp(Timestamp time) {
-  const CivilTime civil = to_civil(time.seconds);
+  const CalendarTime civil = CalendarTime::from_unix(time.seconds);
   return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", civil.year, civil.month, civil.day, civil.hour,
                      civil.minute, civil.second, fraction_of(time.nanos));
 }

@@ -18,20 +18,6 @@ struct Timestamp {
   friend auto operator<=>(const Timestamp&, const Timestamp&) = default;
 };
 
-struct CivilTime {
-  int year = 0;
-  int month = 0;  ///< From 1.
-  int day = 0;    ///< From 1.
-  int hour = 0;
-  int minute = 0;
-  int second = 0;
-  int weekday = 0;      ///< Sunday is 0.
-  int day_of_year = 0;  ///< From 0.
-};
-
-CivilTime to_civil(int64_t seconds);
-int64_t days_since_epoch(int year, int month, int day);
-
 /// `2006-01-02`, as midnight.
 std::optional<Timestamp> parse_date(std::string_view text);
 /// RFC 3339 as Go reads it.

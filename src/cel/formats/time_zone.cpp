@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/calendar.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cel/formats/ascii.h"
@@ -35,10 +36,10 @@ int64_t rule_instant(std::string_view rule, int year) {
   const std::vector<std::string_view> date = split(halves[0].substr(1), '.');
   if (!rule.starts_with('M') || date.size() != 3) throw Unsupported{"the time zone has a rule that we cannot read"};
   const auto month = static_cast<int>(parse_int(date[0]).value_or(1));
-  const int64_t first = days_since_epoch(year, month, 1);
-  int64_t day = first + (parse_int(date[2]).value_or(0) - to_civil(first * kSecondsPerDay).weekday + 7) % 7 +
+  const int64_t first = CalendarTime{year, month, 1}.unix_seconds() / kSecondsPerDay;
+  int64_t day = first + (parse_int(date[2]).value_or(0) - CalendarTime{year, month, 1}.weekday() + 7) % 7 +
                 7 * (parse_int(date[1]).value_or(1) - 1);
-  if (to_civil(day * kSecondsPerDay).month != month) day -= 7;
+  if (CalendarTime::from_unix(day * kSecondsPerDay).month != month) day -= 7;
   return day * kSecondsPerDay + (halves.size() > 1 ? clock_seconds(halves[1]) : 7200);
 }
 
@@ -57,7 +58,7 @@ int64_t posix_offset(std::string_view zone, int64_t seconds) {
   const int64_t standard = offsets.empty() ? 0 : offsets[0];
   if (parts.size() != 3 || parts[1].empty() || parts[2].empty()) return standard;
   const int64_t summer = offsets.size() > 1 ? offsets[1] : standard + 3600;
-  const int year = to_civil(seconds + standard).year;
+  const int year = CalendarTime::from_unix(seconds + standard).year;
   const int64_t start = rule_instant(parts[1], year) - standard;
   const int64_t end = rule_instant(parts[2], year) - summer;
   const bool in_summer = start < end ? seconds >= start && seconds < end : seconds >= start || seconds < end;

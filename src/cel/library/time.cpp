@@ -2,6 +2,9 @@
 
 #include <limits>
 
+#include <functional>
+
+#include "base/calendar.h"
 #include "cel/formats/time_zone.h"
 #include "cel/library/library.h"
 
@@ -27,12 +30,12 @@ Value time_between(const Call& call) {
   return Value::duration(nanoseconds);
 }
 
-template <int CivilTime::*Part, int Shift = 0>
+template <auto Part, int Shift = 0>
 Value calendar_part(const Call& call) {
   const int64_t seconds = call[0].as_timestamp().seconds;
   const std::optional<int64_t> offset = call.size() == 2 ? zone_offset(call[1].text(), seconds) : 0;
   if (!offset) return Value::error(fmt::format("unknown time zone {}", call[1].text()));
-  return Value::integer(to_civil(seconds + *offset).*Part + Shift);
+  return Value::integer(std::invoke(Part, CalendarTime::from_unix(seconds + *offset)) + Shift);
 }
 
 template <int64_t Unit>
@@ -52,15 +55,15 @@ void add_time(Library& library) {
   library.add("_-_(timestamp,timestamp) duration", time_between);
 
   const std::initializer_list<std::string_view> zone = {"", "string"};
-  library.add_each(zone, "timestamp::getFullYear($) int", calendar_part<&CivilTime::year>);
-  library.add_each(zone, "timestamp::getMonth($) int", calendar_part<&CivilTime::month, -1>);
-  library.add_each(zone, "timestamp::getDayOfYear($) int", calendar_part<&CivilTime::day_of_year>);
-  library.add_each(zone, "timestamp::getDate($) int", calendar_part<&CivilTime::day>);
-  library.add_each(zone, "timestamp::getDayOfMonth($) int", calendar_part<&CivilTime::day, -1>);
-  library.add_each(zone, "timestamp::getDayOfWeek($) int", calendar_part<&CivilTime::weekday>);
-  library.add_each(zone, "timestamp::getHours($) int", calendar_part<&CivilTime::hour>);
-  library.add_each(zone, "timestamp::getMinutes($) int", calendar_part<&CivilTime::minute>);
-  library.add_each(zone, "timestamp::getSeconds($) int", calendar_part<&CivilTime::second>);
+  library.add_each(zone, "timestamp::getFullYear($) int", calendar_part<&CalendarTime::year>);
+  library.add_each(zone, "timestamp::getMonth($) int", calendar_part<&CalendarTime::month, -1>);
+  library.add_each(zone, "timestamp::getDayOfYear($) int", calendar_part<&CalendarTime::day_of_year, -1>);
+  library.add_each(zone, "timestamp::getDate($) int", calendar_part<&CalendarTime::day>);
+  library.add_each(zone, "timestamp::getDayOfMonth($) int", calendar_part<&CalendarTime::day, -1>);
+  library.add_each(zone, "timestamp::getDayOfWeek($) int", calendar_part<&CalendarTime::weekday>);
+  library.add_each(zone, "timestamp::getHours($) int", calendar_part<&CalendarTime::hour>);
+  library.add_each(zone, "timestamp::getMinutes($) int", calendar_part<&CalendarTime::minute>);
+  library.add_each(zone, "timestamp::getSeconds($) int", calendar_part<&CalendarTime::second>);
   library.add_each(zone, "timestamp::getMilliseconds($) int", [](const Call& call) {
     return Value::integer(call[0].as_timestamp().nanos / kNanosPerMillisecond);
   });
