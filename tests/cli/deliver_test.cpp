@@ -6,6 +6,7 @@
 #include "doc/object.h"
 #include "support/check.h"
 #include "support/cluster.h"
+#include "support/open_crd.h"
 #include "support/program.h"
 
 namespace crosscheck::test {
@@ -18,13 +19,7 @@ std::string flux_crd(const std::string& group, const std::string& kind, const st
   if (const std::string folder = environment_variable("CROSSCHECK_TEST_CRDS"); !folder.empty()) {
     return read_file(fs::path(folder) / fmt::format("{}_{}.yaml", group, plural));
   }
-  return fmt::format(
-      "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {{name: {2}.{0}}}, spec: "
-      "{{group: {0}, scope: "
-      "Namespaced, names: {{kind: {1}, plural: {2}}}, versions: [{{name: v1, served: true, storage: true, "
-      "subresources: {{status: "
-      "{{}}}}, schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}]}}}}",
-      group, kind, plural);
+  return open_crd({.group = group, .kind = kind, .plural = plural, .has_status_subresource = true});
 }
 
 std::vector<std::unique_ptr<Cluster>> start_flux_clusters() {

@@ -6,24 +6,18 @@
 #include "net/socket.h"
 #include "support/check.h"
 #include "support/cluster.h"
+#include "support/open_crd.h"
 #include "support/program.h"
 
 namespace crosscheck::test {
 namespace {
 
 void install_kind(Cluster& cluster, const std::string& kind, const char* scope, const char* category) {
-  cluster.apply_yaml(fmt::format(R"(
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {{name: {1}s.cloud.test}}
-spec:
-  group: cloud.test
-  scope: {2}
-  names: {{kind: {0}, plural: {1}s, categories: [{3}]}}
-  versions:
-  - {{name: v1, served: true, storage: true, schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}}}
-)",
-                                 kind, to_lower_ascii(kind), scope, category));
+  cluster.apply_yaml(open_crd({.group = "cloud.test",
+                               .kind = kind,
+                               .plural = to_lower_ascii(kind) + "s",
+                               .scope = scope,
+                               .category = category}));
 }
 
 /// A managed resource that asks for size 1.

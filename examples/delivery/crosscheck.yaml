@@ -1,0 +1,3 @@
+version: 1
+cluster_groups:
+  prod: ["prod-??"]

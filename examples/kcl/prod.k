@@ -1,0 +1,3 @@
+app: App {
+    labels.tier = "prod"
+}

@@ -1,0 +1,7 @@
+checks:
+  tagNotSpecified: danger
+  hostPIDSet: danger
+  readinessProbeMissing: warning
+exemptions:
+  - controllerNames: [web]
+    rules: [readinessProbeMissing]
