@@ -57,12 +57,44 @@ void ReportOptions::apply_baseline(report::Findings& findings, Sources& sources)
     report::apply_baseline(doc::parse_json(baseline), write_baseline_, findings, sources);
   } else if (!baseline_.empty()) {
     report::apply_baseline(doc::load_document(sources, baseline_), baseline_, findings, sources);
+  } else if (!adopted_baseline_.is_null()) {
+    report::apply_baseline(adopted_baseline_["content"], adopted_baseline_["path"].str(), findings, sources,
+                           adopted_baseline_["directory"].str());
   }
 }
 
+doc::Value ReportOptions::terms(Sources& sources) const {
+  doc::Value terms = doc::Value::map({{"failOn", fail_on_}, {"allowUnchecked", allow_unchecked_}});
+  if (baseline_.empty()) return terms;
+  terms.set("baseline", doc::Value::map({{"path", fs::absolute(baseline_).string()},
+                                         {"directory", fs::current_path().string()},
+                                         {"content", doc::load_document(sources, baseline_)}}));
+  return terms;
+}
+
+void ReportOptions::adopt(const doc::Value& terms) {
+  if (fail_on_.empty()) fail_on_ = terms["failOn"].str();
+  allow_unchecked_ |= terms["allowUnchecked"].as_bool();
+  adopted_baseline_ = terms["baseline"];
+}
+
 int ReportOptions::finish(report::Report report, const Sources& sources, const std::string* text) const {
+  conclude(report, sources);
+  return write(report, sources, text);
+}
+
+int ReportOptions::finish_part(report::Report report, report::Criterion rest, const Sources& sources) const {
+  conclude(report, sources);
+  report.criteria.push_back(std::move(rest));
+  return write(report, sources, nullptr);
+}
+
+void ReportOptions::conclude(report::Report& report, const Sources& sources) const {
   report.findings = report::merge_findings(std::move(report.findings), sources);
   report.ok = report::passes(report, {.fail_on = severity_named(fail_on_), .allow_unchecked = allow_unchecked_});
+}
+
+int ReportOptions::write(const report::Report& report, const Sources& sources, const std::string* text) const {
   for (const ReportOutput& output : parse_outputs(formats_)) {
     const report::TextStyle style{.color = output.file.empty() && use_color(), .verbose = verbose_};
     const bool is_given = text != nullptr && output.format == report::Format::kText;

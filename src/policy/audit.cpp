@@ -1,7 +1,5 @@
 #include "policy/audit.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
@@ -9,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "policy/config/readers.h"
+#include "policy/criteria.h"
 #include "policy/engine/field_types.h"
 #include "policy/engine/runner.h"
 #include "policy/rules/table.h"
@@ -102,45 +101,6 @@ void append_audit(Audit& whole, Audit part) {
   report::append(whole.findings, std::move(part.findings));
 }
 
-struct Tally {
-  std::size_t errors = 0;
-  std::size_t warnings = 0;
-  std::size_t waived = 0;
-  std::size_t unchecked = 0;
-};
-
-Tally tally_of(Tool tool, const report::Findings& findings) {
-  const std::string prefix = std::string(tool_name(tool)) + "/";
-  Tally tally;
-  for (const report::Finding& finding : findings) {
-    const auto is_own = [&](const std::string& id) { return id.starts_with(prefix); };
-    if (std::none_of(finding.rules.begin(), finding.rules.end(), is_own)) continue;
-    if (finding.waived) {
-      ++tally.waived;
-    } else if (finding.concern == kUncheckedConcern) {
-      ++tally.unchecked;
-    } else {
-      ++(finding.severity == report::Severity::kError ? tally.errors : tally.warnings);
-    }
-  }
-  return tally;
-}
-
-report::Criterion judge_tool(Tool tool, std::size_t rule_count, const Tally& tally, int score, bool gates_on_score) {
-  const bool is_polaris = tool == Tool::kPolaris;
-  const bool scores_low = is_polaris && gates_on_score && score < kPassingScore;
-  std::vector<std::string> parts = {count_of(rule_count, "rule")};
-  if (is_polaris)
-    parts.push_back(fmt::format("score {}{}", score, scores_low ? fmt::format(" (below {})", kPassingScore) : ""));
-  if (tally.errors > 0) parts.push_back(count_of(tally.errors, is_polaris ? "danger" : "error"));
-  if (tally.warnings > 0) parts.push_back(count_of(tally.warnings, "warning"));
-  if (tally.waived > 0) parts.push_back(fmt::format("{} waived", tally.waived));
-  if (tally.unchecked > 0) parts.push_back(fmt::format("{} not evaluated", tally.unchecked));
-  report::Status status = tally.unchecked > 0 ? report::Status::kUnchecked : report::Status::kPass;
-  if (tally.errors > 0 || scores_low) status = report::Status::kFail;
-  return {std::string(tool_name(tool)), status, join(parts, ", ")};
-}
-
 }  // namespace
 
 Auditor::Auditor(const Settings& settings, Sources& sources)
@@ -178,16 +138,7 @@ Audit Auditor::audit_manifests(const std::vector<Manifest>& manifests, unsigned 
 }
 
 std::vector<report::Criterion> Auditor::criteria(const report::Findings& findings, std::optional<int> score) const {
-  std::vector<report::Criterion> criteria;
-  for (const Tool tool : kTools) {
-    const auto rule_count = static_cast<std::size_t>(
-        std::count_if(rules_->rules.begin(), rules_->rules.end(), [&](const Rule& rule) { return rule.tool == tool; }));
-    if (rule_count == 0) continue;
-    criteria.push_back(
-        score ? judge_tool(tool, rule_count, tally_of(tool, findings), *score, rules_->gates_on_score)
-              : report::Criterion{std::string(tool_name(tool)), report::Status::kUnchecked, "nothing to check"});
-  }
-  return criteria;
+  return judge_tools(gates_of(*rules_), findings, score);
 }
 
 const report::Findings& Auditor::warnings() const { return rules_->warnings; }

@@ -18,15 +18,17 @@ constexpr int kBaselineVersion = 1;
 
 bool can_be_baselined(const Finding& finding) { return !finding.waived && finding.severity != Severity::kNote; }
 
-doc::Value identity_of(const Finding& finding, const Sources& sources, const fs::path& baseline) {
+doc::Value identity_of(const Finding& finding, const Sources& sources, const fs::path& baseline,
+                       const fs::path& directory = {}) {
   constexpr std::size_t kDigestLength = 12;
   const Location location = sources.locate(finding.origin);
   doc::Value identity = doc::Value::map({{"rule", join(finding.rules, ",")}});
   if (!location.path.empty()) {
     const fs::path folder = fs::absolute(baseline).lexically_normal().parent_path();
     const bool is_file = !location.path.starts_with('<');
-    identity.set("file", is_file ? fs::absolute(location.path).lexically_normal().lexically_relative(folder).string()
-                                 : location.path);
+    identity.set(
+        "file", is_file ? fs::absolute(directory / location.path).lexically_normal().lexically_relative(folder).string()
+                        : location.path);
   }
   if (finding.object) {
     const std::string& space = finding.object->namespace_name;
@@ -60,7 +62,7 @@ std::string make_baseline(const Findings& findings, const Sources& sources, cons
 }
 
 void apply_baseline(const doc::Value& baseline, const std::filesystem::path& path, Findings& findings,
-                    const Sources& sources) {
+                    const Sources& sources, const std::filesystem::path& directory) {
   if (baseline["version"] != kBaselineVersion || !baseline["baseline"].is_list()) {
     throw Error(fmt::format("{} is not a version {} baseline", display_path(path), kBaselineVersion), baseline.place(),
                 "make one with --write-baseline");
@@ -73,7 +75,8 @@ void apply_baseline(const doc::Value& baseline, const std::filesystem::path& pat
         doc::expect_kind(entry["count"], "`count`", doc::Kind::kInt).as_int(1), 0, std::ssize(findings));
   }
   for (Finding& finding : findings) {
-    if (!can_be_baselined(finding) || remaining[identity_key(identity_of(finding, sources, path))]-- <= 0) continue;
+    if (!can_be_baselined(finding) || remaining[identity_key(identity_of(finding, sources, path, directory))]-- <= 0)
+      continue;
     finding.waived = true;
     finding.waiver_reason = kBaselineReason;
   }

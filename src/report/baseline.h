@@ -18,7 +18,8 @@ inline constexpr std::string_view kBaselineReason = "in the baseline";
 std::string make_baseline(const Findings& findings, const Sources& sources, const std::filesystem::path& path);
 
 /// Waives as many findings of each identity as the baseline counted. Throws `Error` if it is not a baseline.
+/// `directory` is the working directory in which `sources` were named, if that is not ours.
 void apply_baseline(const doc::Value& baseline, const std::filesystem::path& path, Findings& findings,
-                    const Sources& sources);
+                    const Sources& sources, const std::filesystem::path& directory = {});
 
 }  // namespace crosscheck::report

@@ -11,6 +11,7 @@
 #include "kcl/lint/branches.h"
 #include "kcl/program/parse_cache.h"
 #include "validate/explore/explore.h"
+#include "validate/facts.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::validate {
@@ -30,22 +31,19 @@ bool is_new_line(Origin origin, const Sources& sources, const diff::BaseTree& ba
          copies_in(sources.text(sources.outermost(origin).file)) > copies_in(decode_text(read_file(old)));
 }
 
-bool is_already_found(const report::Finding& finding, const std::vector<Work>& works, const Sources& sources) {
-  for (const Work& work : works) {
-    for (const Outcome& outcome : work.outcomes) {
-      const auto is_same = [&](const report::Finding& other) {
-        return other.rules[0] == finding.rules[0] &&
-               sources.outermost(other.origin) == sources.outermost(finding.origin);
-      };
-      if (std::any_of(outcome.findings.begin(), outcome.findings.end(), is_same)) return true;
-    }
-  }
-  return false;
+report::Finding unreached_branch_note(const kcl::ComposingBranch& branch) {
+  return {.rules = {"render/unreached-branch"},
+          .severity = report::Severity::kNote,
+          .message = fmt::format("no example makes this {}, so {} that it composes is not checked",
+                                 branch.when_true ? "true" : "false",
+                                 branch.kind.empty() ? "the resource" : "the " + branch.kind),
+          .origin = branch.condition,
+          .fix = "add an example that does, or run `crosscheck explore`"};
 }
 
 }  // namespace
 
-Work name_unreached_branches(const Session& session, const std::vector<Work>& works) {
+std::vector<Work> name_unreached_branches(const Session& session, const std::vector<Work>& works) {
   std::map<FileId, kcl::Version> files;
   std::map<std::tuple<FileId, std::uint32_t, bool>, bool> taken;
   for (const Work& work : works) {
@@ -54,45 +52,39 @@ Work name_unreached_branches(const Session& session, const std::vector<Work>& wo
       taken[{branch.origin.file, branch.origin.offset, branch.when_true}] |= branch.taken;
     }
   }
-  report::Findings notes;
+  std::vector<Work> notes;
   for (const auto& [file, version] : files) {
     for (const kcl::ComposingBranch& branch :
          kcl::find_composing_branches(*session.engine().parse_cache().parse(file, version))) {
       const auto way = taken.find({file, branch.condition.offset, branch.when_true});
-      // If neither way was taken, an outer branch is the one to name.
-      if (way == taken.end() || way->second || !taken[{file, branch.condition.offset, !branch.when_true}]) continue;
-      notes.push_back({.rules = {"render/unreached-branch"},
-                       .severity = report::Severity::kNote,
-                       .message = fmt::format("no example makes this {}, so {} that it composes is not checked",
-                                              branch.when_true ? "true" : "false",
-                                              branch.kind.empty() ? "the resource" : "the " + branch.kind),
-                       .origin = branch.condition,
-                       .fix = "add an example that does, or run `crosscheck explore`"});
+      if (way == taken.end()) continue;
+      std::string fact = branch_taken(session.sources(), branch.condition, branch.when_true);
+      if (way->second) {
+        notes.push_back({.shows = {std::move(fact)}});
+      } else if (taken[{file, branch.condition.offset, !branch.when_true}]) {
+        // If neither way was taken, an outer branch is the one to name.
+        notes.push_back({.unless = std::move(fact)});
+        notes.back().add(Check::kNone, {unreached_branch_note(branch)});
+      }
     }
   }
-  Work work;
-  work.add(Check::kNone, std::move(notes));
-  return work;
+  return notes;
 }
 
-Work explore_changes(const Session& session, const workspace::Scope& scope, const diff::BaseTree& base,
-                     const std::vector<Work>& works) {
-  Work work;
-  if (scope.compositions.empty()) return work;
+Work explore_changes(const Session& session, const workspace::Scope& scope, const workspace::Document& composition,
+                     const diff::BaseTree& base) {
   const Sources& sources = session.sources();
-  report::Report explored = explore::explore(session, scope, {.runs = kRunsForChangedCode}).report;
+  const workspace::Scope alone{.path = scope.path, .targets = scope.targets, .compositions = {&composition}};
+  report::Report explored = explore::explore(session, alone, {.runs = kRunsForChangedCode}).report;
   std::erase_if(explored.findings, [&](const report::Finding& finding) {
-    const bool is_changed = is_new_line(finding.origin, sources, base) ||
-                            std::any_of(finding.related.begin(), finding.related.end(), [&](const Related& related) {
-                              return is_new_line(related.origin, sources, base);
-                            });
-    return !is_changed || is_already_found(finding, works, sources);
+    return !is_new_line(finding.origin, sources, base) &&
+           std::none_of(finding.related.begin(), finding.related.end(),
+                        [&](const Related& related) { return is_new_line(related.origin, sources, base); });
   });
   const bool is_complete =
       std::none_of(explored.targets.begin(), explored.targets.end(),
                    [](const report::Target& target) { return target.status == report::Status::kUnchecked; });
-  work.outcomes.push_back({Check::kExplore, is_complete, std::move(explored.findings)});
-  return work;
+  return {.outcomes = {{Check::kExplore, is_complete, std::move(explored.findings)}}, .only_new = true};
 }
 
 }  // namespace crosscheck::validate

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "doc/object.h"
 #include "doc/path.h"
+#include "validate/facts.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -24,31 +27,38 @@ void lower_to(report::Severity most, report::Findings& findings) {
   for (report::Finding& finding : findings) finding.severity = std::min(finding.severity, most);
 }
 
-// Flux fills in `${name}` before the cluster sees the field, so what we have is not its value.
-void excuse_variables(const std::vector<doc::Value>& objects, report::Findings& findings) {
-  for (report::Finding& finding : findings) {
-    const auto object = std::find_if(objects.begin(), objects.end(), [&](const doc::Value& candidate) {
-      return finding.object == report::ObjectRef::of(candidate);
-    });
-    try {
-      const doc::Value* value =
-          object == objects.end() ? nullptr : doc::find_at(*object, doc::parse_path(finding.path));
-      if (value == nullptr || !has_substring(value->str(), "${") || finding.rules[0] == "schema/unknown-field")
-        continue;
-    } catch (const Error&) {
-      continue;
-    }
-    finding.severity = report::Severity::kNote;
-    finding.message = "not checked, as it holds a variable: " + finding.message;
+bool has_variable(const doc::Value& value) {
+  return has_substring(value.str(), "${") || std::any_of(value.items().begin(), value.items().end(), has_variable) ||
+         std::any_of(value.entries().begin(), value.entries().end(),
+                     [](const doc::Entry& entry) { return has_variable(entry.value); });
+}
+
+bool holds_variable(const doc::Value& object, const std::string& path) {
+  try {
+    const doc::Value* value = doc::find_at(object, doc::parse_path(path));
+    return value != nullptr && has_substring(value->str(), "${");
+  } catch (const Error&) {
+    return false;
   }
 }
 
-// An XRD of the older kind may well run on Crossplane 1.
-void excuse_crossplane_1_field(report::Findings& findings) {
+// Flux fills in `${name}` before the cluster sees the field, so what we have is not its value.
+void excuse_variables(const std::vector<doc::Value>& objects, report::Findings& findings) {
+  if (findings.empty()) return;
+  const auto key_of = [](const report::ObjectRef& ref) {
+    return std::array{ref.name, ref.kind, ref.namespace_name, ref.api_version};
+  };
+  std::map<std::array<std::string, 4>, const doc::Value*> with_variables;
+  for (const doc::Value& object : objects) {
+    if (has_variable(object)) with_variables.emplace(key_of(report::ObjectRef::of(object)), &object);
+  }
+  if (with_variables.empty()) return;
   for (report::Finding& finding : findings) {
-    if (finding.rules[0] != "schema/unknown-field" || finding.path != "spec.publishConnectionDetailsTo") continue;
-    finding.severity = report::Severity::kWarning;
-    finding.message = "`spec.publishConnectionDetailsTo` exists only in Crossplane 1";
+    if (!finding.object || finding.rules[0] == "schema/unknown-field") continue;
+    const auto object = with_variables.find(key_of(*finding.object));
+    if (object == with_variables.end() || !holds_variable(*object->second, finding.path)) continue;
+    finding.severity = report::Severity::kNote;
+    finding.message = "not checked, as it holds a variable: " + finding.message;
   }
 }
 
@@ -113,9 +123,7 @@ class TargetChecker {
 
   void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final) {
     options.xrd = session_.xrd_of(object, (chain_.empty() ? &example_ : chain_.back())->path);
-    schema::Verdict verdict = session_.catalog().check(object, options);
-    if (options.xrd != nullptr && options.xrd->scope() == schema::Scope::kLegacyCluster)
-      excuse_crossplane_1_field(verdict.findings);
+    schema::Verdict verdict = session_.check_schema(object, options);
     if (verdict.outcome == schema::Outcome::kNoSchema) {
       work_.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));
       if (session_.options().error_on_missing_schemas) {
@@ -161,7 +169,7 @@ class TargetChecker {
       if (!step.unchecked.empty() || !step.kcl_version) continue;
       work_.kcl_versions.insert(*step.kcl_version);
       for (const kcl::Branch& branch : step.coverage) work_.branches.emplace_back(*step.kcl_version, branch);
-      work_.rendered_modules.insert(step.kcl_module);
+      if (!step.kcl_module.empty()) work_.shows.insert(module_ran(session_.workspace(), step.kcl_module));
       if (chain_.size() == 1) work_.target->extra.set("kclVersion", kcl::to_string(*step.kcl_version));
     }
   }
@@ -210,7 +218,7 @@ class TargetChecker {
 
   void render(const workspace::Document& xr, const workspace::Document& composition) {
     chain_.push_back(&composition);
-    work_.rendered_compositions.insert(&composition);
+    work_.shows.insert(composition_ran(session_.workspace(), composition));
     report::Findings notes;
     compose::RenderInput input = session_.render_input_for(xr, composition, notes);
     input.record_coverage = true;
@@ -280,10 +288,10 @@ Work check_target(const Session& session, const workspace::Target& target) {
   return TargetChecker(session, *target.example).check(target);
 }
 
-Work report_missing_example(const workspace::Document& composition) {
+Work report_missing_example(const Session& session, const workspace::Document& composition) {
   const std::string& name = doc::name_of(composition.value);
   const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
-  Work work{.target = report::Target{.composition = name}};
+  Work work{.target = report::Target{.composition = name}, .unless = composition_ran(session.workspace(), composition)};
   work.add_unchecked(
       Check::kRender,
       {{.rules = {"render/no-example"},

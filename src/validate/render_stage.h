@@ -13,7 +13,7 @@ inline constexpr std::size_t kMaxNestingDepth = 10;
 /// checks what comes out for duplicates, against schemas and against policy.
 Work check_target(const Session& session, const workspace::Target& target);
 
-/// The row and the warning for a composition that no example renders.
-Work report_missing_example(const workspace::Document& composition);
+/// The row and the warning for a composition, unless an example renders it.
+Work report_missing_example(const Session& session, const workspace::Document& composition);
 
 }  // namespace crosscheck::validate

@@ -9,6 +9,7 @@
 #include "kcl/lint/lint.h"
 #include "kcl/settings.h"
 #include "kcl/testing.h"
+#include "validate/facts.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -142,6 +143,10 @@ Work run_module(const Session& session, const std::filesystem::path& folder) {
   } catch (const Error& error) {
     work.add(Check::kRun, {report::finding_from(error, "kcl/settings")});
   }
+  for (Outcome& outcome : work.outcomes) {
+    if (outcome.findings.size() == 1 && outcome.findings[0].rules[0] == kNeedsOptionsRule)
+      outcome.passes_if = module_ran(session.workspace(), folder);
+  }
   return work;
 }
 
@@ -172,12 +177,6 @@ Work test_package(const Session& session, const std::filesystem::path& module, c
     work.add(Check::kTests, {report::finding_from(error, "kcl/settings")});
   }
   return work;
-}
-
-void credit_rendered_module(Work& run) {
-  for (Outcome& outcome : run.outcomes) {
-    if (outcome.findings.size() == 1 && outcome.findings[0].rules[0] == kNeedsOptionsRule) outcome = {Check::kRun};
-  }
 }
 
 }  // namespace crosscheck::validate

@@ -1,6 +1,6 @@
 #include "validate/session.h"
 
-#include <algorithm>
+#include <map>
 
 #include "kcl/named_version.h"
 #include "workspace/layout.h"
@@ -38,6 +38,15 @@ schema::CatalogOptions catalog_options(const workspace::Config& config, const Op
           .offline = options.offline};
 }
 
+// An XRD of the older kind may well run on Crossplane 1.
+void excuse_crossplane_1_field(report::Findings& findings) {
+  for (report::Finding& finding : findings) {
+    if (finding.rules[0] != "schema/unknown-field" || finding.path != "spec.publishConnectionDetailsTo") continue;
+    finding.severity = report::Severity::kWarning;
+    finding.message = "`spec.publishConnectionDetailsTo` exists only in Crossplane 1";
+  }
+}
+
 }  // namespace
 
 Session::Session(const workspace::Workspace& workspace, std::filesystem::path focus, Options options, Sources& sources)
@@ -60,13 +69,12 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
       readiness_(renderer_, sources, workspace.config.observed_status),
       catalog_(sources, catalog_options(workspace.config, options_)),
       auditor_(options_.policy, sources) {
-  std::vector<const workspace::XrdDocument*> xrds;
-  xrds.reserve(workspace.xrds.size());
-  for (const workspace::XrdDocument& xrd : workspace.xrds) xrds.push_back(&xrd);
-  std::stable_sort(xrds.begin(), xrds.end(), [inside = focus_ / "-"](const auto* a, const auto* b) {
-    return workspace::distance(inside, a->path) < workspace::distance(inside, b->path);
-  });
-  for (const workspace::XrdDocument* xrd : xrds) catalog_.add(xrd->xrd.document());
+  // Of two XRDs for one kind the catalogue keeps the first, for the checks that have no file to be near to.
+  std::multimap<workspace::Distance, const schema::Xrd*> xrds;
+  const std::filesystem::path inside = focus_ / "-";
+  for (const workspace::XrdDocument& xrd : workspace.xrds)
+    xrds.emplace(workspace::distance(inside, xrd.path), &xrd.xrd);
+  for (const auto& [distance, xrd] : xrds) catalog_.add(xrd->document());
   for (const FileId file : workspace.crd_files) catalog_.add_text(file);
 }
 
@@ -83,6 +91,15 @@ kcl::CompileRequest Session::compile_request_for(const std::filesystem::path& fo
 const schema::Xrd* Session::xrd_of(const doc::Value& object, const std::filesystem::path& near) const {
   const workspace::XrdDocument* definition = workspace::xrd_for(workspace_, object, near);
   return definition == nullptr ? nullptr : &definition->xrd;
+}
+
+schema::Verdict Session::check_schema(const doc::Value& object, const schema::CheckOptions& options) const {
+  schema::Verdict verdict = catalog_.check(object, options);
+  if (options.xrd != nullptr && options.xrd->scope() == schema::Scope::kLegacyCluster && !verdict.findings.empty()) {
+    excuse_crossplane_1_field(verdict.findings);
+    verdict.outcome = schema::outcome_of(verdict);
+  }
+  return verdict;
 }
 
 compose::RenderInput Session::render_input_for(const workspace::Document& xr, const workspace::Document& composition,

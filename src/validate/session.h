@@ -42,6 +42,9 @@ class Session {
   /// The XRD nearest to the file `near` for an object of a composite kind, or null. A repository may have two.
   const schema::Xrd* xrd_of(const doc::Value& object, const std::filesystem::path& near) const;
 
+  /// `catalog().check`, allowing for the Crossplane that `options.xrd` may run on.
+  schema::Verdict check_schema(const doc::Value& object, const schema::CheckOptions& options) const;
+
   compose::RenderInput render_input_for(const workspace::Document& xr, const workspace::Document& composition,
                                         report::Findings& notes) const;
 

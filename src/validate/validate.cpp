@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <map>
 
+#include "base/digest.h"
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "doc/object.h"
+#include "report/waiver.h"
 #include "validate/beyond_examples.h"
 #include "validate/composition_code.h"
+#include "validate/facts.h"
 #include "validate/flux/flux_stage.h"
 #include "validate/format_stage.h"
 #include "validate/render_stage.h"
@@ -18,12 +22,6 @@
 
 namespace crosscheck::validate {
 namespace {
-
-using Job = std::function<Work()>;
-
-std::vector<Work> run_jobs(const std::vector<Job>& jobs) {
-  return parallel_map(jobs, [](const Job& job) { return job(); });
-}
 
 // Each folder with tests, and the module that it belongs to (itself, if there is none).
 std::map<fs::path, fs::path> test_folders(const workspace::Scope& scope) {
@@ -60,7 +58,7 @@ Work report_omissions(const workspace::Scope& scope) {
   return work;
 }
 
-void list_skipped(const workspace::Scope& scope, const Sources& sources, report::Report& report) {
+doc::Value list_skipped(const workspace::Scope& scope, const Sources& sources) {
   doc::Value skipped = doc::Value::list();
   for (const workspace::Omission* omission : scope.omissions) {
     if (omission->kind != workspace::Omission::Kind::kNotAnExample) continue;
@@ -68,72 +66,162 @@ void list_skipped(const workspace::Scope& scope, const Sources& sources, report:
     skipped.push_back(
         doc::Value::map({{"file", place.path}, {"line", place.line}, {"reason", omission->finding.message}}));
   }
-  if (!skipped.empty()) {
-    report.remarks.push_back(
-        fmt::format("Not taken for examples: {} of goldens, assertions, patches or templates (`skipped` in the JSON).",
-                    count_of(skipped.size(), "document")));
-  }
-  report.extra.set("skipped", std::move(skipped));
+  return skipped;
 }
 
-// What only the renders can tell: which compositions and modules none of them reached.
-void account_for_renders(const workspace::Scope& scope, const std::vector<fs::path>& modules,
-                         std::vector<Work>& works) {
-  std::set<fs::path> rendered_modules;
-  std::set<const workspace::Document*> rendered_compositions;
-  for (Work& work : works) {
-    rendered_modules.merge(work.rendered_modules);
-    rendered_compositions.merge(work.rendered_compositions);
+/// Lists the jobs of the whole run, which every shard does alike, and runs those of one shard.
+class Gatherer {
+ public:
+  Gatherer(const Session& session, const workspace::Scope& scope, const Run& run, Shard shard)
+      : session_(session), scope_(scope), run_(run), shard_(shard) {}
+
+  Evidence gather() && {
+    // Rewriting must end before anything reads the files; checking need not.
+    if (run_.fix) {
+      add_format_jobs();
+      run_jobs();
+    }
+    // The XRs that Flux builds are examples, so a shard cannot list the jobs without them.
+    const bool needs_flux = !session_.workspace().xrds.empty() || shard_.owns(kFluxJob);
+    FluxResult flux = needs_flux ? check_flux(session_, scope_) : FluxResult();
+    targets_ = with_built_examples(session_.workspace(), scope_.targets, flux.built_xrs);
+
+    add_code_jobs();
+    if (!run_.fix) add_format_jobs();
+    for (const workspace::Document* composition : scope_.compositions)
+      add("example", *composition, [this, composition] { return report_missing_example(session_, *composition); });
+    add(kFluxJob, [&flux] { return std::move(flux.work); });
+    add("files", [this] { return report_omissions(scope_); });
+    run_jobs();
+    if (run_.changed_since != nullptr) explore();
+    if (!run_.snapshots.folder.empty()) check_snapshots();
+    add("configuration", [this] { return Work{.outcomes = {{Check::kNone, true, session_.auditor().warnings()}}}; });
+    run_jobs();
+    for (Work& note : name_unreached_branches(session_, evidence_.works)) {
+      note.position = job_count_;
+      keep(waived(std::move(note)));
+    }
+    describe_run();
+    return std::move(evidence_);
   }
-  for (std::size_t i = 0; i < modules.size(); ++i) {
-    if (rendered_modules.contains(modules[i])) credit_rendered_module(works[i]);
+
+ private:
+  static constexpr const char* kFluxJob = "flux";
+
+  struct Job {
+    std::size_t position;
+    std::function<Work()> run;
+  };
+
+  // `key` names the job, and so chooses its shard, whatever else the repository holds.
+  void add(const std::string& key, std::function<Work()> job) {
+    if (shard_.owns(key)) jobs_.push_back({job_count_, std::move(job)});
+    ++job_count_;
+    plan_ = plan_ * 31 + stable_hash(key);
   }
-  for (const workspace::Document* composition : scope.compositions) {
-    if (!rendered_compositions.contains(composition)) works.push_back(report_missing_example(*composition));
+
+  void add(std::string_view stage, const fs::path& path, std::function<Work()> job) {
+    add(fmt::format("{} {}", stage, stable_name(session_.workspace(), path)), std::move(job));
   }
-}
+
+  void add(std::string_view stage, const workspace::Document& document, std::function<Work()> job) {
+    add(fmt::format("{} {}/{}", stage, doc::namespace_of(document.value), doc::name_of(document.value)), document.path,
+        std::move(job));
+  }
+
+  void add_format_jobs() {
+    for (const fs::path& file : scope_.kcl_files)
+      add("format", file, [this, &file] { return check_format(session_, file, run_.fix); });
+  }
+
+  void add_code_jobs() {
+    for (const fs::path& module : runnable_folders(scope_))
+      add("run", module, [this, module] { return run_module(session_, module); });
+    for (const workspace::Target& target : targets_)
+      add("render", *target.example, [this, &target] { return check_target(session_, target); });
+    for (const auto& test : test_folders(scope_))
+      add("test", test.first, [this, test] { return test_package(session_, test.second, test.first); });
+    for (const workspace::Document* composition : scope_.compositions)
+      add("code", *composition, [this, composition] { return check_composition_code(session_, *composition); });
+  }
+
+  // A search uses every core itself.
+  void explore() {
+    for (const workspace::Document* composition : scope_.compositions) {
+      add("explore", *composition,
+          [this, composition] { return explore_changes(session_, scope_, *composition, *run_.changed_since); });
+      run_jobs();
+    }
+  }
+
+  void check_snapshots() {
+    const diff::Snapshots snapshots(session_, targets_, run_.snapshots);
+    // In the shard of the render, which has compiled the code.
+    for (std::size_t i = 0; i < targets_.size(); ++i)
+      add("render", *targets_[i].example, [&snapshots, i] { return snapshots.check(i); });
+    if (!run_.snapshots.update) add("snapshots", [&snapshots] { return snapshots.report_stale(); });
+    run_jobs();
+    if (!run_.snapshots.update || shard_.count > 1 || evidence_.facts.contains(kSnapshotNotRendered)) return;
+    for (const fs::path& file : snapshots.stale_files()) fs::remove(file);
+  }
+
+  Work waived(Work work) const {
+    for (Outcome& outcome : work.outcomes)
+      report::apply_waivers(session_.workspace().config.waivers, outcome.findings, session_.sources());
+    return work;
+  }
+
+  void keep(Work work) {
+    evidence_.facts.merge(work.shows);
+    if (!work.outcomes.empty() || !work.kcl_versions.empty()) evidence_.works.push_back(std::move(work));
+  }
+
+  void run_jobs() {
+    std::vector<Work> works = parallel_map(jobs_, [this](const Job& job) { return waived(job.run()); });
+    for (std::size_t i = 0; i < works.size(); ++i) {
+      works[i].position = jobs_[i].position;
+      keep(std::move(works[i]));
+    }
+    jobs_.clear();
+  }
+
+  void describe_run() {
+    evidence_.plan = fmt::format("{} jobs, {:016x}", job_count_, plan_);
+    evidence_.gates = policy::gates_of(session_.auditor().rules());
+    evidence_.skipped = list_skipped(scope_, session_.sources());
+    std::vector<std::string>& remarks = evidence_.remarks;
+    if (std::string remark = session_.catalog().version_remark(); !remark.empty()) remarks.push_back(std::move(remark));
+    remarks.insert(remarks.end(), session_.auditor().remarks().begin(), session_.auditor().remarks().end());
+    if (evidence_.skipped.empty()) return;
+    remarks.push_back(
+        fmt::format("Not taken for examples: {} of goldens, assertions, patches or templates (`skipped` in the JSON).",
+                    count_of(evidence_.skipped.size(), "document")));
+  }
+
+  const Session& session_;
+  const workspace::Scope& scope_;
+  const Run& run_;
+  Shard shard_;
+  std::vector<workspace::Target> targets_;
+  std::vector<Job> jobs_;  ///< Those of this shard that have not run yet.
+  std::size_t job_count_ = 0;
+  std::uint64_t plan_ = 0;
+  Evidence evidence_;
+};
 
 }  // namespace
 
-report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run) {
+Evidence gather(const Session& session, const workspace::Scope& scope, const Run& run, Shard shard) {
   if (scope.empty()) {
     throw Error(
         fmt::format("found no composition, example XR, KCL file or Flux Kustomization in {}", scope.path.string()), {},
         "run this in a Crossplane repository, or name one: `crosscheck validate PATH`");
   }
-  std::vector<Job> format_jobs;
-  format_jobs.reserve(scope.kcl_files.size());
-  for (const fs::path& file : scope.kcl_files)
-    format_jobs.emplace_back([&] { return check_format(session, file, run.fix); });
-  // Rewriting must end before anything reads the files; checking need not.
-  std::vector<Work> formatted = run.fix ? run_jobs(std::exchange(format_jobs, {})) : std::vector<Work>();
+  return Gatherer(session, scope, run, shard).gather();
+}
 
-  FluxResult flux = check_flux(session, scope);
-  const std::vector<workspace::Target> targets =
-      with_built_examples(session.workspace(), scope.targets, flux.built_xrs);
-  const std::vector<fs::path> modules = runnable_folders(scope);
-  const std::map<fs::path, fs::path> tests = test_folders(scope);
-  std::vector<Job> jobs;
-  jobs.reserve(modules.size());
-  for (const fs::path& module : modules) jobs.emplace_back([&] { return run_module(session, module); });
-  for (const workspace::Target& target : targets) jobs.emplace_back([&] { return check_target(session, target); });
-  for (const auto& test : tests) jobs.emplace_back([&] { return test_package(session, test.second, test.first); });
-  for (const workspace::Document* composition : scope.compositions) {
-    jobs.emplace_back([&session, composition] { return check_composition_code(session, *composition); });
-  }
-  jobs.insert(jobs.end(), format_jobs.begin(), format_jobs.end());
-
-  std::vector<Work> works = run_jobs(jobs);
-  account_for_renders(scope, modules, works);
-  std::move(formatted.begin(), formatted.end(), std::back_inserter(works));
-  works.push_back(std::move(flux.work));
-  works.push_back(report_omissions(scope));
-  works.push_back(name_unreached_branches(session, works));
-  if (run.changed_since != nullptr) works.push_back(explore_changes(session, scope, *run.changed_since, works));
-  if (!run.snapshots.folder.empty()) works.push_back(diff::check_snapshots(session, targets, run.snapshots));
-  report::Report report = judge(session, std::move(works), run.excuse);
-  list_skipped(scope, session.sources(), report);
-  return report;
+report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run) {
+  return judge(gather(session, scope, run), session.sources(), run.excuse);
 }
 
 }  // namespace crosscheck::validate

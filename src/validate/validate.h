@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/shard.h"
 #include "report/report.h"
 #include "validate/diff/base_tree.h"
 #include "validate/diff/snapshots.h"
@@ -18,7 +19,10 @@ struct Run {
   const diff::BaseTree* changed_since = nullptr;
 };
 
-/// The four stages over `scope`. Its findings are not yet merged. Throws `Error` if the scope is empty.
+/// The four stages over `scope`, or one shard's jobs of them. Throws `Error` if the scope is empty.
+Evidence gather(const Session& session, const workspace::Scope& scope, const Run& run, Shard shard = {});
+
+/// Gathers and judges. The findings are not yet merged.
 report::Report validate(const Session& session, const workspace::Scope& scope, const Run& run = {});
 
 }  // namespace crosscheck::validate

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "base/text.h"
-#include "report/waiver.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -63,22 +63,60 @@ struct Tally {
   }
 };
 
+// A fault that an example shows is not told again, nor one that the search of another composition found.
+void drop_known_findings(std::vector<Work>& works, const Sources& sources) {
+  if (std::none_of(works.begin(), works.end(), [](const Work& work) { return work.only_new; })) return;
+  using Place = std::tuple<std::string, FileId, std::uint32_t>;
+  const auto place_of = [&](const report::Finding& finding) {
+    const Origin origin = sources.outermost(finding.origin);
+    return Place{finding.rules[0], origin.file, origin.offset};
+  };
+  std::set<Place> shown;
+  std::set<std::tuple<Place, std::string, bool>> searched;
+  for (Work& work : works) {
+    for (Outcome& outcome : work.outcomes) {
+      if (!work.only_new) {
+        for (const report::Finding& finding : outcome.findings) shown.insert(place_of(finding));
+        continue;
+      }
+      std::erase_if(outcome.findings, [&](const report::Finding& finding) {
+        return shown.contains(place_of(finding)) ||
+               searched.contains({place_of(finding), finding.path, finding.waived});
+      });
+      for (const report::Finding& finding : outcome.findings)
+        searched.emplace(place_of(finding), finding.path, finding.waived);
+    }
+  }
+}
+
+void settle(Evidence& evidence, const Sources& sources) {
+  std::erase_if(evidence.works, [&](const Work& work) { return evidence.facts.contains(work.unless); });
+  for (Work& work : evidence.works) {
+    for (Outcome& outcome : work.outcomes) {
+      if (evidence.facts.contains(outcome.passes_if)) outcome = {outcome.check};
+    }
+  }
+  drop_known_findings(evidence.works, sources);
+}
+
 class Judge {
  public:
-  explicit Judge(const Session& session) : session_(session) {}
+  Judge(Evidence evidence, bool is_part) : evidence_(std::move(evidence)), is_part_(is_part) {}
 
-  report::Report judge(std::vector<Work> works, const Excuse& excuse) && {
+  report::Report judge(const Excuse& excuse) && {
+    if (evidence_.plan.empty()) return {.remarks = evidence_.remarks};
+    std::vector<Work>& works = evidence_.works;
     for (const Work& work : works) {
       for (const Outcome& outcome : work.outcomes) report::append(report_.findings, outcome.findings);
     }
-    report::append(report_.findings, session_.auditor().warnings());
-    report::apply_waivers(session_.workspace().config.waivers, report_.findings, session_.sources());
     if (excuse) excuse(report_.findings);
 
     for (Work& work : works) judge_work(work);
     for (const CriterionText& criterion : kCriteria) add_criterion(criterion);
     add_readiness_remark();
     add_remarks(works);
+    report_.remarks.insert(report_.remarks.end(), evidence_.remarks.begin(), evidence_.remarks.end());
+    report_.extra.set("skipped", evidence_.skipped);
     return std::move(report_);
   }
 
@@ -110,15 +148,15 @@ class Judge {
 
   void add_criterion(const CriterionText& text) {
     const Tally& tally = tallies_[text.check];
+    const char* when_idle = is_part_ ? "none in this shard" : text.when_idle;
     if (text.check != Check::kPolicy) {
       if (tally.total == 0 && text.when_idle == nullptr) return;
-      report_.criteria.push_back(
-          {text.id, tally.status(), tally.total == 0 ? text.when_idle : tally.summary(text.unit)});
+      report_.criteria.push_back({text.id, tally.status(), tally.total == 0 ? when_idle : tally.summary(text.unit)});
       return;
     }
-    for (report::Criterion& criterion : session_.auditor().criteria(report_.findings, report_.score)) {
+    for (report::Criterion& criterion : policy::judge_tools(evidence_.gates, report_.findings, report_.score)) {
       if (tally.total == 0) {
-        criterion = {criterion.id, Status::kPass, text.when_idle};
+        criterion = {criterion.id, Status::kPass, when_idle};
       } else if (tally.unchecked > 0 && report_.score) {
         criterion.status = std::max(criterion.status, Status::kUnchecked);
         criterion.summary += fmt::format("; {} unchecked", count_of(tally.unchecked, text.unit));
@@ -169,12 +207,10 @@ class Judge {
                                             count_of(objects, "object"), join(names, ", "),
                                             kinds.size() > kKindsNamed ? ", ..." : ""));
     }
-    if (const std::string remark = session_.catalog().version_remark(); !remark.empty())
-      report_.remarks.push_back(remark);
-    for (const std::string& remark : session_.auditor().remarks()) report_.remarks.push_back(remark);
   }
 
-  const Session& session_;
+  Evidence evidence_;
+  bool is_part_;
   report::Report report_;
   std::map<Check, Tally> tallies_;
   std::size_t next_finding_ = 0;
@@ -182,8 +218,17 @@ class Judge {
 
 }  // namespace
 
-report::Report judge(const Session& session, std::vector<Work> works, const Excuse& excuse) {
-  return Judge(session).judge(std::move(works), excuse);
+report::Report judge(Evidence evidence, const Sources& sources, const Excuse& excuse) {
+  settle(evidence, sources);
+  return Judge(std::move(evidence), false).judge(excuse);
+}
+
+report::Report judge_part(Evidence evidence, const Sources& sources, const Excuse& excuse) {
+  std::erase_if(evidence.works, [](const Work& work) { return !work.unless.empty() || work.only_new; });
+  settle(evidence, sources);
+  for (Work& work : evidence.works)
+    std::erase_if(work.outcomes, [](const Outcome& outcome) { return !outcome.passes_if.empty(); });
+  return Judge(std::move(evidence), true).judge(excuse);
 }
 
 }  // namespace crosscheck::validate

@@ -70,7 +70,7 @@ void add_xr_hazards(const Session& base, const Session& head, const workspace::D
   const schema::CheckOptions options = with_own_xrd(head, after);
   if (xr != after.value) report::append(findings, update_hazards(xr, after.value, head.catalog(), options, mask));
   for (const report::Finding& error :
-       new_errors(head.catalog().check(xr, options), base.catalog().check(xr, with_own_xrd(base, before)))) {
+       new_errors(head.check_schema(xr, options), base.check_schema(xr, with_own_xrd(base, before)))) {
     report::Finding& finding = findings.emplace_back(
         diff_finding("diff/broken-xr", report::Severity::kError,
                      "the new XRD refuses this XR as it exists: " + mask.scrub(error.message), error.origin));

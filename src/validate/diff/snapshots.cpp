@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include "base/parallel.h"
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/load.h"
 #include "doc/merge.h"
 #include "doc/object.h"
 #include "validate/diff/fields.h"
+#include "validate/facts.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::validate::diff {
@@ -110,28 +110,33 @@ Outcome check_snapshot(const Session& session, const workspace::Target& target, 
 
 }  // namespace
 
-Work check_snapshots(const Session& session, const std::vector<workspace::Target>& targets,
-                     const SnapshotOptions& options) {
-  const fs::path folder = workspace::normal_path(options.folder);
-  const std::vector<fs::path> files = snapshot_files(targets, session.workspace().root, folder);
-  Work work;
-  work.outcomes.resize(targets.size());
-  parallel_for(targets.size(),
-               [&](std::size_t i) { work.outcomes[i] = check_snapshot(session, targets[i], files[i], options); });
+Snapshots::Snapshots(const Session& session, const std::vector<workspace::Target>& targets, SnapshotOptions options)
+    : session_(session), targets_(targets), options_(std::move(options)) {
+  files_ = snapshot_files(targets, session.workspace().root, workspace::normal_path(options_.folder));
+}
+
+Work Snapshots::check(std::size_t target) const {
+  Work work{.outcomes = {check_snapshot(session_, targets_[target], files_[target], options_)}};
+  if (!work.outcomes[0].checked) work.shows = {kSnapshotNotRendered};
+  return work;
+}
+
+std::vector<fs::path> Snapshots::stale_files() const {
   std::error_code ignored;
-  const bool all_rendered =
-      std::all_of(work.outcomes.begin(), work.outcomes.end(), [](const Outcome& outcome) { return outcome.checked; });
-  if (!options.is_complete || !all_rendered || !fs::exists(folder, ignored)) return work;
-  const std::set<fs::path> current(files.begin(), files.end());
-  for (const fs::path& file : list_files(folder, true)) {
-    if (!file.native().ends_with(kSnapshotSuffix) || current.contains(file)) continue;
-    if (options.update) {
-      fs::remove(file);
-    } else {
-      work.add(
-          Check::kSnapshots,
-          {snapshot_finding("snapshot/stale", fmt::format("no example has the snapshot {}", display_path(file)), {})});
-    }
+  if (!options_.is_complete || !fs::exists(options_.folder, ignored)) return {};
+  const std::set<fs::path> current(files_.begin(), files_.end());
+  std::vector<fs::path> files = list_files(workspace::normal_path(options_.folder), true);
+  std::erase_if(
+      files, [&](const fs::path& file) { return !file.native().ends_with(kSnapshotSuffix) || current.contains(file); });
+  return files;
+}
+
+Work Snapshots::report_stale() const {
+  Work work{.unless = kSnapshotNotRendered};
+  for (const fs::path& file : stale_files()) {
+    work.add(
+        Check::kSnapshots,
+        {snapshot_finding("snapshot/stale", fmt::format("no example has the snapshot {}", display_path(file)), {})});
   }
   return work;
 }

@@ -15,9 +15,24 @@ struct SnapshotOptions {
   bool is_complete = false;
 };
 
-/// Compares what each target composes with its snapshot, by field, or rewrites the snapshot. Secrets are masked in
-/// both. Throws `Error` if a snapshot cannot be written.
-Work check_snapshots(const Session& session, const std::vector<workspace::Target>& targets,
-                     const SnapshotOptions& options);
+/// The snapshots of `targets`, which must outlive it.
+class Snapshots {
+ public:
+  Snapshots(const Session& session, const std::vector<workspace::Target>& targets, SnapshotOptions options);
+
+  /// Compares what one target composes with its snapshot, by field, or rewrites the snapshot. Secrets are masked in
+  /// both. Throws `Error` if a snapshot cannot be written.
+  Work check(std::size_t target) const;
+
+  /// The snapshots of no target. They are stale only if every target renders.
+  std::vector<fs::path> stale_files() const;
+  Work report_stale() const;
+
+ private:
+  const Session& session_;
+  const std::vector<workspace::Target>& targets_;
+  SnapshotOptions options_;
+  std::vector<fs::path> files_;
+};
 
 }  // namespace crosscheck::validate::diff

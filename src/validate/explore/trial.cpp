@@ -113,7 +113,7 @@ Bench::Bench(const Session& session, const workspace::Document& model, const wor
   input_.record_coverage = true;
 }
 
-schema::Verdict Bench::admit(const doc::Value& xr) const { return session_.catalog().check(xr, {.xrd = &xrd_}); }
+schema::Verdict Bench::admit(const doc::Value& xr) const { return session_.check_schema(xr, {.xrd = &xrd_}); }
 
 Trial Bench::run(const Case& tried, std::optional<FaultKind> only) const {
   Trial trial;
@@ -163,7 +163,7 @@ void Bench::check_schemas(const compose::RenderResult& result, Trial& trial) con
   for (const compose::ComposedResource& resource : result.resources) {
     const doc::Value& object = resource.object;
     schema::Verdict verdict =
-        session_.catalog().check(object, {.composed = true, .xrd = session_.xrd_of(object, composition_file_)});
+        session_.check_schema(object, {.composed = true, .xrd = session_.xrd_of(object, composition_file_)});
     if (verdict.outcome == schema::Outcome::kNoSchema) {
       trial.without_schema.push_back(fmt::format("{} {}", doc::api_version_of(object), doc::kind_of(object)));
       if (session_.options().error_on_missing_schemas) {

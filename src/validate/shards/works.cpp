@@ -1,0 +1,137 @@
+#include "validate/shards/works.h"
+
+namespace crosscheck::validate::shards {
+namespace {
+
+using doc::Value;
+
+// A missing field reads as empty, so most need no room.
+Value sparse_map(std::initializer_list<doc::Entry> entries) {
+  Value map = Value::map();
+  for (const auto& [key, value] : entries) {
+    const bool is_set = value.is_number() || value.as_bool() || !value.str().empty() || !value.empty();
+    if (is_set) map.set(key, value);
+  }
+  return map;
+}
+
+template <typename Enum>
+Enum enum_up_to(Enum last, const Value& number) {
+  if (number.as_int(-1) < 0 || number.as_int() > static_cast<int>(last))
+    throw Error("a shard's report has a value out of range");
+  return static_cast<Enum>(number.as_int());
+}
+
+std::size_t size_from(const Value& number) { return static_cast<std::uint32_t>(number.as_int()); }
+
+Value write_finding(const report::Finding& finding, PlaceWriter& places) {
+  Value related = Value::list();
+  for (const Related& other : finding.related)
+    related.push_back(Value::list({other.message, places.write(other.origin, false)}));
+  const std::optional<report::ObjectRef>& object = finding.object;
+  const bool may_quote = !finding.sensitive && !(object && object->kind == "Secret");
+  return sparse_map(
+      {{"rules", Value::list_of(finding.rules)},
+       {"severity", static_cast<int>(finding.severity)},
+       {"message", finding.message},
+       {"at", places.write(finding.origin, may_quote)},
+       {"fix", finding.fix},
+       {"related", related},
+       {"of",
+        object ? Value::list_of({object->api_version, object->kind, object->namespace_name, object->name}) : Value()},
+       {"path", finding.path},
+       {"concern", finding.concern},
+       {"detail", finding.detail},
+       {"sensitive", finding.sensitive},
+       {"waived", finding.waived},
+       {"reason", finding.waiver_reason},
+       {"examples", Value::list_of(finding.examples)}});
+}
+
+report::Finding read_finding(const Value& row, const PlaceReader& places) {
+  report::Finding finding{.rules = row["rules"].strings(),
+                          .severity = enum_up_to(report::Severity::kError, row["severity"]),
+                          .message = row["message"].str(),
+                          .origin = places.read(row["at"]),
+                          .fix = row["fix"].str(),
+                          .path = row["path"].str(),
+                          .concern = row["concern"].str(),
+                          .detail = row["detail"].str(),
+                          .sensitive = row["sensitive"].as_bool(),
+                          .waived = row["waived"].as_bool(),
+                          .waiver_reason = row["reason"].str(),
+                          .examples = row["examples"].strings()};
+  if (finding.rules.empty()) throw Error("a shard's report has a finding with no rule");
+  for (const Value& other : row["related"].items())
+    finding.related.push_back({places.read(other.at(1)), other.at(0).str()});
+  if (const Value& object = row["of"]; !object.is_null())
+    finding.object = {object.at(0).str(), object.at(1).str(), object.at(2).str(), object.at(3).str()};
+  return finding;
+}
+
+Value write_outcome(const Outcome& outcome, PlaceWriter& places) {
+  Value row = sparse_map({{"check", static_cast<int>(outcome.check)},
+                          {"unchecked", !outcome.checked},
+                          {"failed", outcome.failed},
+                          {"passesIf", outcome.passes_if}});
+  for (const report::Finding& finding : outcome.findings)
+    row.edit("findings").push_back(write_finding(finding, places));
+  if (!outcome.polaris) return row;
+  row.set("successes", outcome.polaris->successes);
+  for (const policy::PolarisResults::Failure& failure : outcome.polaris->failures)
+    row.edit("failures").push_back(Value::list({failure.first, failure.count}));
+  return row;
+}
+
+Outcome read_outcome(const Value& row, const PlaceReader& places) {
+  Outcome outcome{.check = enum_up_to(Check::kNone, row["check"]),
+                  .checked = !row["unchecked"].as_bool(),
+                  .failed = row["failed"].as_bool(),
+                  .passes_if = row["passesIf"].str()};
+  for (const Value& finding : row["findings"].items()) outcome.findings.push_back(read_finding(finding, places));
+  if (!row.has("successes")) return outcome;
+  policy::PolarisResults polaris{.successes = size_from(row["successes"])};
+  for (const Value& failure : row["failures"].items())
+    polaris.failures.push_back({size_from(failure.at(0)), size_from(failure.at(1))});
+  outcome.polaris = std::move(polaris);
+  return outcome;
+}
+
+Value write_target(const report::Target& target) {
+  Value row = Value::map({{"example", target.example}, {"composition", target.composition}, {"extra", target.extra}});
+  for (const auto& [kind, count] : target.kinds) row.edit("kinds").set(kind, count);
+  return row;
+}
+
+report::Target read_target(const Value& row) {
+  report::Target target{
+      .example = row["example"].str(), .composition = row["composition"].str(), .extra = row["extra"]};
+  for (const auto& [kind, count] : row["kinds"].entries()) target.kinds[kind] = static_cast<int>(count.as_int());
+  return target;
+}
+
+}  // namespace
+
+doc::Value write_work(const Work& work, PlaceWriter& places) {
+  Value row = sparse_map({{"position", work.position},
+                          {"target", work.target ? write_target(*work.target) : Value()},
+                          {"withoutSchema", Value::list_of(work.without_schema)},
+                          {"unless", work.unless},
+                          {"onlyNew", work.only_new}});
+  for (const kcl::Version version : work.kcl_versions) row.edit("kcl").push_back(static_cast<int>(version));
+  for (const Outcome& outcome : work.outcomes) row.edit("outcomes").push_back(write_outcome(outcome, places));
+  return row;
+}
+
+Work read_work(const doc::Value& row, const PlaceReader& places) {
+  Work work{.without_schema = row["withoutSchema"].strings(),
+            .unless = row["unless"].str(),
+            .only_new = row["onlyNew"].as_bool(),
+            .position = size_from(row["position"])};
+  if (row.has("target")) work.target = read_target(row["target"]);
+  for (const Value& version : row["kcl"].items()) work.kcl_versions.insert(enum_up_to(kcl::kLatestVersion, version));
+  for (const Value& outcome : row["outcomes"].items()) work.outcomes.push_back(read_outcome(outcome, places));
+  return work;
+}
+
+}  // namespace crosscheck::validate::shards
