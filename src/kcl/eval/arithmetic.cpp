@@ -106,8 +106,11 @@ Value repeated(Heap& heap, Value sequence, std::int64_t times) {
     const std::string_view part = sequence.as_string();
     heap.require(count, part.size());
     char* text = heap.array<char>(count * part.size());
-    for (std::size_t i = 0; i < count; ++i) std::copy(part.begin(), part.end(), text + i * part.size());
-    return Value::borrowed({text, count * part.size()});
+    const std::size_t size = count * part.size();
+    if (size != 0) std::copy(part.begin(), part.end(), text);
+    for (std::size_t done = part.size(); done < size; done *= 2)
+      std::copy_n(text, std::min(done, size - done), text + done);
+    return Value::borrowed(size != 0 ? std::string_view(text, size) : "");
   }
   const List& part = sequence.as_list();
   heap.require(count, part.size() * sizeof(Slot));

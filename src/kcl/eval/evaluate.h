@@ -19,8 +19,6 @@
 
 namespace crosscheck::kcl {
 
-/// How many expressions and loop turns one evaluation may take.
-inline constexpr std::size_t kMaxSteps = 50'000'000;
 /// How deep calls, schema instances and forward references may nest.
 inline constexpr std::size_t kMaxCallDepth = 1000;
 

@@ -12,6 +12,7 @@ namespace {
 
 // Small enough that malloc reuses freed blocks instead of mapping new pages for each evaluation.
 constexpr std::size_t kBlockBytes = std::size_t{64} << 10U;
+constexpr std::size_t kBytesFilledPerStep = 32;
 
 }  // namespace
 
@@ -26,6 +27,7 @@ void* Heap::allocate_block(std::size_t bytes) {
   const bool own_block = bytes > kBlockBytes / 4;
   const std::size_t size = own_block ? bytes : kBlockBytes;
   require(size);
+  spend(size / kBytesFilledPerStep);
   std::unique_ptr<std::byte, Release> owner(static_cast<std::byte*>(::operator new(size)));
   std::byte* block = owner.get();
   blocks_.push_back(std::move(owner));
@@ -35,6 +37,10 @@ void* Heap::allocate_block(std::size_t bytes) {
     end_ = block + size;
   }
   return block;
+}
+
+void Heap::refuse_steps() const {
+  throw LimitError(fmt::format("the program takes more than {} steps, which is the limit", max_steps_));
 }
 
 std::string_view Heap::copy(std::string_view text) {

@@ -12,12 +12,21 @@
 namespace crosscheck::kcl {
 
 /// The most memory that the values of one evaluation may take.
-inline constexpr std::size_t kMaxHeapBytes = std::size_t{384} << 20U;
+inline constexpr std::size_t kMaxHeapBytes = std::size_t{256} << 20U;
+/// How much work one evaluation may do. A step is an expression or a loop turn, or anything that takes about as long.
+inline constexpr std::size_t kMaxSteps = 10'000'000;
 
-/// The memory of one evaluation. Nothing is freed before the heap is, and no destructor runs.
+/// How many bytes of text make a step, by what is done to them.
+inline constexpr std::size_t kBytesComparedPerStep = 256;
+inline constexpr std::size_t kBytesScannedPerStep = 16;
+inline constexpr std::size_t kBytesDecodedPerStep = 2;
+
+/// The memory of one evaluation, and the count of its steps. Nothing is freed before the heap is, and no destructor
+/// runs.
 class Heap {
  public:
-  explicit Heap(std::size_t limit = kMaxHeapBytes) : limit_(limit) {}
+  explicit Heap(std::size_t limit = kMaxHeapBytes, std::size_t max_steps = kMaxSteps)
+      : steps_left_(max_steps), max_steps_(max_steps), limit_(limit) {}
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
@@ -33,6 +42,13 @@ class Heap {
   /// Throws LimitError unless `count` items of `size` bytes would fit. Call it before building anything whose size
   /// the user's program chooses (a repeated string, a range, padding) outside the heap.
   void require(std::size_t count, std::size_t size = 1) const;
+
+  /// Throws LimitError past the limit on steps. Filling memory is counted here already; call it for any other work
+  /// whose length the user's program chooses.
+  void spend(std::size_t steps) {
+    if (steps > steps_left_) refuse_steps();
+    steps_left_ -= steps;
+  }
 
   template <typename T, typename... Args>
   T* make(Args&&... args) {
@@ -63,9 +79,12 @@ class Heap {
   };
 
   void* allocate_block(std::size_t bytes);
+  [[noreturn]] void refuse_steps() const;
 
   std::byte* next_ = nullptr;
   std::byte* end_ = nullptr;
+  std::size_t steps_left_;
+  std::size_t max_steps_;
   std::size_t reserved_ = 0;
   std::size_t limit_;
   std::vector<std::unique_ptr<std::byte, Release>> blocks_;

@@ -11,12 +11,12 @@ namespace crosscheck::kcl::eval {
 namespace {
 
 /// Whether `:` may merge the two. Configs are judged entry by entry as they merge, so any two agree here.
-bool agree(Value left, Value right, WalkLimit& limit, int depth) {
+bool agree(Heap& heap, Value left, Value right, WalkLimit& limit, int depth) {
   limit.visit(depth);
   if (left.is_nullish() || right.is_nullish() || (left.is_config() && right.is_config())) return true;
-  if (!left.is_list() || !right.is_list()) return equal(left, right);
+  if (!left.is_list() || !right.is_list()) return equal(heap, left, right);
   return std::equal(left.as_list().begin(), left.as_list().end(), right.as_list().begin(), right.as_list().end(),
-                    [&](const Slot& a, const Slot& b) { return agree(a.value, b.value, limit, depth + 1); });
+                    [&](const Slot& a, const Slot& b) { return agree(heap, a.value, b.value, limit, depth + 1); });
 }
 
 void add_configured_keys(std::vector<Key>& keys, Value config) {
@@ -69,6 +69,7 @@ Value Merger::merge(Value target, Value delta) {
 
 void Merger::merge_lists(List& target, const List& delta) {
   for (std::size_t i = 0; i < delta.size(); ++i) {
+    limit_.visit(depth_);
     const Slot item = delta.begin()[i];
     if (i >= target.size()) {
       target.push(heap_, item);
@@ -104,6 +105,8 @@ void Merger::merge_entries(Dict& target, const Dict& delta) {
 }
 
 void Merger::merge_entry(Dict& target, const Entry& delta) {
+  limit_.visit(depth_);
+  limit_.compare_text(delta.key.text());
   Entry* existing = target.find(delta.key);
   if (existing == nullptr) {
     Entry& added = target.append(heap_, delta);
@@ -177,7 +180,7 @@ void Merger::insert_items(Entry& existing, const Entry& delta) {
 }
 
 void Merger::require_agreement(Value existing, Origin where, const Entry& delta) {
-  if (!rules_.conflicts_fail || agree(existing, delta.value, limit_, depth_)) return;
+  if (!rules_.conflicts_fail || agree(heap_, existing, delta.value, limit_, depth_)) return;
   std::string message = fmt::format("conflicting values on the attribute '{}'", delta.key.text());
   if (sketch(existing) != sketch(delta.value)) {
     message += fmt::format(" between {} and {}", sketch(existing), sketch(delta.value));

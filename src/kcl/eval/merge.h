@@ -31,7 +31,7 @@ struct MergeRules {
 /// Targets change in place, and so does everything that shares a list or dict with them.
 class Merger {
  public:
-  Merger(Heap& heap, MergeRules rules) : heap_(heap), rules_(rules) {}
+  Merger(Heap& heap, MergeRules rules) : heap_(heap), rules_(rules), limit_(heap) {}
 
   /// `left | right`. `left` is copied first.
   Value either(Value left, Value right);

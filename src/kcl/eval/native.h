@@ -100,7 +100,10 @@ struct Call {
     return entry != nullptr ? std::optional(entry->value) : std::nullopt;
   }
   /// A string value holding a copy of `text`.
-  Value string(std::string_view text) const { return Value::string(heap, text).at(origin); }
+  Value string(std::string_view text) const {
+    heap.spend(text.size() / kBytesScannedPerStep);
+    return Value::string(heap, text).at(origin);
+  }
 };
 
 struct NativeFunction {

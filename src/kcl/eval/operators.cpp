@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <string>
 #include <vector>
 
+#include "base/search.h"
 #include "base/unicode.h"
 #include "kcl/eval/merge.h"
 #include "kcl/eval/runtime_error.h"
@@ -30,6 +32,8 @@ bool equal_within(const Value& left, const Value& right, WalkLimit& limit, int d
     case Value::Kind::kUnit:
       return false;  // In the official engine, not even `1Ki == 1Ki`.
     case Value::Kind::kString:
+      if (left.as_string().size() != right.as_string().size()) return false;
+      limit.compare_text(left.as_string());
       return left.as_string() == right.as_string();
     case Value::Kind::kFunction:
       return left.as_function().native == right.as_function().native;  // There, all lambdas are equal.
@@ -42,6 +46,7 @@ bool equal_within(const Value& left, const Value& right, WalkLimit& limit, int d
   }
   return left.as_dict().size() == right.as_dict().size() &&
          std::all_of(left.as_dict().begin(), left.as_dict().end(), [&](const Entry& entry) {
+           limit.compare_text(entry.key.text());
            const Entry* other = right.as_dict().find(entry.key);
            return other != nullptr && equal_within(entry.value, other->value, limit, depth + 1);
          });
@@ -62,8 +67,9 @@ bool in_order(Ordering ordering, const T& left, const T& right) {
   return left >= right;
 }
 
-bool ordered_within(Ordering ordering, Value left, Value right, int depth) {
-  check_value_depth(depth);
+bool ordered_within(Ordering ordering, Value left, Value right, WalkLimit& limit, int depth) {
+  limit.visit(depth);
+  limit.compare_text(left.string_or_empty());
   const auto whole = [](Value value) { return value.is_int() || value.is_bool(); };
   const auto real = [](Value value) {
     return value.is_float() ? value.as_float() : static_cast<double>(value.as_int());
@@ -77,7 +83,7 @@ bool ordered_within(Ordering ordering, Value left, Value right, int depth) {
     const List& a = left.as_list();
     const List& b = right.as_list();
     for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
-      if (!equal(a[i], b[i])) return ordered_within(ordering, a[i], b[i], depth + 1);
+      if (!equal_within(a[i], b[i], limit, 0)) return ordered_within(ordering, a[i], b[i], limit, depth + 1);
     }
     return in_order(ordering, a.size(), b.size());
   }
@@ -86,12 +92,22 @@ bool ordered_within(Ordering ordering, Value left, Value right, int depth) {
                    kSymbols.at(static_cast<std::size_t>(ordering)), left.type_name(), right.type_name()));
 }
 
-bool is_ascii(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; });
+bool is_ascii(Heap& heap, std::string_view text) {
+  heap.spend(text.size() / kBytesComparedPerStep);
+  std::uint64_t seen = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof(word); text.remove_prefix(sizeof(word))) {
+    std::memcpy(&word, text.data(), sizeof(word));
+    seen |= word;
+  }
+  for (const char c : text) seen |= static_cast<unsigned char>(c);
+  return (seen & 0x8080808080808080U) == 0;
 }
 
-std::vector<std::string_view> characters_of(std::string_view text) {
+std::vector<std::string_view> characters_of(Heap& heap, std::string_view text) {
+  heap.require(text.size(), sizeof(std::string_view));
+  heap.spend(text.size() / kBytesDecodedPerStep);
   std::vector<std::string_view> characters;
+  characters.reserve(text.size());
   for (std::size_t position = 0; position < text.size();) {
     const std::size_t start = position;
     next_code_point(text, position);
@@ -129,23 +145,27 @@ Stride stride_of(std::size_t size, Value start, Value stop, Value step_value) {
 
 }  // namespace
 
-bool equal(Value left, Value right) {
-  WalkLimit limit;
+bool equal(Heap& heap, Value left, Value right) {
+  WalkLimit limit(heap);
   return equal_within(left, right, limit, 0);
 }
 
-bool ordered(Ordering ordering, Value left, Value right) { return ordered_within(ordering, left, right, 0); }
+bool ordered(Heap& heap, Ordering ordering, Value left, Value right) {
+  WalkLimit limit(heap);
+  return ordered_within(ordering, left, right, limit, 0);
+}
 
-bool contains(Value container, Value item) {
+bool contains(Heap& heap, Value container, Value item) {
   if (container.is_string()) {
-    return item.is_string() && container.as_string().find(item.as_string()) != std::string_view::npos;
+    heap.spend(container.as_string().size() / kBytesScannedPerStep);
+    return item.is_string() && find_text(container.as_string(), item.as_string()) != std::string_view::npos;
   }
   if (container.is_list()) {
-    WalkLimit limit;
+    WalkLimit limit(heap);
     return std::any_of(container.as_list().begin(), container.as_list().end(),
                        [&](const Slot& slot) { return equal_within(item, slot.value, limit, 0); });
   }
-  if (container.is_config()) return container.as_dict().find(item.string_or_empty()) != nullptr;
+  if (container.is_config()) return container.as_dict().find(key_of(heap, item)) != nullptr;
   fail(fmt::format("argument of type '{}' is not iterable", container.type_name()));
 }
 
@@ -159,16 +179,17 @@ std::size_t checked_index(std::int64_t index, std::size_t size, std::string_view
   return static_cast<std::size_t>(index < 0 ? index + length : index);
 }
 
-Value subscript(Value container, Value index) {
-  if (container.is_config() && index.is_string()) return container.as_dict().get(index.as_string());
+Value subscript(Heap& heap, Value container, Value index) {
+  if (container.is_config() && index.is_string()) return container.as_dict().get(key_of(heap, index));
   if (container.is_dict()) return {};
   if (container.is_list() && index.is_int()) {
     return container.as_list()[checked_index(index.as_int(), container.as_list().size(), "list")];
   }
   if (container.is_string() && index.is_int()) {
     const std::string_view text = container.as_string();
-    if (is_ascii(text)) return Value::borrowed(text.substr(checked_index(index.as_int(), text.size(), "string"), 1));
-    const std::vector<std::string_view> characters = characters_of(text);
+    if (is_ascii(heap, text))
+      return Value::borrowed(text.substr(checked_index(index.as_int(), text.size(), "string"), 1));
+    const std::vector<std::string_view> characters = characters_of(heap, text);
     return Value::borrowed(characters[checked_index(index.as_int(), characters.size(), "string")]);
   }
   fail(fmt::format("'{}' object is not subscriptable with '{}'", container.type_name(), index.type_name()));
@@ -184,11 +205,11 @@ Value slice(Heap& heap, Value container, Value start, Value stop, Value step) {
   }
   if (!container.is_string()) fail(fmt::format("invalid slice object {}", container.type_name()));
   const std::string_view text = container.as_string();
-  if (is_ascii(text)) {
+  if (is_ascii(heap, text)) {
     const Stride stride = stride_of(text.size(), start, stop, step);
     if (stride.step == 1) return Value::borrowed(text.substr(stride[0], stride.count));
   }
-  const std::vector<std::string_view> characters = characters_of(text);
+  const std::vector<std::string_view> characters = characters_of(heap, text);
   const Stride stride = stride_of(characters.size(), start, stop, step);
   std::string selected;
   for (std::size_t i = 0; i < stride.count; ++i) selected += characters[stride[i]];

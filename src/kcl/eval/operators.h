@@ -12,14 +12,14 @@
 namespace crosscheck::kcl {
 
 /// `==`, and also `is`.
-bool equal(Value left, Value right);
+bool equal(Heap& heap, Value left, Value right);
 
 enum class Ordering : std::uint8_t { kLess, kLessEqual, kGreater, kGreaterEqual };
 /// `<`, `<=`, `>` and `>=`.
-bool ordered(Ordering ordering, Value left, Value right);
+bool ordered(Heap& heap, Ordering ordering, Value left, Value right);
 
 /// `item in container`.
-bool contains(Value container, Value item);
+bool contains(Heap& heap, Value container, Value item);
 
 enum class Arithmetic : std::uint8_t {
   kAdd,
@@ -41,7 +41,7 @@ Value arithmetic(Heap& heap, Arithmetic op, Value left, Value right, bool narrow
 std::size_t checked_index(std::int64_t index, std::size_t size, std::string_view kind);
 
 /// `container[index]`.
-Value subscript(Value container, Value index);
+Value subscript(Heap& heap, Value container, Value index);
 /// `container[start:stop:step]`; a bound that is not an int is absent.
 Value slice(Heap& heap, Value container, Value start, Value stop, Value step);
 

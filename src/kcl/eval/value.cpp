@@ -12,6 +12,7 @@ namespace {
 
 /// Up to this many entries, comparing hashes one by one is faster than a table.
 constexpr std::size_t kMaxScannedEntries = 16;
+constexpr std::size_t kSlotsMovedPerStep = 8;
 
 Value copy_value(Heap& heap, Value value, int depth) {
   check_value_depth(depth);
@@ -40,11 +41,6 @@ void check_value_depth(int depth) {
   if (depth > kMaxValueDepth) {
     throw LimitError(fmt::format("a value contains itself, or nests deeper than the limit of {}", kMaxValueDepth));
   }
-}
-
-void WalkLimit::refuse(int depth) {
-  check_value_depth(depth);
-  throw LimitError(fmt::format("a value has more than {} parts, which is the limit", kMaxValuesVisited));
 }
 
 bool Value::truthy() const {
@@ -139,12 +135,14 @@ void List::set(Heap& heap, std::size_t index, Slot slot) {
 
 void List::insert(Heap& heap, std::size_t index, Slot slot) {
   if (shared_ && index < size_) reallocate(heap, size() + 1);
+  heap.spend((size_ - index) / kSlotsMovedPerStep);
   push(heap, slot);
   std::rotate(slots_ + index, slots_ + size_ - 1, slots_ + size_);
 }
 
 void List::erase(Heap& heap, std::size_t index) {
   if (shared_) reallocate(heap, size_);
+  heap.spend((size_ - index) / kSlotsMovedPerStep);
   std::copy(slots_ + index + 1, slots_ + size_, slots_ + index);
   --size_;
 }

@@ -29,22 +29,24 @@ inline constexpr int kMaxValueDepth = 1000;
 /// Throws LimitError when `depth` is past kMaxValueDepth.
 void check_value_depth(int depth);
 
-/// How many values one comparison, check or conversion may visit. Sharing can make a small heap a vast tree.
-inline constexpr std::size_t kMaxValuesVisited = 20'000'000;
-
-/// Bounds a recursive walk that allocates nothing on the Heap, and so meets no other limit.
+/// Bounds a recursive walk that allocates nothing, and so meets no other limit. Sharing can make a small heap a vast
+/// tree.
 class WalkLimit {
  public:
-  /// Throws LimitError past kMaxValueDepth or kMaxValuesVisited.
+  explicit WalkLimit(Heap& heap) : heap_(heap) {}
+
+  /// Throws LimitError past kMaxValueDepth or the limit on steps.
   void visit(int depth) {
-    if (++visited_ > kMaxValuesVisited || depth > kMaxValueDepth) {
-      refuse(depth);
-    }
+    if (depth > kMaxValueDepth) check_value_depth(depth);
+    if (++visited_ % kVisitsPerStep == 0) heap_.spend(1);
   }
+  Heap& heap() const { return heap_; }
+  void compare_text(std::string_view text) { heap_.spend(text.size() / kBytesComparedPerStep); }
 
  private:
-  [[noreturn]] static void refuse(int depth);
+  static constexpr std::size_t kVisitsPerStep = 4;
 
+  Heap& heap_;
   std::size_t visited_ = 0;
 };
 
@@ -230,6 +232,12 @@ class Key {
   std::uint32_t size_ = 0;
   std::uint32_t hash_ = 2166136261U;
 };
+
+/// The key that a computed value stands for. Hashing a long one takes steps.
+inline Key key_of(Heap& heap, const Value& value) {
+  heap.spend(value.string_or_empty().size() / kBytesScannedPerStep);
+  return value.string_or_empty();
+}
 
 /// The operator that an entry was written with, which decides how it merges. kUnset merges like `:`.
 enum class EntryOp : std::uint8_t { kUnset, kUnion, kOverride, kInsert };

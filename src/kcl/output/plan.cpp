@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "kcl/eval/runtime_error.h"
 #include "kcl/output/numbers.h"
 
 namespace crosscheck::kcl {
@@ -22,7 +21,7 @@ class Planner {
 
   doc::Value convert(const Value& value, Origin slot, int depth) {
     check_value_depth(depth);
-    check_output_size(bytes_ += sizeof(doc::Entry) + value.string_or_empty().size());
+    check_output_size(bytes_ += kOutputBytesPerValue + value.string_or_empty().size());
     doc::Value document = content(value, depth);
     document.set_origin(value.origin() ? value.origin() : slot);
     document.set_slot(slot);
@@ -85,12 +84,6 @@ class Planner {
 };
 
 }  // namespace
-
-void check_output_size(std::size_t bytes) {
-  if (bytes > kMaxOutputBytes) {
-    throw LimitError(fmt::format("writing out this value takes more than the limit of {} MiB", kMaxOutputBytes >> 20U));
-  }
-}
 
 doc::Value plan(Value value, const DataFilter& filter) { return Planner(filter).convert(value, {}, 0); }
 

@@ -1,18 +1,10 @@
 #pragma once
 
-#include <cstddef>
-
 #include "doc/value.h"
+#include "kcl/eval/output_size.h"
 #include "kcl/eval/value.h"
 
 namespace crosscheck::kcl {
-
-/// The most memory that the text or document made from one value may take. A value can hold one list many times
-/// over, so its own size is no bound.
-inline constexpr std::size_t kMaxOutputBytes = std::size_t{256} << 20U;
-
-/// Throws LimitError when `bytes` is past kMaxOutputBytes.
-void check_output_size(std::size_t bytes);
 
 /// What is left out of a value, or added to it, when it becomes data.
 struct DataFilter {

@@ -74,7 +74,7 @@ class Splitter {
  private:
   void add(std::vector<doc::Value>& documents, const Value& value, int depth) {
     check_value_depth(depth);
-    check_output_size(++visited_ * sizeof(doc::Entry));
+    check_output_size(++visited_ * kOutputBytesPerValue);
     if (!value.is_list()) {
       if (depth == 0 || (!value.is_undefined() && !value.is_function())) documents.push_back(plan(value, filter_));
       return;
@@ -112,22 +112,22 @@ bool ends_in_block_entry(std::string_view yaml) {
   return header != lines.rend() && (header->ends_with(": |") || header->ends_with(": |-") || header->ends_with(": |+"));
 }
 
-/// A limit reached here has no evaluation left to report it.
+/// A limit reached here has no running program to report it.
 template <typename Work>
-auto reporting_limits(Work work) {
+auto reporting_limits(const Evaluation& evaluation, Work work) {
   try {
     return work();
   } catch (const LimitError& error) {
-    throw Error(error.what());
+    throw Error(error.what(), evaluation.result.origin());
   }
 }
 
-std::string joined_documents(const std::vector<doc::Value>& documents, std::string_view separator,
-                             std::string (*write)(const doc::Value&)) {
+std::string joined_documents(const Evaluation& evaluation, const std::vector<doc::Value>& documents,
+                             std::string_view separator, std::string (*write)(const doc::Value&)) {
   std::string text;
   for (const doc::Value& document : documents) {
     if (&document != documents.data()) text += separator;
-    text += reporting_limits([&] { return write(document); });
+    reporting_limits(evaluation, [&] { check_output_size((text += write(document)).size()); });
   }
   return text;
 }
@@ -135,18 +135,20 @@ std::string joined_documents(const std::vector<doc::Value>& documents, std::stri
 }  // namespace
 
 std::vector<doc::Value> result_documents(const Evaluation& evaluation, const ResultOptions& options) {
-  return reporting_limits([&] { return Splitter(evaluation, options, true).documents(); });
+  return reporting_limits(evaluation, [&] { return Splitter(evaluation, options, true).documents(); });
 }
 
 std::string result_yaml(const Evaluation& evaluation, const ResultOptions& options) {
-  return reporting_limits([&] {
+  return reporting_limits(evaluation, [&] {
     Splitter splitter(evaluation, options, true);
     if (splitter.is_verbatim()) return *evaluation.manifests_yaml;
     const Switches rules = switches(options.version);
     const bool untrimmed = !rules.trims_scalar_result && !splitter.selected().is_collection();
     std::vector<std::string> texts;
+    std::size_t bytes = 0;
     for (const doc::Value& document : splitter.documents()) {
       std::string& text = texts.emplace_back(write_yaml(document));
+      check_output_size(bytes += text.size());
       if (!untrimmed && !(rules.keeps_final_block_newline && ends_in_block_entry(text))) text.pop_back();
     }
     return join(texts, "\n---\n");
@@ -154,25 +156,27 @@ std::string result_yaml(const Evaluation& evaluation, const ResultOptions& optio
 }
 
 std::string result_json(const Evaluation& evaluation, const ResultOptions& options) {
-  return reporting_limits([&] {
+  return reporting_limits(evaluation, [&] {
     std::vector<std::string> texts;
+    std::size_t bytes = 0;
     for (const doc::Value& document : Splitter(evaluation, options, false).documents()) {
       texts.push_back(write_json(document, options.version, kCommandJsonIndent));
+      check_output_size(bytes += texts.back().size());
     }
     return join(texts, ",\n");
   });
 }
 
 std::string result_toml(const Evaluation& evaluation, const ResultOptions& options) {
-  std::string text =
-      joined_documents(result_documents(evaluation, options), "\n# --- Document separator ---\n\n", write_toml);
+  std::string text = joined_documents(evaluation, result_documents(evaluation, options),
+                                      "\n# --- Document separator ---\n\n", write_toml);
   if (!text.empty()) text.pop_back();
   return text;
 }
 
 std::string result_xml(const Evaluation& evaluation, const ResultOptions& options) {
   const std::vector<doc::Value> documents = result_documents(evaluation, options);
-  const std::string roots = joined_documents(documents, "\n  ", write_xml);
+  const std::string roots = joined_documents(evaluation, documents, "\n  ", write_xml);
   return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" +
          (documents.size() == 1 ? roots : "<results>\n  " + roots + "\n</results>");
 }

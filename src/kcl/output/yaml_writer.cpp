@@ -167,6 +167,7 @@ class YamlWriter {
       if (is_yaml_break(next_code_point(text, position))) {
         after_break_ = true;
       } else if (after_break_) {
+        check_output_size(out_.size());
         start_line(indent);
       }
       out_ += text.substr(start, position - start);

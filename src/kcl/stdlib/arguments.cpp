@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/unicode.h"
+#include "kcl/eval/output_size.h"
 
 namespace crosscheck::kcl::stdlib {
 
@@ -16,7 +17,10 @@ Value required(const Call& call, std::size_t index, std::string_view name) {
 }
 
 std::string_view text_argument(const Call& call, std::size_t index, std::string_view name) {
-  return required(call, index, name).string_or_empty();
+  constexpr std::size_t kBytesParsedPerStep = 4;
+  const std::string_view text = required(call, index, name).string_or_empty();
+  call.runtime.spend(text.size() / kBytesParsedPerStep);
+  return text;
 }
 
 std::int64_t int_argument(const Call& call, std::size_t index, std::string_view name,
@@ -49,20 +53,28 @@ std::int64_t saturate(double number) {
   return number <= -0x1p63 ? INT64_MIN : static_cast<std::int64_t>(number);
 }
 
+Value for_output(const Call& call, Value value) {
+  pay_for_output(call.heap, value);
+  return value;
+}
+
 std::vector<Slot> iterate(const Call& call, Value iterable, std::size_t limit) {
   std::vector<Slot> slots;
   if (iterable.is_list()) {
     const List& list = iterable.as_list();
+    call.heap.require(std::min(limit, list.size()), sizeof(Slot));
     slots.assign(list.begin(), list.begin() + std::min(limit, list.size()));
   } else if (iterable.is_config()) {
     for (const Entry& entry : iterable.as_dict()) {
-      if (slots.size() < limit) slots.push_back({Value::borrowed(entry.key.text()).at(entry.origin), entry.origin});
+      if (slots.size() == limit) break;
+      slots.push_back({Value::borrowed(entry.key.text()).at(entry.origin), entry.origin});
     }
   } else if (iterable.is_string()) {
     // The engine takes as many characters as the text has bytes.
     const std::string_view text = iterable.as_string();
     const std::size_t count = std::min(limit, text.size());
     call.heap.require(count, sizeof(Slot));
+    slots.reserve(count);
     for (std::size_t position = 0; slots.size() < count;) {
       if (position == text.size()) fail("KCL cannot take apart a string that is not ASCII here; use its chars()");
       const std::size_t start = position;

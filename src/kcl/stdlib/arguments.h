@@ -16,6 +16,7 @@ namespace crosscheck::kcl::stdlib {
 
 /// Fails when it was not given.
 Value required(const Call& call, std::size_t index, std::string_view name);
+/// Pays for reading the text once.
 std::string_view text_argument(const Call& call, std::size_t index, std::string_view name);
 /// Fails unless it is an int. With no fallback it is required.
 std::int64_t int_argument(const Call& call, std::size_t index, std::string_view name,
@@ -32,6 +33,9 @@ std::int64_t saturate(double number);
 
 /// A list's items, a dict's keys or a string's characters, up to `limit` of them.
 std::vector<Slot> iterate(const Call& call, Value iterable, std::size_t limit = SIZE_MAX);
+
+/// `value`, after paying for making text or data of it.
+Value for_output(const Call& call, Value value);
 
 /// A list that the call made.
 class ListBuilder {

@@ -23,9 +23,9 @@ Value builtin_print(Call& call) {
   std::string line;
   for (const Value& value : call.args) {
     if (&value != call.args.data()) line += ' ';
-    append_text(line, value);
+    append_text(line, for_output(call, value));
   }
-  append_text(line, call.kwarg("end").value_or(Value::borrowed("\n")));
+  append_text(line, for_output(call, call.kwarg("end").value_or(Value::borrowed("\n"))));
   call.runtime.print(line);
   return Value::none();
 }
@@ -43,7 +43,7 @@ Value builtin_len(Call& call) {
 
 Value builtin_str(Call& call) {
   const Value value = call.arg(0, "x").value_or(Value::borrowed(""));
-  return value.is_string() ? value : call.string(to_text(value));
+  return value.is_string() ? value : call.string(to_text(for_output(call, value)));
 }
 
 Value builtin_list(Call& call) {
@@ -74,7 +74,7 @@ std::size_t hash_of(Call& call, Value value, int depth) {
   check_value_depth(depth);
   call.runtime.spend(1);
   if (value.is_number()) return std::hash<double>()(value.as_number());
-  std::size_t hash = Key(value.string_or_empty()).hash();
+  std::size_t hash = key_of(call.heap, value).hash();
   const auto mix = [&](std::size_t part) { hash = (hash ^ part) * 0x100000001B3U; };
   if (value.is_list()) {
     for (const Slot& slot : value.as_list()) mix(hash_of(call, slot.value, depth + 1));
@@ -90,12 +90,14 @@ std::size_t hash_of(Call& call, Value value, int depth) {
 Value builtin_isunique(Call& call) {
   const Value list = required(call, 0, "inval");
   if (!list.is_list()) return Value::boolean(false);
+  constexpr std::size_t kStepsPerRememberedItem = 8;
+  call.runtime.spend(list.as_list().size() * kStepsPerRememberedItem);
   std::unordered_multimap<std::size_t, Value> seen;
   for (const Slot& slot : list.as_list()) {
     const std::size_t hash = hash_of(call, slot.value, 0);
     for (auto [other, end] = seen.equal_range(hash); other != end; ++other) {
       call.runtime.spend(1);
-      if (equal(other->second, slot.value)) return Value::boolean(false);
+      if (equal(call.heap, other->second, slot.value)) return Value::boolean(false);
     }
     seen.emplace(hash, slot.value);
   }
@@ -121,7 +123,10 @@ Value builtin_sorted(Call& call) {
   if (!value.is_string() && !value.is_list() && !value.is_dict()) fail("sorted only for str|list|dict type");
   std::vector<Slot> slots = comparable_items(call, value);
   const bool reverse = flag_argument(call, 1, "reverse");
+  WalkLimit limit(call.heap);
   std::stable_sort(slots.begin(), slots.end(), [&](const Slot& a, const Slot& b) {
+    limit.visit(0);
+    limit.compare_text(a.value.string_or_empty());
     return reverse ? sorts_before(b.value, a.value) : sorts_before(a.value, b.value);
   });
   ListBuilder list(call, slots.size());
@@ -140,7 +145,7 @@ Value extreme(Call& call, Ordering better) {
   }
   Value best = slots.front().value;
   for (const Slot& slot : slots) {
-    if (ordered(better, slot.value, best)) best = slot.value;
+    if (ordered(call.heap, better, slot.value, best)) best = slot.value;
   }
   return best;
 }
@@ -200,6 +205,7 @@ Value builtin_reduce(Call& call) {
   }
   const List& list = list_argument(call, 1, "list");
   std::optional<Value> total = call.arg(2, "initial");
+  call.runtime.spend(list.size());
   for (const Slot& slot : std::vector<Slot>(list.begin(), list.end())) {
     total = total ? call.runtime.call(reducer, std::array{*total, slot.value}) : slot.value;
   }
@@ -232,6 +238,7 @@ Value builtin_abs(Call& call) {
 Value builtin_ord(Call& call) {
   const Value value = required(call, 0, "c");
   if (!value.is_string()) return {};
+  call.runtime.spend(value.as_string().size() / kBytesScannedPerStep);
   if (count_code_points(value.as_string()) != 1) {
     fail(fmt::format(" ord() expected string of length 1, but string of length {} found", value.as_string().size()));
   }

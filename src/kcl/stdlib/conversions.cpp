@@ -80,7 +80,7 @@ Value dict_of_pairs(const Call& call, Value pairs) {
   }
   if (slots.size() == 1) fail("dict() cannot be made from one pair; use a dict comprehension");
   Dict* dict = Dict::make(call.heap);
-  if (!slots.empty()) dict->set(call.heap, call.heap.copy(to_text(slots[0].value)), slots[1].value);
+  if (!slots.empty()) dict->set(call.heap, call.heap.copy(to_text(for_output(call, slots[0].value))), slots[1].value);
   return dict_of_entries(call, *dict);
 }
 
@@ -122,6 +122,7 @@ Value convert_to_int(Call& call) {
   if (value.is_number() || value.is_unit()) return Value::integer(loose_int(value));
   if (value.is_bool()) return Value::integer(value.as_bool() ? 1 : 0);
   if (!value.is_string()) fail(fmt::format("int() argument must be a string or a number, not '{}'", value.type_name()));
+  call.runtime.spend(value.as_string().size() / kBytesScannedPerStep);
   const std::int64_t base = loose_int(call.arg(1, "base").value_or(Value::integer(10)));
   const std::optional<std::int64_t> number = parse_in_base(value.as_string(), base, call.runtime.version());
   if (!number) fail(fmt::format("invalid literal for int() with base {}: '{}'", base, value.as_string()));
@@ -132,8 +133,9 @@ double convert_to_float(const Call& call, Value value) {
   if (value.is_int()) return value.as_number();
   if (value.is_unit()) return value.as_unit().value;
   if (value.is_bool()) return value.as_bool() ? 1 : 0;
+  call.runtime.spend(value.string_or_empty().size() / kBytesScannedPerStep);
   const std::optional<double> number = value.is_float() ? value.as_float() : parse_rust_float(value.string_or_empty());
-  if (!number) fail(fmt::format("invalid literal for float() with base 10: '{}'", to_text(value)));
+  if (!number) fail(fmt::format("invalid literal for float() with base 10: '{}'", to_text(for_output(call, value))));
   if (call.runtime.settings().strict_range_check && std::fabs(*number) > std::numeric_limits<float>::max()) {
     fail("inf: A 32-bit floating point number overflow");
   }
@@ -157,8 +159,9 @@ Value read_option(Call& call) {
   }
   const std::string_view type = call.arg(1, "type").value_or(Value()).string_or_empty();
   if (type.empty()) return *value;
+  call.runtime.spend(value->string_or_empty().size() / kBytesScannedPerStep);
   const std::optional<Value> converted = option_as(call, *value, type);
-  if (!converted) fail(fmt::format("cannot use '{}' as type '{}'", to_text(*value), type));
+  if (!converted) fail(fmt::format("cannot use '{}' as type '{}'", to_text(for_output(call, *value)), type));
   return converted->at(value->origin());
 }
 

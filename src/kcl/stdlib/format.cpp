@@ -16,6 +16,7 @@ namespace crosscheck::kcl::stdlib {
 namespace {
 
 /// Rust refuses more.
+constexpr std::size_t kMaxFieldWidth = 1'000'000;
 constexpr std::size_t kMaxFloatPrecision = 65535;
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
@@ -33,7 +34,9 @@ struct FormatSpec {
       if (digits.empty()) return std::nullopt;
       text.remove_prefix(digits.size());
       const auto number = static_cast<std::size_t>(parse_int(digits).value_or(INT64_MAX));
-      check_output_size(number);
+      if (number > kMaxFieldWidth) {
+        throw LimitError(fmt::format("a width or precision in a format is over the limit of {}", kMaxFieldWidth));
+      }
       return number;
     };
     if (text.size() >= 2 && text[0] == '!' && is_one_of(text[1], "srab")) text.remove_prefix(2);
@@ -150,6 +153,7 @@ class FieldFormatter {
     const std::size_t colon = std::min(field.find(':'), field.size());
     const std::string_view spec = field.substr(std::min(colon + 1, field.size()));
     const Value value = resolve(field.substr(0, std::min(colon, field.find('!'))));
+    const std::size_t size_before = out.size();
     if (value.is_int()) {
       out += spec.empty() ? std::to_string(value.as_int()) : format_int(FormatSpec(spec), value.as_int());
     } else if (value.is_float()) {
@@ -157,9 +161,10 @@ class FieldFormatter {
     } else if (value.is_string() && !spec.empty() && switches(call_.runtime.version()).formats_strings) {
       out += format_string(FormatSpec(spec), value.as_string());
     } else {
-      append_text(out, value);
+      append_text(out, for_output(call_, value));
     }
     check_output_size(out.size());
+    if (!spec.empty()) call_.runtime.spend((out.size() - size_before) / kBytesDecodedPerStep);
   }
 
  private:
@@ -222,6 +227,7 @@ std::size_t end_of_field(std::string_view text, std::size_t open) {
 
 Value format_method(Call& call) {
   const std::string_view text = call.receiver.as_string();
+  call.runtime.spend(text.size() / kBytesDecodedPerStep);
   FieldFormatter fields(call);
   std::string out;
   std::size_t position = 0;

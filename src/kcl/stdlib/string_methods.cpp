@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/search.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "kcl/output/plan.h"
@@ -20,12 +21,11 @@ namespace {
 
 constexpr std::size_t kNotFound = std::string_view::npos;
 constexpr std::string_view kAsciiSpace = " \t\n\f\r\v";
-/// How many bytes a method may read for the price of one step.
-constexpr std::size_t kBytesPerStep = 64;
 
-std::string_view self(Call& call) {
+/// Pays for reading the receiver, by default one character at a time.
+std::string_view self(Call& call, std::size_t bytes_per_step = kBytesDecodedPerStep) {
   const std::string_view text = call.receiver.as_string();
-  call.runtime.spend(text.size() / kBytesPerStep);
+  call.runtime.spend(text.size() / bytes_per_step);
   return text;
 }
 
@@ -42,8 +42,8 @@ bool is_boundary(std::string_view text, std::size_t position) {
 
 /// The arguments `(sub, start, end)`.
 struct Search {
-  explicit Search(Call& call) {
-    const std::string_view text = self(call);
+  explicit Search(Call& call, std::size_t bytes_per_step = kBytesScannedPerStep) {
+    const std::string_view text = self(call, bytes_per_step);
     const Value sought = required_positional(call, 0);
     if (!sought.is_string()) fail(fmt::format("a string can only be searched for a str, not {}", sought.type_name()));
     needle = sought.as_string();
@@ -60,7 +60,9 @@ struct Search {
   }
 
   std::int64_t find(bool from_right) const {
-    const std::size_t found = !window ? kNotFound : from_right ? window->rfind(needle) : window->find(needle);
+    const std::size_t found = !window      ? kNotFound
+                              : from_right ? find_last_text(*window, needle)
+                                           : find_text(*window, needle);
     return found == kNotFound ? -1 : static_cast<std::int64_t>(start + found);
   }
 
@@ -76,12 +78,13 @@ std::vector<std::size_t> occurrences(const Call& call, std::string_view text, st
                                      std::int64_t limit, bool from_right = false) {
   std::vector<std::size_t> found;
   const std::size_t stride = std::max<std::size_t>(needle.size(), 1);
-  std::size_t position = from_right ? text.rfind(needle) : text.find(needle);
+  std::size_t position = from_right ? find_last_text(text, needle) : find_text(text, needle);
   while (position != kNotFound && std::ssize(found) != limit) {
     call.runtime.spend(1);
     if (is_boundary(text, position)) found.push_back(position);
     if (from_right && position < stride) break;
-    position = from_right ? text.rfind(needle, position - stride) : text.find(needle, position + stride);
+    position =
+        from_right ? find_last_text(text, needle, position - stride) : find_text(text, needle, position + stride);
   }
   return found;
 }
@@ -98,13 +101,13 @@ Value string_index(Call& call, bool from_right) {
 }
 
 Value string_has_affix(Call& call, bool suffix) {
-  const Search search(call);
+  const Search search(call, kBytesComparedPerStep);
   return Value::boolean(search.window &&
                         (suffix ? search.window->ends_with(search.needle) : search.window->starts_with(search.needle)));
 }
 
 Value string_remove_affix(Call& call, bool suffix) {
-  std::string_view text = self(call);
+  std::string_view text = self(call, kBytesComparedPerStep);
   const std::string_view affix = required_positional(call, 0).string_or_empty();
   if (suffix && text.ends_with(affix)) text.remove_suffix(affix.size());
   if (!suffix && text.starts_with(affix)) text.remove_prefix(affix.size());
@@ -112,13 +115,13 @@ Value string_remove_affix(Call& call, bool suffix) {
 }
 
 Value string_replace(Call& call) {
-  const std::string_view text = self(call);
+  const std::string_view text = self(call, kBytesScannedPerStep);
   const std::string_view old = required_positional(call, 0).string_or_empty();
   const std::string_view replacement = required_positional(call, 1).string_or_empty();
   const Value limit = positional(call, 2);
   const std::vector<std::size_t> found = occurrences(call, text, old, limit.is_nullish() ? -1 : loose_int(limit));
   if (found.empty()) return call.receiver;
-  call.heap.require(found.size(), replacement.size() + 1);
+  check_output_size(text.size() + found.size() * replacement.size());
   std::string out;
   std::size_t copied = 0;
   for (const std::size_t position : found) {
@@ -148,12 +151,13 @@ std::vector<std::string_view> split_at_spaces(std::string_view text, std::int64_
 }
 
 Value string_split(Call& call, bool from_right) {
-  const std::string_view text = self(call);
+  const std::string_view text = self(call, kBytesScannedPerStep);
   const Value separator = call.arg(0, "sep").value_or(Value());
   const Value most = call.arg(1, "maxsplit").value_or(Value());
   const std::int64_t limit = most.is_nullish() ? -1 : loose_int(most);
   ListBuilder list(call);
   if (separator.is_nullish()) {
+    call.runtime.spend(text.size() / kBytesDecodedPerStep);
     for (const std::string_view piece : split_at_spaces(text, limit, from_right)) list.add_borrowed(piece);
     return list.value();
   }
@@ -183,6 +187,7 @@ Value string_splitlines(Call& call) {
 Value string_strip(Call& call, bool left, bool right) {
   const std::string_view text = self(call);
   const Value set = positional(call, 0);
+  call.runtime.spend(text.size() * (set.string_or_empty().size() / kBytesScannedPerStep));
   std::size_t begin = left ? kNotFound : 0;
   std::size_t end = right ? 0 : text.size();
   for (std::size_t position = 0; position < text.size();) {
@@ -203,6 +208,7 @@ Value string_join(Call& call) {
   std::string out;
   for (const Slot& slot : slots) {
     if (&slot != slots.data()) out += call.receiver.as_string();
+    if (!slot.value.is_string()) pay_for_output(call.heap, slot.value);
     append_text(out, slot.value);
   }
   return call.string(out);

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -193,8 +192,10 @@ ast::Module parse_with(void (syntax::Parser::*rule)(), FileId file, std::string_
   ast::Module module;
   module.file = file;
   module.version = version;
-  if (text.size() >= std::numeric_limits<std::int32_t>::max()) {
-    module.errors.push_back({"the file is larger than 2 GiB", 0, 0});
+  // Tokens and tree take many times the memory of the text.
+  constexpr std::size_t kMaxSourceBytes = std::size_t{16} << 20U;
+  if (text.size() > kMaxSourceBytes) {
+    module.errors.push_back({fmt::format("the file is larger than the limit of {} MiB", kMaxSourceBytes >> 20U), 0, 0});
     return module;
   }
   module.text = module.arena.copy_text(text);

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "kcl/eval/run_program.h"
+#include "kcl/syntax/parser.h"
 
 namespace crosscheck::kcl::test {
 namespace {
@@ -133,14 +134,78 @@ TEST_CASE("kcl limits: values that contain themselves or are vast") {
   CHECK_CONTAINS(error_message("x = 'ab' * 9999999999"), "memory");
   CHECK_CONTAINS(error_message("x = [1] * 9999999999"), "memory");
   const std::string shared_text = repeatedly("[v, v]", "'x' * 1000000", 12);
-  CHECK_CONTAINS(error_message(shared_text + "x = _v()"), "the result is larger than");
-  CHECK_CONTAINS(error_message("_s = 'x' * 10000000\nx = [print(_s) for i in range(10)]"), "prints more than");
+  CHECK_CONTAINS(error_message(shared_text + "x = _v()"), "writing out this value takes more than");
+  CHECK_CONTAINS(error_message("_s = 'x' * 1000000\nx = [print(_s) for i in range(20)]"), "prints more than");
 }
 
-TEST_CASE("kcl limits: a walk stops at its limit") {
-  WalkLimit limit;
-  for (std::size_t i = 0; i < kMaxValuesVisited; ++i) limit.visit(0);
-  CHECK_THROWS_AS(limit.visit(0), LimitError);
+TEST_CASE("kcl limits: work on a long text or a large value counts as many steps") {
+  const std::string setup =
+      "import base64\nimport json\nimport manifests\nimport net\nimport regex\nimport template\nimport yaml\n" +
+      repeatedly("[v, v]", "None", 10) + R"(
+schema Holder:
+    held: any
+_tree = _v()
+_text = "a" * 30000
+_other = "a" * 30000
+_accents = "é" * 2000
+_list = [0] * 1000
+_dict = {"k": 1}
+_work = lambda -> any {
+    )";
+  const auto outcome = [&](std::string_view work) {
+    const Compiled compiled(setup + std::string(work) + "\n}\nx = len([1 for i in range(1000) if _work() == 7])");
+    const Executable executable(compiled.module().program());
+    const Evaluation evaluation = evaluate(executable, {.max_steps = 50'000});
+    return evaluation.error ? evaluation.error->message : "ends";
+  };
+  for (const char* cheap : {"len(_text)", "_list[5]", "_text == 'a'", "_dict.k"}) CHECK(outcome(cheap) == "ends");
+  for (const std::string dear : {"_tree == _tree",
+                                 "_tree < _tree",
+                                 "_tree in [_tree]",
+                                 "1 in _list",
+                                 "_text == _other",
+                                 "max(_text, _other)",
+                                 "'b' in _text",
+                                 "_dict[_text]",
+                                 "_text in _dict",
+                                 "{\"${_text}\" = 1}",
+                                 "_accents[1]",
+                                 "_text[::2]",
+                                 "_text.isalpha()",
+                                 "_accents.strip(_text)",
+                                 "_text.rfind('b')",
+                                 "sorted([_text, _other])",
+                                 "isunique([_text])",
+                                 "Holder {held = _tree}",
+                                 "str(_tree)",
+                                 "'${_tree}'",
+                                 "'{}'.format(_tree)",
+                                 "','.join([_tree])",
+                                 "'{:9000}'.format(1)",
+                                 "json.encode(_list)",
+                                 "yaml.encode(_tree)",
+                                 "json.validate(_text)",
+                                 "base64.encode(_text)",
+                                 "net.is_IP(_text)",
+                                 "manifests.yaml_stream([_tree])",
+                                 "template.execute('', {a = _tree})",
+                                 "regex.compile('a{999}')",
+                                 "regex.match('a' * 12 + 'cb', r'^(a|aa)+\\1b')"}) {
+    CAPTURE(dear);
+    CHECK_CONTAINS(outcome(dear), "more than 50000 steps");
+  }
+}
+
+TEST_CASE("kcl limits: a result that grows only when it is indented is refused at a line") {
+  const RunResult result =
+      Compiled(repeatedly("{a = v}", "'x\\n' * 400000", 100) + "x = _v()").run({.format = OutputFormat::kYaml});
+  CHECK_CONTAINS(result.error.value().message, "writing out this value takes more than");
+  CHECK(result.error.value().origin.file != 0);
+}
+
+TEST_CASE("kcl limits: the size of a source file") {
+  CHECK_CONTAINS(parse_module(1, std::string((16U << 20U) + 1, '\n'), kLatestVersion).errors.at(0).message,
+                 "larger than the limit of 16 MiB");
 }
 
 TEST_CASE("kcl limits: steps and memory") {

@@ -70,7 +70,7 @@ Value Machine::call_pinned(const NativeFunction& function, Call& call) {
   PinnedCalls& pins = *experiment_.pins;
   spend(pins.answers.size() / 4);
   for (const PinnedCalls::Answer& answer : pins.answers) {
-    if (answer.function == &function && equal(answer.arguments, Value::list(given))) {
+    if (answer.function == &function && equal(heap_, answer.arguments, Value::list(given))) {
       return deep_copy(heap_, answer.result);
     }
   }

@@ -29,7 +29,7 @@ void spread(Heap& heap, List& list, Value source) {
 /// Removes the last item that equals `item`, which is how the official `filter` drops one.
 void remove_last_equal(Heap& heap, List& list, Value item) {
   for (std::size_t i = list.size(); i-- > 0;) {
-    if (equal(list[i], item)) {
+    if (equal(heap, list[i], item)) {
       list.erase(heap, i);
       return;
     }
@@ -71,7 +71,7 @@ Value Machine::config(ConfigItems items) {
 void Machine::add_entry(Dict& dict, const ConfigItem& item) {
   Entry entry{{}, evaluate(*item.value), item.origin, item.op, item.has_index, item.index};
   const bool computed = item.name == nullptr || (item.key != nullptr && locals_.is_loop_variable(*item.name));
-  entry.key = computed ? Key(evaluate(*item.key).string_or_empty()) : item.name->key;
+  entry.key = computed ? key_of(heap_, evaluate(*item.key)) : item.name->key;
   dict.schema_hint = nullptr;
   if (!item.has_index && dict.find(entry.key) == nullptr) {
     dict.append(heap_, entry);
@@ -144,7 +144,7 @@ void Machine::generate(const ComprehensionExpr& expr, std::size_t depth, Value r
       result.as_list().push(heap_, Slot{value, expr.value->origin});
       return;
     }
-    const Key key = evaluate(*expr.key).string_or_empty();
+    const Key key = key_of(heap_, evaluate(*expr.key));
     position_ = expr.key->origin;
     Merger(heap_, {}).merge_entry(result.as_dict(), Entry{key, deep_copy(heap_, value), position_, expr.op});
     return;
@@ -176,8 +176,8 @@ Value Machine::quantify(const QuantifierExpr& expr) {
   }
   const auto drop = [&](Value item) {
     if (!result.is_list() && !result.is_dict()) fail("only list, dict and schema can be removed item");
-    if (result.is_dict()) return result.as_dict().swap_remove(item.as_string());
-    spend(result.as_list().size() / 8);
+    if (result.is_dict()) return result.as_dict().swap_remove(key_of(heap_, item));
+    spend(result.as_list().size() / 4);
     remove_last_equal(heap_, result.as_list(), item);
   };
   position_ = expr.collection->origin;

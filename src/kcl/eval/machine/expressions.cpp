@@ -7,6 +7,7 @@
 #include "kcl/eval/library.h"
 #include "kcl/eval/machine/machine.h"
 #include "kcl/eval/operators.h"
+#include "kcl/eval/output_size.h"
 
 namespace crosscheck::kcl::eval {
 namespace {
@@ -38,32 +39,26 @@ Arithmetic arithmetic_of(ast::BinaryOp op) {
   }
 }
 
-bool comparison_holds(ast::CompareOp op, Value left, Value right) {
+bool comparison_holds(Heap& heap, ast::CompareOp op, Value left, Value right) {
   switch (op) {
     case ast::CompareOp::kEq:
     case ast::CompareOp::kIs:
-      return equal(left, right);
+      return equal(heap, left, right);
     case ast::CompareOp::kLt:
-      return ordered(Ordering::kLess, left, right);
+      return ordered(heap, Ordering::kLess, left, right);
     case ast::CompareOp::kLtE:
-      return ordered(Ordering::kLessEqual, left, right);
+      return ordered(heap, Ordering::kLessEqual, left, right);
     case ast::CompareOp::kGt:
-      return ordered(Ordering::kGreater, left, right);
+      return ordered(heap, Ordering::kGreater, left, right);
     case ast::CompareOp::kGtE:
-      return ordered(Ordering::kGreaterEqual, left, right);
+      return ordered(heap, Ordering::kGreaterEqual, left, right);
     case ast::CompareOp::kIn:
-      return contains(right, left);
+      return contains(heap, right, left);
     case ast::CompareOp::kNotIn:
-      return !contains(right, left);
+      return !contains(heap, right, left);
     default:
-      return !equal(left, right);
+      return !equal(heap, left, right);
   }
-}
-
-/// Roughly how many steps it takes to look through a value once.
-std::size_t scanning_cost(const Value& value) {
-  if (value.is_list()) return value.as_list().size() / 8;
-  return value.string_or_empty().size() / 256;
 }
 
 /// What `~` works on: any number truncated, and 0 for the rest.
@@ -213,8 +208,7 @@ Value Machine::compare(const CompareExpr& expr) {
   for (std::size_t i = 0; i < expr.ops.size(); ++i) {
     const Value right = evaluate(*expr.operands[i]);
     position_ = expr.origin;
-    spend(scanning_cost(right));
-    if (!comparison_holds(expr.ops[i], left, right)) return Value::boolean(false);
+    if (!comparison_holds(heap_, expr.ops[i], left, right)) return Value::boolean(false);
     left = right;
   }
   return Value::boolean(true);
@@ -225,8 +219,7 @@ Value Machine::index(const IndexExpr& expr) {
   const Value key = evaluate(*expr.index);
   if (expr.optional && !object.truthy()) return Value::none();
   position_ = expr.origin;
-  if (object.is_string()) spend(scanning_cost(object));
-  return subscript(object, key);
+  return subscript(heap_, object, key);
 }
 
 Value Machine::slice_of(const SliceExpr& expr) {
@@ -236,7 +229,6 @@ Value Machine::slice_of(const SliceExpr& expr) {
   const Value step = evaluate_or(expr.step, {});
   if (expr.optional && !object.truthy()) return Value::none();
   position_ = expr.origin;
-  if (object.is_string()) spend(scanning_cost(object));
   return slice(heap_, object, start, stop, step);
 }
 
@@ -244,12 +236,14 @@ Value Machine::interpolate(const InterpolationExpr& expr) {
   std::string text;
   for (const InterpolationExpr::Part& part : expr.parts) {
     const Value value = evaluate(*part.value);
+    position_ = expr.origin;
+    if (part.format != InterpolationExpr::Format::kText || !value.is_string()) pay_for_output(heap_, value);
     if (part.format == InterpolationExpr::Format::kJson) {
       text += interpolated_json(value, version());
     } else if (part.format == InterpolationExpr::Format::kYaml) {
       text += interpolated_yaml(value, version());
     } else if (value.is_string()) {
-      heap_.require(text.size() + value.as_string().size());
+      check_output_size(text.size() + value.as_string().size());
       text += value.as_string();
     } else {
       text += interpolated_text(value, version());

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "kcl/eval/documents.h"
+#include "kcl/eval/output_size.h"
 
 namespace crosscheck::kcl::eval {
 namespace {
@@ -14,38 +15,9 @@ namespace {
 /// A backstop below the usual 8 MiB, for deep expressions inside deep calls.
 constexpr std::uintptr_t kMaxStackBytes = std::uintptr_t{6} << 20U;
 constexpr std::size_t kMaxReportedFrames = 20;
-constexpr std::size_t kMaxLogBytes = std::size_t{64} << 20U;
-constexpr std::size_t kMaxResultTextBytes = std::size_t{256} << 20U;
+constexpr std::size_t kMaxLogBytes = std::size_t{16} << 20U;
 
 std::uintptr_t stack_position() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
-
-/// Refuses a result that is cyclic, or vast once shared parts are written out, before anything tries to print it.
-class ResultMeter {
- public:
-  void measure(const Value& value, int depth = 0) {
-    limit_.visit(depth);
-    add_text(value.string_or_empty());
-    if (value.is_list()) {
-      for (const Slot& slot : value.as_list()) measure(slot.value, depth + 1);
-    } else if (value.is_config()) {
-      for (const Entry& entry : value.as_dict()) {
-        add_text(entry.key.text());
-        measure(entry.value, depth + 1);
-      }
-    }
-  }
-
- private:
-  void add_text(std::string_view text) {
-    text_bytes_ += text.size();
-    if (text_bytes_ > kMaxResultTextBytes) {
-      throw LimitError(fmt::format("the result is larger than the limit of {} MiB", kMaxResultTextBytes >> 20U));
-    }
-  }
-
-  WalkLimit limit_;
-  std::size_t text_bytes_ = 0;
-};
 
 std::span<std::uint32_t> zeroed(Heap& heap, std::size_t count) {
   auto* cells = heap.array<std::uint32_t>(count);
@@ -65,13 +37,12 @@ Machine::Machine(const Code& code, const EvaluateOptions& options, Version versi
       heap_(*out.heap),
       packages_(code.packages.size()),
       schemas_(code.schema_count),
-      steps_left_(options.max_steps),
       stack_start_(stack_position()),
       branch_counts_(options.count_branches ? code.branches.size() : 0) {}
 
 Evaluation Machine::run(const Code& code, const EvaluateOptions& options, Version version, Experiment experiment) {
   Evaluation out;
-  out.heap = std::make_unique<Heap>(options.max_heap_bytes);
+  out.heap = std::make_unique<Heap>(options.max_heap_bytes, options.max_steps);
   Machine machine(code, options, version, experiment, out);
   try {
     machine.run_main();
@@ -163,18 +134,19 @@ Value Machine::program_result(PackageState& main) {
   for (const Value& value : bare_values_) {
     add(switches_.assignment_copies ? deep_copy(heap_, value) : value, value.origin());
   }
-  ResultMeter meter;
+  // A result that is cyclic or vast is refused here, where its place is known.
+  std::size_t result_bytes = 0;
   for (const Global& global : main.code->globals) {
     if (global.name->key.text().starts_with('_') && !settings().plan.show_hidden) continue;
     const Origin origin = position_ = global.setters.front().assignment->origin;
     const Value value = main.scopes.find(*global.name)->value;
-    meter.measure(value);
+    result_bytes = output_size(value, result_bytes);
     Dict* variable = Dict::make(heap_, 1);
     variable->append(heap_, Entry{global.name->key, value, origin, EntryOp::kUnion});
     add(Value::dict(variable).at(origin), origin);
   }
   if (holder->empty()) return Value::dict(Dict::make(heap_));
-  if (!bare_values_.empty()) ResultMeter().measure(holder->begin()->value);
+  if (!bare_values_.empty()) output_size(holder->begin()->value);
   return holder->begin()->value;
 }
 
@@ -214,10 +186,6 @@ void Machine::check_stack() const {
   if (stack_start_ - std::min(stack_start_, stack_position()) > kMaxStackBytes) {
     throw LimitError("calls and expressions nest deeper than the limit of the stack: is the recursion endless?");
   }
-}
-
-void Machine::refuse_steps() const {
-  throw LimitError(fmt::format("the program takes more than {} steps, which is the limit", options_.max_steps));
 }
 
 std::filesystem::path Machine::current_file() const {

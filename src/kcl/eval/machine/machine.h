@@ -32,10 +32,7 @@ class Machine final : public Runtime, private InstanceRebuilder {
   std::optional<Value> option(std::string_view name) override;
   void print(std::string_view text) override;
   void set_manifests(std::string yaml, std::span<const Value> documents) override;
-  void spend(std::size_t steps) override {
-    if (steps > steps_left_) refuse_steps();
-    steps_left_ -= steps;
-  }
+  void spend(std::size_t steps) override { heap_.spend(steps); }
   Value call(Value function, std::span<const Value> arguments) override;
   std::optional<std::string> try_call(Value function) override;
   std::string parameter_type(Value function, std::size_t index) override;
@@ -97,7 +94,6 @@ class Machine final : public Runtime, private InstanceRebuilder {
   void push_frame(std::string_view name);
   void pop_frame();
   void check_stack() const;
-  [[noreturn]] void refuse_steps() const;
   void enter_package(PackageState& package);
   Scopes& scopes() const { return context_.package->scopes; }
 
@@ -226,7 +222,6 @@ class Machine final : public Runtime, private InstanceRebuilder {
   /// An assignment is storing a value made from the variable's old one.
   bool reassigning_ = false;
   Origin position_;
-  std::size_t steps_left_;
   std::uintptr_t stack_start_;
   std::vector<BranchCount> branch_counts_;
   /// The values of the main package's top-level expressions, and which of them the next instance replaces.
@@ -238,7 +233,7 @@ class Machine final : public Runtime, private InstanceRebuilder {
 inline constexpr NativeFunction kInstancesMethod{"instances"};
 
 /// Fails if an instance in `value` lacks a required attribute.
-void require_attributes(Value value);
+void require_attributes(Heap& heap, Value value);
 /// The keys, for suggestions.
 std::vector<std::string> keys_of(const Dict& dict);
 

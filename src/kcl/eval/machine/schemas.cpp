@@ -194,7 +194,7 @@ Value Machine::finish(Construction& instance, Dict& attributes, const Arguments&
                                             instance.optional, arguments, instance.origin);
   const Value result = Value::schema(finished);
   // An inner instance may still be completed by a merge, so only the outermost has its attributes required.
-  if (context_.open_instances <= 1 && context_.open_instance_literals <= 1) require_attributes(result);
+  if (context_.open_instances <= 1 && context_.open_instance_literals <= 1) require_attributes(heap_, result);
   if (key_name == nullptr) run_checks(schema);
   return result;
 }

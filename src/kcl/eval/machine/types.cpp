@@ -17,9 +17,9 @@ bool is_spelt_as(const RuntimeType& type, RuntimeType::Kind kind) {
   return type.parts.front()->kind == kind && type.parts.back()->kind == kind;
 }
 
-bool is_literal_of(const Value& value, const Value& literal) {
+bool is_literal_of(Heap& heap, const Value& value, const Value& literal) {
   if (value.kind() != literal.kind()) return false;
-  if (!value.is_unit()) return equal(value, literal);
+  if (!value.is_unit()) return equal(heap, value, literal);
   return value.as_unit().raw == literal.as_unit().raw && value.as_unit().suffix == literal.as_unit().suffix;
 }
 
@@ -38,7 +38,7 @@ bool has_type_within(const Value& value, const RuntimeType& type, WalkLimit& lim
     case RuntimeType::Kind::kString:
       return value.is_string();
     case RuntimeType::Kind::kLiteral:
-      return is_literal_of(value, type.literal);
+      return is_literal_of(limit.heap(), value, type.literal);
     // Any instance passes for any type that is a name.
     case RuntimeType::Kind::kUnit:
       return value.is_unit() || value.is_schema();
@@ -61,8 +61,8 @@ bool has_type_within(const Value& value, const RuntimeType& type, WalkLimit& lim
                      [&](const RuntimeType* member) { return has_type_within(value, *member, limit, depth); });
 }
 
-bool has_type(Value value, const RuntimeType& type) {
-  WalkLimit limit;
+bool has_type(Heap& heap, Value value, const RuntimeType& type) {
+  WalkLimit limit(heap);
   return has_type_within(value, type, limit, 0);
 }
 
@@ -114,15 +114,13 @@ void require_within(const Value& value, WalkLimit& limit, int depth) {
       throw RuntimeError(error);
     }
   }
-  for (const Entry& entry : attributes) {
-    if (entry.value.is_collection()) require_within(entry.value, limit, depth + 1);
-  }
+  for (const Entry& entry : attributes) require_within(entry.value, limit, depth + 1);
 }
 
 }  // namespace
 
-void require_attributes(Value value) {
-  WalkLimit limit;
+void require_attributes(Heap& heap, Value value) {
+  WalkLimit limit(heap);
   require_within(value, limit, 0);
 }
 
@@ -139,7 +137,7 @@ SchemaObject* Machine::schema_of(const SchemaName* name) const {
 Value Machine::conform(Value value, const RuntimeType& type, bool exact) {
   if (value.is_nullish() || type.kind == RuntimeType::Kind::kAny) return value;
   const Value converted = convert(value, type, 0);
-  bool fits = has_type(converted, type);
+  bool fits = has_type(heap_, converted, type);
   if (fits && type.kind == RuntimeType::Kind::kSchema) {
     if (exact) fits = converted.as_dict().instance->type == type.schema;
     const SchemaObject* schema = switches_.empty_config_needs_attributes ? schema_of(type.schema) : nullptr;
@@ -165,7 +163,7 @@ Value Machine::convert(Value value, const RuntimeType& type, int depth) {
   if (type.kind == RuntimeType::Kind::kUnion) {
     for (const RuntimeType* member : type.parts) {
       const Value converted = convert(value, *member, depth);
-      if (has_type(converted, *member)) return converted;
+      if (has_type(heap_, converted, *member)) return converted;
     }
   } else if (type.kind == RuntimeType::Kind::kList) {
     const List& items = value.as_list();
@@ -200,7 +198,7 @@ void Machine::refuse_type(Value value, const RuntimeType& type) const {
     const SchemaObject* schema = schema_of(expected->schema);
     const Slot* wrong = std::find_if(part.as_list().begin(), part.as_list().end(), [&](const Slot& slot) {
       if (schema != nullptr && slot.value.is_dict()) return stray_entry(*schema, slot.value.as_dict()) != nullptr;
-      return !has_type(slot.value, *expected);
+      return !has_type(heap_, slot.value, *expected);
     });
     if (wrong == part.as_list().end()) break;
     part = wrong->value;

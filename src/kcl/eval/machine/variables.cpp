@@ -114,7 +114,7 @@ void Machine::store(const Target& target, Value value) {
     List& list = object.as_list();
     list.set(heap_, checked_index(index.as_int(), list.size(), "list"), {value, target.origin});
   } else if (object.is_dict() && index.is_string()) {
-    object.as_dict().set(heap_, index.as_string(), value, target.origin);
+    object.as_dict().set(heap_, key_of(heap_, index), value, target.origin);
   } else if (object.is_schema() && index.is_string()) {
     fail(fmt::format("an attribute of a schema cannot be set with [\"{0}\"]: write .{0}", index.as_string()));
   } else {
@@ -128,7 +128,7 @@ void Machine::store(const Target& target, Value value) {
 
 Value Machine::follow(Value object, std::span<const Target::Step> path) {
   for (const Target::Step& step : path) {
-    object = step.member != nullptr ? attribute(object, *step.member) : subscript(object, evaluate(*step.index));
+    object = step.member != nullptr ? attribute(object, *step.member) : subscript(heap_, object, evaluate(*step.index));
   }
   return object;
 }

@@ -28,7 +28,6 @@ std::string iconv_name(const std::string& label) {
 
 std::string bytes_to_hash(const Call& call) {
   std::string text(text_argument(call, 0, "value"));
-  call.runtime.spend(text.size() / 64);
   const std::optional<Value> given = call.arg(1, "encoding");
   const std::string name = given ? iconv_name(replace_all(to_lower_ascii(given->string_or_empty()), " ", "-")) : "";
   if (name.empty()) return text;

@@ -29,6 +29,7 @@ Value formatted_now(Call& call, std::string_view format) {
 Value datetime_now(Call& call) {
   const std::optional<Value> given = call.arg(0, "format");
   const std::string_view format = given ? given->string_or_empty() : "%a %b %d %H:%M:%S %Y";
+  call.runtime.spend(format.size());
   const Value ticks = call.arg(1, "ticks").value_or(Value());
   if (!ticks.is_number()) return formatted_now(call, format);
   const double seconds = std::floor(ticks.as_number());

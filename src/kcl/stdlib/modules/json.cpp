@@ -15,7 +15,7 @@ std::string encoded_json(const Call& call, std::size_t first) {
   const DataFilter filter{.sort_keys = flag_argument(call, first, "sort_keys"),
                           .drop_private = flag_argument(call, first + 2, "ignore_private"),
                           .drop_none = flag_argument(call, first + 3, "ignore_none")};
-  return write_json(plan(required(call, 0, "data"), filter), call.runtime.version(),
+  return write_json(plan(for_output(call, required(call, 0, "data")), filter), call.runtime.version(),
                     int_argument(call, first + 1, "indent", 0));
 }
 
@@ -40,6 +40,7 @@ Value merge_patch(Heap& heap, Value target, Value patch, int depth) {
   if (!patch.is_config()) return deep_copy(heap, patch);
   if (!target.is_config()) target = Value::dict(Dict::make(heap)).at(patch.origin());
   Dict& dict = target.as_dict();
+  heap.spend(patch.as_dict().size());
   for (const Entry& entry : patch.as_dict()) {
     if (entry.value.is_nullish()) {
       dict.swap_remove(entry.key);

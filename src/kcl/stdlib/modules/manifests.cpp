@@ -44,7 +44,7 @@ Value yaml_stream(Call& call) {
   std::vector<Value> kept;
   std::string text;
   for (const Slot& slot : values) {
-    doc::List documents{plan(slot.value, options.filter)};
+    doc::List documents{plan(for_output(call, slot.value), options.filter)};
     if (!verbatim) add_flattened(documents, std::exchange(documents, {}).front());
     for (const doc::Value& document : documents) {
       if (!kept.empty()) text += fmt::format("{}\n", options.separator);
@@ -57,6 +57,7 @@ Value yaml_stream(Call& call) {
   const bool lone_scalar = values.size() == 1 && !values[0].is_collection();
   if (!text.empty() && (verbatim || !lone_scalar)) text.pop_back();
   if (!verbatim && values.empty()) text = "null\n";
+  call.runtime.spend(text.size() / kBytesScannedPerStep);
   call.runtime.set_manifests(std::move(text), kept);
   return {};
 }

@@ -93,9 +93,9 @@ Value split_host_port(Call& call) {
 }
 
 Value join_host_port(Call& call) {
-  const Value host = required(call, 0, "host");
+  const Value host = for_output(call, required(call, 0, "host"));
   const std::string name = has_substring(host.string_or_empty(), ":") ? "[" + to_text(host) + "]" : to_text(host);
-  return call.string(name + ":" + to_text(required(call, 1, "port")));
+  return call.string(name + ":" + to_text(for_output(call, required(call, 1, "port"))));
 }
 
 /// Asks no name server: this is the engine's answer when the lookup fails.

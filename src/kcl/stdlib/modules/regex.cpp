@@ -17,7 +17,9 @@ Value regex_search(Call& call) {
   return Value::boolean(pattern.find(0));
 }
 
-Value regex_compile(Call& call) { return Value::boolean(Pattern::is_valid(text_argument(call, 0, "pattern"))); }
+Value regex_compile(Call& call) {
+  return Value::boolean(Pattern::is_valid(call.runtime, text_argument(call, 0, "pattern")));
+}
 
 /// `$1`, `$name` and `${name}` are groups, and `$$` is a dollar sign.
 void append_expanded(std::string& out, std::string_view replacement, const Pattern& match) {
@@ -50,6 +52,7 @@ Value regex_replace(Call& call) {
   std::size_t copied = 0;
   for (std::int64_t count = 0; (limit <= 0 || count < limit) && pattern.next(); ++count) {
     out += text.substr(copied, pattern.start() - copied);
+    call.runtime.spend(replacement.size() / kBytesDecodedPerStep);
     append_expanded(out, replacement, pattern);
     copied = pattern.end();
   }

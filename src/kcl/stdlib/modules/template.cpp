@@ -11,8 +11,8 @@ namespace {
 Value template_execute(Call& call) {
   const Value data = call.arg(1, "data").value_or(Value::dict(Dict::make(call.heap)));
   if (!data.is_config()) fail("the data of a template must be a dict");
-  return call.string(
-      render_handlebars(call.runtime, text_argument(call, 0, "template"), plan(data, {.sort_keys = true})));
+  return call.string(render_handlebars(call.runtime, text_argument(call, 0, "template"),
+                                       plan(for_output(call, data), {.sort_keys = true})));
 }
 
 constexpr auto kTemplateModule = std::to_array<LibraryEntry>({

@@ -39,8 +39,10 @@ class Renderer {
   Renderer(Runtime& runtime, const doc::Value& data) : runtime_(runtime), scopes_{{data}} {}
 
   void render(const std::vector<Node>& nodes) {
-    runtime_.spend(nodes.size() + 1);
+    constexpr std::size_t kStepsPerNode = 8;
+    runtime_.spend((nodes.size() + 1) * kStepsPerNode);
     for (const Node& node : nodes) {
+      const std::size_t size_before = out.size();
       if (node.kind == Node::Kind::kText) {
         out += node.text;
       } else if (node.kind == Node::Kind::kBlock) {
@@ -53,6 +55,8 @@ class Renderer {
         out += node.kind == Node::Kind::kEscaped ? handlebars_escape(text) : text;
       }
       check_output_size(out.size());
+      if (node.kind != Node::Kind::kText && node.kind != Node::Kind::kBlock)
+        runtime_.spend((out.size() - size_before) / kBytesDecodedPerStep);
     }
   }
 

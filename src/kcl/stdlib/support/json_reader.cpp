@@ -30,8 +30,9 @@ Value decoded_json(const Call& call, const doc::Value& json, int depth) {
 }  // namespace
 
 Value read_json(const Call& call, std::string_view text) {
-  call.heap.require(text.size(), 4);
-  call.runtime.spend(text.size() / 16);
+  // The parsed document lives outside the heap, and has up to one value for each two bytes.
+  call.heap.require(text.size() / 2, sizeof(doc::Value));
+  call.runtime.spend(text.size() / kBytesDecodedPerStep);
   try {
     return decoded_json(call, doc::parse_json(text), 0);
   } catch (const Error& error) {

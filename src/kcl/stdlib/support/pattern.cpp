@@ -10,7 +10,10 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
+#include <utility>
 
+#include "base/regex_cost.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "kcl/eval/runtime_error.h"
@@ -30,14 +33,13 @@ class Pattern::Engine {
 
 namespace {
 
-/// Compiling a pattern costs about as much as this many steps.
-constexpr std::size_t kStepsPerPattern = 100;
+constexpr std::size_t kStepsPerSearch = 8;
 
 class LinearEngine : public Pattern::Engine {
  public:
   explicit LinearEngine(const std::string& pattern) : code_(pattern, RE2::Quiet) {}
 
-  bool ok() const { return code_.ok(); }
+  const RE2& code() const { return code_; }
 
   bool find(std::string_view text, std::size_t position, Groups& groups) override {
     const int count = code_.NumberOfCapturingGroups() + 1;
@@ -62,23 +64,25 @@ class LinearEngine : public Pattern::Engine {
 
 class BacktrackingEngine : public Pattern::Engine {
  public:
-  explicit BacktrackingEngine(const std::string& pattern) {
+  BacktrackingEngine(Runtime& runtime, const std::string& pattern) : runtime_(runtime) {
     constexpr std::uint32_t kMaxMemoryKib = 64 * 1024;
     int error = 0;
     PCRE2_SIZE offset = 0;
     code_.reset(pcre2_compile(bytes(pattern), pattern.size(),
-                              PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_ALT_CIRCUMFLEX, &error, &offset,
-                              nullptr));
+                              PCRE2_UTF | PCRE2_UCP | PCRE2_DOLLAR_ENDONLY | PCRE2_ALT_CIRCUMFLEX | PCRE2_AUTO_CALLOUT,
+                              &error, &offset, nullptr));
     if (code_ == nullptr) fail(message(error));
     match_.reset(pcre2_match_data_create_from_pattern(code_.get(), nullptr));
     limits_.reset(pcre2_match_context_create(nullptr));
     pcre2_set_match_limit(limits_.get(), kMaxBacktracking);
+    pcre2_set_callout(limits_.get(), count_move, this);
     pcre2_set_heap_limit(limits_.get(), kMaxMemoryKib);
   }
 
   bool find(std::string_view text, std::size_t position, Groups& groups) override {
     const int count =
         pcre2_match(code_.get(), bytes(text), text.size(), position, options_, match_.get(), limits_.get());
+    if (out_of_steps_) std::rethrow_exception(out_of_steps_);
     if (count == PCRE2_ERROR_NOMATCH) return false;
     if (count < 0) throw LimitError("a regular expression could not be matched: " + message(count));
     options_ = PCRE2_NO_UTF_CHECK;
@@ -95,6 +99,20 @@ class BacktrackingEngine : public Pattern::Engine {
   }
 
  private:
+  /// PCRE2's own limit starts again at each position of the text, and does not see how far a repeat runs.
+  static int count_move(pcre2_callout_block* block, void* engine) {
+    constexpr std::size_t kBytesRepeatedPerStep = 4;
+    auto& self = *static_cast<BacktrackingEngine*>(engine);
+    const std::size_t last = std::exchange(self.position_, block->current_position);
+    try {
+      self.runtime_.spend(1 + (self.position_ - std::min(self.position_, last)) / kBytesRepeatedPerStep);
+    } catch (const LimitError&) {
+      self.out_of_steps_ = std::current_exception();
+      return PCRE2_ERROR_CALLOUT;
+    }
+    return 0;
+  }
+
   static PCRE2_SPTR bytes(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>(text.data()); }
 
   static std::string message(int error) {
@@ -106,20 +124,26 @@ class BacktrackingEngine : public Pattern::Engine {
   template <typename T>
   using Owned = std::unique_ptr<T, void (*)(T*)>;
 
+  Runtime& runtime_;
+  std::size_t position_ = 0;
+  std::exception_ptr out_of_steps_;
   Owned<pcre2_code> code_{nullptr, pcre2_code_free};
   Owned<pcre2_match_data> match_{nullptr, pcre2_match_data_free};
   Owned<pcre2_match_context> limits_{nullptr, pcre2_match_context_free};
   std::uint32_t options_ = 0;
 };
 
-std::unique_ptr<Pattern::Engine> engine_for(std::string_view pattern, std::string_view text) {
+std::unique_ptr<Pattern::Engine> engine_for(Runtime& runtime, std::string_view pattern, std::string_view text) {
+  runtime.spend(pattern.size());
   try {
     const PortablePattern portable = to_portable_pattern(pattern);
     if (!portable.has_unicode_classes || count_code_points(text) == text.size()) {
       auto linear = std::make_unique<LinearEngine>(portable.text);
-      if (linear->ok()) return linear;
+      runtime.spend(steps_to_compile(linear->code()) + steps_to_search(linear->code(), text.size()));
+      if (linear->code().ok()) return linear;
     }
-    return std::make_unique<BacktrackingEngine>(portable.text);
+    runtime.spend(portable.text.size() * kStepsPerSearch);
+    return std::make_unique<BacktrackingEngine>(runtime, portable.text);
   } catch (const RuntimeError& error) {
     fail(fmt::format("invalid regular expression '{}': {}", pattern, error.what()));
   }
@@ -128,15 +152,13 @@ std::unique_ptr<Pattern::Engine> engine_for(std::string_view pattern, std::strin
 }  // namespace
 
 Pattern::Pattern(Runtime& runtime, std::string_view pattern, std::string_view text)
-    : runtime_(runtime), text_(text.empty() ? "" : text), engine_(engine_for(pattern, text)) {
-  runtime.spend(kStepsPerPattern + text.size() / 16);
-}
+    : runtime_(runtime), text_(text.empty() ? "" : text), engine_(engine_for(runtime, pattern, text)) {}
 
 Pattern::~Pattern() = default;
 
-bool Pattern::is_valid(std::string_view pattern) {
+bool Pattern::is_valid(Runtime& runtime, std::string_view pattern) {
   try {
-    engine_for(pattern, "");
+    engine_for(runtime, pattern, "");
   } catch (const RuntimeError&) {
     return false;
   }
@@ -144,7 +166,7 @@ bool Pattern::is_valid(std::string_view pattern) {
 }
 
 bool Pattern::find(std::size_t position) {
-  runtime_.spend(1);
+  runtime_.spend(kStepsPerSearch + groups_.size());
   return engine_->find(text_, position, groups_);
 }
 

@@ -19,7 +19,7 @@ class Pattern {
   Pattern(Runtime& runtime, std::string_view pattern, std::string_view text);
   ~Pattern();
 
-  static bool is_valid(std::string_view pattern);
+  static bool is_valid(Runtime& runtime, std::string_view pattern);
 
   /// Looks for the first match at or after `position`.
   bool find(std::size_t position);

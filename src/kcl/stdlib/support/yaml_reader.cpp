@@ -91,7 +91,8 @@ class YamlReader {
 
   yaml_event_type_t advance() {
     yaml_event_delete(&event_);
-    call_.runtime.spend(1);
+    constexpr std::size_t kStepsPerEvent = 10;
+    call_.runtime.spend(kStepsPerEvent);
     if (yaml_parser_parse(&parser_, &event_) == 0) {
       refuse(parser_.problem != nullptr ? parser_.problem : "invalid YAML", parser_.problem_mark);
     }
