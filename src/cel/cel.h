@@ -21,7 +21,7 @@ namespace crosscheck::cel {
 /// What the API server allows one evaluation to cost.
 constexpr uint64_t kDefaultCostLimit = 1'000'000;
 /// Bounds the work that CEL's cost model does not count, such as comparing nested lists.
-constexpr uint64_t kMaxSteps = 200'000'000;
+constexpr uint64_t kMaxSteps = 20'000'000;
 constexpr size_t kMaxExpressionBytes = 100'000;
 constexpr int kMaxExpressionDepth = 250;
 

@@ -272,8 +272,7 @@ class Checker {
   /// Does once what a call with literal arguments would do on each evaluation.
   void prepare_literals(Node& node) const {
     const bool strict = environment_.dialect == Dialect::kKubernetes;
-    if ((node.name == "matches" || node.name == "find" || node.name == "findAll") &&
-        node.operands[1].op == Op::kLiteral) {
+    if (takes_pattern(node.name) && node.operands[1].op == Op::kLiteral) {
       node.pattern = compile_pattern(node.operands[1].value.text());
       if (strict && !node.pattern->ok()) reject(node, "invalid regular expression: " + node.pattern->error());
     } else if (is_type_name(node.name) || node.name == "duration" || node.name == "timestamp" || node.name == "dyn") {

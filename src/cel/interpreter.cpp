@@ -1,12 +1,14 @@
 #include "cel/interpreter.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
+#include "base/regex_cost.h"
 #include "cel/library/library.h"
 
 namespace crosscheck::cel {
@@ -14,6 +16,13 @@ namespace {
 
 constexpr uint64_t kListCreationCost = 10;
 constexpr uint64_t kMapCreationCost = 30;
+
+// A step is about the time that it takes to compare two numbers in a list.
+constexpr uint64_t kStepsPerNode = 2;
+constexpr uint64_t kStepsPerElementMade = 4;
+constexpr uint64_t kStepsPerEntryMade = 32;
+constexpr uint64_t kStepsPerPartCompared = 8;
+constexpr uint64_t kBytesReadPerStep = 8;
 
 struct CostExceeded {};
 
@@ -25,6 +34,10 @@ bool is_attribute(const Node& node) {
 
 bool is_map_key(const Value& key) {
   return key.is(Kind::kString) || key.is(Kind::kInt) || key.is(Kind::kUint) || key.is(Kind::kBool);
+}
+
+bool has_parts(const Value& value) {
+  return value.is(Kind::kList) || value.is(Kind::kMap) || value.is(Kind::kOptional);
 }
 
 Value missing_key(const Value& key) {
@@ -58,7 +71,7 @@ class Interpreter {
 
   /// Where `root_paid`, the name at the root of a path is free.
   Value evaluate(const Node& node, bool root_paid = false) {
-    work(1);
+    work(kStepsPerNode);
     switch (node.op) {
       case Op::kVariable:
         charge(root_paid ? 0 : 1);
@@ -110,6 +123,20 @@ class Interpreter {
     if (steps_ > kMaxSteps) throw Unsupported{"the expression takes too many steps"};
   }
 
+  /// The weight of a document's list or map is only its length, but comparing two visits everything in them.
+  void pay_for_parts(const Value& value) {
+    work(kStepsPerPartCompared);
+    if (value.is(Kind::kList)) {
+      for (size_t i = 0; i < value.size(); ++i) pay_for_parts(value.as_list().at(i));
+    } else if (value.is(Kind::kMap)) {
+      for (const Value& key : value.as_map().keys()) pay_for_parts(value.as_map().find(key).value_or(Value()));
+    } else if (value.is(Kind::kOptional) && value.as_optional() != nullptr) {
+      pay_for_parts(*value.as_optional());
+    } else {
+      work(value.weight());
+    }
+  }
+
   Value path_operand(const Node& node, bool root_paid) {
     if (!is_attribute(node.operands[0]) && !root_paid) charge(1);
     return evaluate(node.operands[0], root_paid);
@@ -122,6 +149,7 @@ class Interpreter {
     if (wrapped && operand.as_optional() == nullptr) return operand;
     Value key = node.op == Op::kIndex ? evaluate(node.operands[1], true) : node.value;
     if (key.is_error()) return key;
+    work(key.text().size() / kBytesReadPerStep);
     const Value& container = wrapped ? *operand.as_optional() : operand;
     std::optional<Value> found = look_up(container, key);
     if (wrapped || node.optional_access) {
@@ -142,6 +170,18 @@ class Interpreter {
     return Value::boolean(container != nullptr && container->is(Kind::kMap) && container->as_map().find(node.value));
   }
 
+  /// The regular expression of a call that has one, after paying for its search.
+  std::shared_ptr<const RE2> paid_pattern(const Node& node, const Value& text, const Value& source) {
+    std::shared_ptr<const RE2> pattern = node.pattern;
+    if (pattern == nullptr && source.is(Kind::kString) && takes_pattern(node.name)) {
+      work(source.text().size() * kStepsPerEntryMade);
+      pattern = compile_pattern(source.text());
+      work(steps_to_compile(*pattern) * kStepsPerNode);
+    }
+    if (pattern != nullptr) work(steps_to_search(*pattern, text.text().size()));
+    return pattern;
+  }
+
   Value call(const Node& node) {
     std::array<Value, kMaxArguments> arguments;
     const size_t count = node.operands.size();
@@ -149,11 +189,16 @@ class Interpreter {
     for (size_t i = 0; i < count; ++i) {
       arguments[i] = evaluate(node.operands[i]);
       if (arguments[i].is_error()) return arguments[i];
+      work(arguments[i].text().size() / kBytesReadPerStep);
       if (reads_whole && (node.name != "@in" || !arguments[i].is(Kind::kMap))) work(arguments[i].weight());
     }
-    const Call invocation{{arguments.data(), count}, node.pattern.get(), activation_.dialect};
+    if (count == 2 && has_parts(arguments[0]) && has_parts(arguments[1]) && node.name != "_+_") {
+      pay_for_parts(arguments[node.name == "@in" ? 1 : 0]);
+    }
+    const std::shared_ptr<const RE2> pattern = paid_pattern(node, arguments[0], arguments[1]);
+    const Call invocation{{arguments.data(), count}, pattern.get(), activation_.dialect};
     auto [result, cost] = invoke(node.overloads, invocation);
-    work(result.weight());
+    work(result.weight() * kStepsPerElementMade);
     // The API server turns a search of a literal list into a free set lookup.
     const bool literal_set = node.name == "@in" && node.operands[1].op == Op::kLiteral;
     charge(literal_set ? 0 : cost);
@@ -195,6 +240,7 @@ class Interpreter {
       if (item) items.push_back(std::move(*item));
     }
     charge(kListCreationCost);
+    work((items.size() + 1) * kStepsPerElementMade);
     return Value::list(std::move(items));
   }
 
@@ -211,6 +257,7 @@ class Interpreter {
                                       [](const Node& operand) { return operand.op == Op::kLiteral; });
     charge(constant ? 0 : kMapCreationCost);
     const size_t count = entries.size();
+    work(count * kStepsPerEntryMade);
     Value result = Value::map(entries);
     // The language forbids a repeated key; cel-go keeps the last.
     return result.size() == count || activation_.dialect == Dialect::kKubernetes ? result
@@ -280,15 +327,17 @@ class Interpreter {
   std::optional<Value> gather(const Node& node, Fold& fold, Value result) {
     if (node.op == Op::kTransformEntries) {
       if (!result.is(Kind::kMap)) return no_such_overload();
-      work(result.size());
+      work(result.size() * kStepsPerEntryMade);
       for (const Value& key : result.as_map().keys())
         fold.entries.emplace_back(key, result.as_map().find(key).value_or(Value()));
       if (fold.entries.size() > kMaxValueElements) throw Unsupported{"the expression builds a value that is too large"};
     } else if (node.op == Op::kTransformMap) {
       charge(1);
+      work(kStepsPerEntryMade);
       fold.entries.emplace_back(locals_[node.slot], std::move(result));
     } else {
       charge(kListCreationCost);
+      work(node.op == Op::kSortBy ? kStepsPerEntryMade : kStepsPerElementMade);
       if (node.op == Op::kSortBy)
         fold.entries.emplace_back(std::move(result), locals_[node.slot]);
       else

@@ -13,7 +13,7 @@
 namespace crosscheck::cel {
 
 /// Limits on what an expression may build. Repeated doubling reaches them long before the cost limit.
-constexpr uint64_t kMaxValueElements = 4'000'000;
+constexpr uint64_t kMaxValueElements = 1'000'000;
 constexpr uint32_t kMaxValueDepth = 500;
 constexpr size_t kMaxStringBytes = size_t{16} << 20U;
 

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gotemplate/cost.h"
 #include "gotemplate/printf.h"
 #include "gotemplate/tree.h"
 
 namespace crosscheck::gotemplate {
 namespace {
 
-/// Making this many bytes counts as a step, which bounds memory too.
-constexpr std::size_t kBytesPerStep = 32;
+constexpr std::size_t kVariablesSearchedPerStep = 16;
+constexpr std::size_t kStepsPerInvocation = 4;
 
 std::string_view parameter_type_name(char code) {
   switch (code) {
@@ -76,8 +77,9 @@ class Executor : public Execution {
   }
 
   void spend(std::size_t steps) override {
-    steps_ += std::min(steps, kMaxSteps);
-    if (steps_ > kMaxSteps) throw Error(fmt::format("the template takes more than the limit of {} steps", kMaxSteps));
+    const std::size_t limit = parts_.options.max_steps;
+    if (steps > limit - steps_) throw Error(fmt::format("the template takes more than the limit of {} steps", limit));
+    steps_ += steps;
   }
 
  private:
@@ -112,6 +114,7 @@ class Executor : public Execution {
     const Value dot = data.is_absent() ? Value() : data;
     std::vector<Variable> outer = std::exchange(variables_, {{"$", dot}});
     ++invocations_;
+    spend(kStepsPerInvocation);
     walk(found->second, dot);
     variables_ = std::move(outer);
   }
@@ -119,7 +122,7 @@ class Executor : public Execution {
   void write(std::string_view text, Piece piece) {
     if (text.empty()) return;
     check_text_size(output_.text.size() + text.size());
-    spend(text.size() / kBytesPerStep);
+    spend(text.size() / kBytesCopiedPerStep);
     piece.offset = static_cast<std::uint32_t>(output_.text.size());
     output_.pieces.push_back(piece);
     output_.text += text;
@@ -141,8 +144,9 @@ class Executor : public Execution {
     } else if (node.kind == Node::Kind::kAction) {
       const Value value = evaluate(node.pipeline, dot);
       if (!node.pipeline.variables.empty()) return Flow::kOn;
-      write(value.is_missing() ? "<no value>" : go_text(value),
-            {.origin = origin(node.offset), .value_origin = value.origin()});
+      const std::string text = value.is_missing() ? "<no value>" : go_text(value);
+      if (!value.is_string()) spend(text.size() / 2);
+      write(text, {.origin = origin(node.offset), .value_origin = value.origin()});
     } else if (node.kind == Node::Kind::kTemplate) {
       invoke(node.text, evaluate(node.pipeline, dot));
     } else if (node.kind == Node::Kind::kBreak || node.kind == Node::Kind::kContinue) {
@@ -174,7 +178,7 @@ class Executor : public Execution {
     }
     // The body may change the map.
     const std::vector<std::pair<std::string, Value>> entries(source.entries().begin(), source.entries().end());
-    spend(entries.size());
+    for (const auto& entry : entries) spend(2 + entry.first.size() / kBytesCopiedPerStep);
     const std::int64_t count = source.is_int() ? source.as_int() : static_cast<std::int64_t>(source.size());
     const std::size_t loop_variables = variables_.size();
     for (std::int64_t i = 0; i < count; ++i) {
@@ -198,7 +202,7 @@ class Executor : public Execution {
     const auto found =
         std::find_if(variables_.rbegin(), variables_.rend(), [&](const Variable& v) { return v.name == name; });
     if (found == variables_.rend()) throw Error(fmt::format("undefined variable: {}", name));
-    spend(static_cast<std::size_t>(found - variables_.rbegin()) / kBytesPerStep);
+    spend(static_cast<std::size_t>(found - variables_.rbegin()) / kVariablesSearchedPerStep);
     return found->value;
   }
 
@@ -298,11 +302,13 @@ class Executor : public Execution {
       offset_ = written ? arguments.written[i].offset : callee.offset;
       values.push_back(as_parameter(value, parameters[std::min(i, fixed)],
                                     written && arguments.written[i].kind == Operand::Kind::kConstant));
-      spend(value.str().size() / kBytesPerStep);
     }
     offset_ = callee.offset;
+    const CallCost cost(callee.text, values);
+    spend(cost.of_arguments());
     Value result = run_function(callee, values);
-    spend(result.is_list() ? result.size() : result.str().size() / kBytesPerStep);
+    offset_ = callee.offset;
+    spend(cost.of_result(result));
     return result;
   }
 

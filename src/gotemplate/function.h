@@ -14,8 +14,8 @@
 
 namespace crosscheck::gotemplate {
 
-/// The longest text that a template, or any function in it, may make.
-inline constexpr std::size_t kMaxTextBytes = std::size_t{64} << 20U;
+/// The longest text that a template may be, and that it or any function in it may make.
+inline constexpr std::size_t kMaxTextBytes = std::size_t{16} << 20U;
 /// The longest list that a function may make from a number.
 inline constexpr std::size_t kMaxListItems = 1'000'000;
 

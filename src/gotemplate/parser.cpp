@@ -400,6 +400,9 @@ MissingKey parse_option(std::string_view option) {
 }
 
 Template Template::parse(std::string_view text, FileId file, Options options) {
+  if (text.size() > kMaxTextBytes) {
+    throw Error(fmt::format("the template is larger than the limit of {} MiB", kMaxTextBytes >> 20U), {file, 0});
+  }
   if (options.left_delimiter.empty()) options.left_delimiter = "{{";
   if (options.right_delimiter.empty()) options.right_delimiter = "}}";
   auto parts = std::make_shared<Parts>(Parts{std::string(text), file, std::move(options)});

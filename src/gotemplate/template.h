@@ -17,8 +17,8 @@ namespace crosscheck::gotemplate {
 inline constexpr int kMaxNesting = 100;
 /// How deep blocks, parentheses and calls of named templates may nest while it runs.
 inline constexpr int kMaxExecutionDepth = 1000;
-/// How many actions, calls and loop turns one run may take. Making a long text or list counts as several.
-inline constexpr std::size_t kMaxSteps = 10'000'000;
+/// How many actions, calls and loop turns one run may take. Work on a long text or list counts as several.
+inline constexpr std::size_t kMaxSteps = 5'000'000;
 
 /// What reading an absent map key gives: Go's `missingkey` option.
 enum class MissingKey : std::uint8_t { kNoValue, kZero, kError };
@@ -34,6 +34,7 @@ struct Options {
   MissingKey missing_key = MissingKey::kNoValue;
   /// Null for Go's own functions only. See also sprig/sprig.h.
   std::shared_ptr<const Functions> functions;
+  std::size_t max_steps = kMaxSteps;
 };
 
 /// Thrown for a function that exists upstream but that we cannot run: the template is unchecked, not wrong.

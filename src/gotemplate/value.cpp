@@ -74,7 +74,8 @@ doc::Value document_of(const Value& value, std::size_t& bytes, int depth) {
 
 bool equal_at(const Value& a, const Value& b, std::size_t& visited, int depth) {
   check_value_depth(depth);
-  check_text_size(++visited, 8);
+  constexpr std::size_t kBytesComparedPerVisit = 256;
+  check_text_size(visited += 1 + a.str().size() / kBytesComparedPerVisit, 8);
   if (a.is_absent() || b.is_absent()) return a.is_absent() && b.is_absent();
   if (a.kind() != b.kind() || a.element() != b.element() || a.is_nil_collection() != b.is_nil_collection())
     return false;
@@ -241,9 +242,11 @@ doc::Value Value::to_document() const {
   return document_of(*this, bytes, 0);
 }
 
-bool deep_equal(const Value& a, const Value& b) {
+bool deep_equal(const Value& a, const Value& b, std::size_t* steps) {
   std::size_t visited = 0;
-  return equal_at(a, b, visited, 0);
+  const bool equal = equal_at(a, b, visited, 0);
+  if (steps != nullptr) *steps += visited;
+  return equal;
 }
 
 }  // namespace crosscheck::gotemplate

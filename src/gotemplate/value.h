@@ -134,7 +134,7 @@ class Object {
   virtual std::optional<Value> member(std::string_view name, std::span<const Value> arguments) const = 0;
 };
 
-/// Go's `reflect.DeepEqual`.
-bool deep_equal(const Value& a, const Value& b);
+/// Go's `reflect.DeepEqual`. Adds the steps that it took to `steps`, if given.
+bool deep_equal(const Value& a, const Value& b, std::size_t* steps = nullptr);
 
 }  // namespace crosscheck::gotemplate

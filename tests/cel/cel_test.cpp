@@ -6,6 +6,7 @@
 
 #include "cel/facts.h"
 #include "cel/formats/ip.h"
+#include "doc/json.h"
 #include "support/check.h"
 
 namespace crosscheck::cel {
@@ -133,9 +134,21 @@ TEST_CASE("every limit is reached, and none is a pass") {
   CHECK_CONTAINS(unsupported("[1]" + repeated(".map(x, dyn([x, x]))", 40)), "too large");
   CHECK_CONTAINS(unsupported("[1]" + repeated(".map(x, dyn([[[[[[[[x]]]]]]]]))", 70)), "too deeply");
   CHECK_CONTAINS(unsupported("cel.bind(s, '" + repeated("a", 5000) + "', s.replace('a', s))"), "16 MiB");
-  CHECK_CONTAINS(unsupported("[1]" + repeated(".map(x, dyn([x, x]))", 19) +
+  CHECK_CONTAINS(unsupported("[1]" + repeated(".map(x, dyn([x, x]))", 18) +
                              ".all(big, lists.range(1000).all(i, type(big) == list))"),
                  "too many steps");
+}
+
+TEST_CASE("work that the cost model does not count still meets the limit on steps") {
+  const doc::Value document = doc::parse_json(R"({"text": ")" + repeated("a", 4'000'000) + R"(", "nested": [[")" +
+                                              repeated("a", 4'000'000) + R"("]], "map": {}})");
+  for (const std::string work : {"size(self.text) > 0", "self.text.charAt(0) == 'a'", "self.nested == self.nested",
+                                 "!self.map[?self.text].hasValue()", "!self.text.matches('[ab].{900}x')",
+                                 "!'a'.matches('.{999}' + string(i))"}) {
+    CAPTURE(work);
+    const Program program = Program::compile("lists.range(1000).all(i, " + work + ")", {.variables = {{"self"}}});
+    CHECK_CONTAINS(program.evaluate({from_document(document)}).message, "too many steps");
+  }
 }
 
 TEST_CASE("integer arithmetic is exact or an error") {

@@ -89,6 +89,31 @@ TEST_CASE("templates that would never end or fit meet a limit") {
   }
 }
 
+TEST_CASE("work on a long text or a large value counts as many steps") {
+  gotemplate::Options options = sprig_options();
+  options.max_steps = 100'000;
+  const auto outcome = [&](const std::string& work) {
+    return rendered(R"({{$text := repeat 8000 "a"}}{{$tree := list}}{{range 9}}{{$tree = list $tree $tree}}{{end}})"
+                    R"({{$dict := dict $text 1}}{{$zeros := fromJson (print "[" (repeat 500 "null,") "0]")}})"
+                    "{{range 500}}" +
+                        work + "{{end}}ends",
+                    options);
+  };
+  for (const char* cheap : {"len $tree", "index $zeros 1", "hasKey $dict \"a\"", "add 1 2"}) {
+    CHECK(outcome(std::string("{{$_ := ") + cheap + "}}") == "ends");
+  }
+  for (const std::string dear :
+       {"deepEqual $tree $tree", "has $tree (list $tree)", "toJson $tree", "print $tree", "dict $tree 1", "keys $dict",
+        "omit $dict", "deepCopy $dict", "merge (dict) $dict", "compact $zeros", "join \"\" $zeros", "sha256sum $text",
+        "fromJson $text", "regexMatch `a{999}` `a`"}) {
+    CAPTURE(dear);
+    CHECK_CONTAINS(outcome("{{$_ := " + dear + "}}"), "limit of 100000 steps");
+  }
+  CHECK_CONTAINS(outcome("{{$tree}}"), "limit of 100000 steps");
+  CHECK_CONTAINS(outcome("{{range $dict}}{{end}}"), "limit of 100000 steps");
+  CHECK_CONTAINS(rendered(std::string(gotemplate::kMaxTextBytes + 1, ' ')), "the template is larger than");
+}
+
 TEST_CASE("a long chain of maps is released without recursion") {
   CHECK(rendered(R"({{$head := dict}}{{$d := $head}}{{range 20000}}{{$d = (set $d "next" dict).next}}{{end}}ok)") ==
         "ok");

@@ -62,6 +62,7 @@ void flatten_into(std::vector<Value>& flat, const List& list, int64_t depth) {
     if (item.is(Kind::kList) && depth > 0) {
       flatten_into(flat, item.as_list(), depth - 1);
     } else {
+      if (flat.size() == kMaxValueElements) throw Unsupported{"the expression builds a value that is too large"};
       flat.push_back(item);
     }
   }

@@ -24,7 +24,7 @@ constexpr size_t kMaxArguments = 4;
 /// The arguments of a call, which have the kinds that its overload declares. Elements of lists may have any.
 struct Call {
   std::span<const Value> arguments;
-  /// The second argument compiled, if it is a literal regular expression.
+  /// The second argument compiled, for a function that `takes_pattern`.
   const re2::RE2* pattern = nullptr;
   Dialect dialect = Dialect::kStandard;
 
@@ -67,6 +67,8 @@ class Library {
 std::pair<Value, uint64_t> invoke(const std::vector<const Overload*>& overloads, const Call& call);
 
 Value no_such_overload();
+/// Whether the second argument of this function is a regular expression.
+inline bool takes_pattern(std::string_view name) { return name == "matches" || name == "find" || name == "findAll"; }
 std::shared_ptr<const re2::RE2> compile_pattern(std::string_view pattern);
 
 /// The values of `entries` in the order of their keys.

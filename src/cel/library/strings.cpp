@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/search.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cel/library/library.h"
@@ -33,6 +34,10 @@ void limit_growth(const std::string& text) {
   if (text.size() > kMaxStringBytes) throw Unsupported{"the expression builds a string of more than 16 MiB"};
 }
 
+void limit_length(const std::vector<Value>& items) {
+  if (items.size() > kMaxValueElements) throw Unsupported{"the expression builds a value that is too large"};
+}
+
 Value char_at(const Call& call) {
   const std::string_view text = call[0].text();
   const size_t start = byte_offset(text, call[1].as_int());
@@ -49,7 +54,7 @@ Value string_index_of(const Call& call) {
     if (call[2].as_int() < 0 || call.dialect == Dialect::kStandard) return out_of_range(call[2]);
     return Value::integer(call[1].text().empty() ? static_cast<int64_t>(call[0].size()) : -1);
   }
-  const size_t found = Last ? text.rfind(call[1].text(), from) : text.find(call[1].text(), from);
+  const size_t found = Last ? find_last_text(text, call[1].text(), from) : find_text(text, call[1].text(), from);
   return Value::integer(found == kNowhere ? -1 : static_cast<int64_t>(count_code_points(text.substr(0, found))));
 }
 
@@ -66,13 +71,13 @@ Value replace_text(const Call& call) {
   const std::string_view old = call[1].text();
   std::string result;
   size_t copied_to = 0;
-  size_t found = text.find(old);
+  size_t found = find_text(text, old);
   for (int64_t left = call.size() == 4 ? std::max<int64_t>(call[3].as_int(), -1) : -1; left != 0 && found != kNowhere;
        --left) {
     result.append(text.substr(copied_to, found - copied_to)).append(call[2].text());
     limit_growth(result);
     copied_to = found + old.size();
-    found = text.find(old, old.empty() ? after_character(text, found) : copied_to);
+    found = find_text(text, old, old.empty() ? after_character(text, found) : copied_to);
   }
   return Value::string(result.append(text.substr(copied_to)));
 }
@@ -84,8 +89,9 @@ Value split_text(const Call& call) {
   std::vector<Value> pieces;
   if (left == 0 || (rest.empty() && separator.empty())) return Value::list(pieces);
   for (; left != 1; --left) {
-    const size_t found = separator.empty() ? after_character(rest, 0) : rest.find(separator);
+    const size_t found = separator.empty() ? after_character(rest, 0) : find_text(rest, separator);
     if (found >= rest.size()) break;
+    limit_length(pieces);
     pieces.push_back(copied(rest.substr(0, found)));
     rest.remove_prefix(found + separator.size());
   }
@@ -148,8 +154,7 @@ Value quote_text(const Call& call) {
 
 /// Up to `limit` matches (all if negative) as a list, by Go's rules for empty ones; or an error.
 Value find_matches(const Call& call, int64_t limit) {
-  const std::shared_ptr<const RE2> compiled = call.pattern != nullptr ? nullptr : compile_pattern(call[1].text());
-  const RE2& pattern = compiled ? *compiled : *call.pattern;
+  const RE2& pattern = *call.pattern;
   if (!pattern.ok()) return Value::error("error parsing regexp: " + pattern.error());
   const std::string_view text = call[0].text();
   std::vector<Value> matches;
@@ -160,6 +165,7 @@ Value find_matches(const Call& call, int64_t limit) {
        pattern.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, &match, 1);) {
     const auto end = static_cast<size_t>(match.data() - text.data()) + match.size();
     if (!match.empty() || end != previous_end) matches.push_back(copied({match.data(), match.size()}));
+    limit_length(matches);
     previous_end = end;
     position = match.empty() ? after_character(text, end) : end;
   }
@@ -167,7 +173,7 @@ Value find_matches(const Call& call, int64_t limit) {
 }
 
 Value matches_pattern(const Call& call) {
-  if (call.pattern != nullptr && call.pattern->ok()) {
+  if (call.pattern->ok()) {
     return Value::boolean(RE2::PartialMatch({call[0].text().data(), call[0].text().size()}, *call.pattern));
   }
   const Value found = find_matches(call, 1);
@@ -200,7 +206,7 @@ void add_patterns(Library& library) {
 void add_strings(Library& library) {
   library.add(
       "string::contains(string) bool",
-      [](const Call& call) { return Value::boolean(has_substring(call[0].text(), call[1].text())); },
+      [](const Call& call) { return Value::boolean(find_text(call[0].text(), call[1].text()) != kNowhere); },
       [](const Call& call, const Value& /*result*/) { return scan_cost(call[0].size()) * scan_cost(call[1].size()); });
   library.add(
       "string::startsWith(string) bool",

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "gotemplate/cost.h"
 #include "gotemplate/sprig/topics.h"
 
 namespace crosscheck::gotemplate::sprig {
@@ -9,10 +10,17 @@ namespace {
 /// A map's entry takes as much memory as this many list items.
 constexpr std::size_t kStepsPerEntry = 4;
 
+/// For copying the entries of a map, whose keys are not shared.
+void pay_for_entries(Execution& execution, const Value& map) {
+  for (const auto& entry : map.entries()) execution.spend(kStepsPerEntry + entry.first.size() / kBytesCopiedPerStep);
+}
+
 Value make_dict(Call& call) {
   Map entries;
   for (std::size_t i = 0; i < call.args.size(); i += 2) {
-    entries[to_string(call[i])] = i + 1 < call.args.size() ? call[i + 1] : Value("");
+    std::string key = to_string(call[i]);
+    call.execution.spend(kStepsPerEntry + (call[i].is_string() ? 0 : key.size()));
+    entries[std::move(key)] = i + 1 < call.args.size() ? call[i + 1] : Value("");
   }
   return Value::map(std::move(entries));
 }
@@ -39,6 +47,7 @@ Value pluck_values(Call& call) {
 Value listed(const Call& call, bool keys) {
   List items;
   for (const Value& map : call.args) {
+    pay_for_entries(call.execution, map);
     for (const auto& [key, value] : map.entries()) items.push_back(keys ? Value(key) : value);
   }
   return Value::list(std::move(items), keys ? Element::kString : Element::kAny);
@@ -53,7 +62,7 @@ Value pick_entries(Call& call) {
 }
 
 Value omit_entries(Call& call) {
-  call.execution.spend(call[0].size() * kStepsPerEntry);
+  pay_for_entries(call.execution, call[0]);
   Map kept = call[0].entries();
   for (const Value& key : call.args.subspan(1)) kept.erase(key.str());
   return Value::map(std::move(kept));
@@ -62,7 +71,7 @@ Value omit_entries(Call& call) {
 /// Without `overwrite`, an entry that is empty (0, false, "") counts as absent, and a null is not copied.
 void merge_into(Execution& execution, const Value& target, const Value& source, bool overwrite, int depth) {
   check_value_depth(depth);
-  execution.spend(source.size() * kStepsPerEntry);
+  pay_for_entries(execution, source);
   for (const auto& [key, value] : Map(source.entries())) {
     const Value present = target.get(key);
     if (value.is_map() && present.is_map() && !present.is_nil_collection()) {
@@ -85,6 +94,7 @@ Value merged(Call& call, bool overwrite) {
 Value copy_deeply(Execution& execution, const Value& value, int depth) {
   check_value_depth(depth);
   execution.spend(kStepsPerEntry);
+  pay_for_entries(execution, value);
   if (value.is_nil_collection() || (!value.is_list() && !value.is_map())) return value;
   List items;
   Map entries;

@@ -47,7 +47,7 @@ Value encode_json(const Call& call, int indent, bool escape_html) {
 
 /// Go reads every JSON number as a float.
 Value with_float_numbers(Execution& execution, const doc::Value& json) {
-  execution.spend(2);
+  execution.spend(4);
   if (json.is_number()) return json.as_double();
   List items;
   Map entries;
@@ -56,8 +56,14 @@ Value with_float_numbers(Execution& execution, const doc::Value& json) {
   return json.is_list() ? Value::list(std::move(items)) : json.is_map() ? Value::map(std::move(entries)) : Value(json);
 }
 
+/// The parsed document takes memory before any of it is converted.
+const std::string& json_to_decode(const Call& call) {
+  call.execution.spend(call.str(0).size() / 2);
+  return call.str(0);
+}
+
 Value decode_json_or_nothing(Call& call) {
-  return with_float_numbers(call.execution, doc::try_parse_json(call.str(0)).value_or(doc::Value()));
+  return with_float_numbers(call.execution, doc::try_parse_json(json_to_decode(call)).value_or(doc::Value()));
 }
 
 }  // namespace
@@ -77,7 +83,7 @@ void add_encodings(Functions& functions) {
       {"toRawJson", "a", [](Call& c) -> Value { return encode_json(c, 0, false); }, "mustToRawJson"},
       {"fromJson", "s", decode_json_or_nothing},
       {"mustFromJson", "s",
-       [](Call& c) -> Value { return with_float_numbers(c.execution, doc::parse_json(c.str(0))); }},
+       [](Call& c) -> Value { return with_float_numbers(c.execution, doc::parse_json(json_to_decode(c))); }},
   };
   add(functions, definitions);
 }

@@ -31,8 +31,8 @@ Value without_end(Call& call, bool last) {
 }
 
 bool holds(Call& call, std::span<const Value> items, const Value& sought) {
-  call.execution.spend(items.size() / 4);
-  return std::any_of(items.begin(), items.end(), [&](const Value& item) { return deep_equal(item, sought); });
+  return std::any_of(items.begin(), items.end(),
+                     [&](const Value& item) { return are_deeply_equal(call.execution, item, sought); });
 }
 
 /// `keeps` also sees what has been kept so far.
@@ -79,7 +79,7 @@ Value concatenate(Call& call) {
 Value chunk_items(Call& call) {
   if (call.integer(0) < 1) throw Error("the size of a chunk must be positive");
   const List& items = items_of(call[1]);
-  call.execution.spend(items.size());
+  call.execution.spend(items.size() * 2);
   List chunks;
   for (auto next = items.begin(); next != items.end();) {
     const auto end = next + std::min<std::int64_t>(call.integer(0), items.end() - next);

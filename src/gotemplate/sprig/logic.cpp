@@ -35,7 +35,7 @@ void add_logic(Functions& functions) {
       {"any", "a*", [](Call& c) -> Value { return first_with_truth(c, true) != nullptr; }},
       {"ternary", "aab", [](Call& c) -> Value { return c[c[2].as_bool() ? 0 : 1]; }},
       {"fail", "s", [](Call& c) -> Value { throw Error(c.str(0)); }},
-      {"deepEqual", "aa", [](Call& c) -> Value { return deep_equal(c[0], c[1]); }},
+      {"deepEqual", "aa", [](Call& c) -> Value { return are_deeply_equal(c.execution, c[0], c[1]); }},
       {"typeOf", "a", [](Call& c) -> Value { return c[0].type_name(); }},
       {"typeIs", "sa", [](Call& c) -> Value { return c.str(0) == c[1].type_name(); }},
       {"typeIsLike", "sa",

@@ -1,25 +1,26 @@
 #include <re2/re2.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/error.h"
+#include "base/regex_cost.h"
+#include "base/regex_replacement.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "gotemplate/cost.h"
 #include "gotemplate/sprig/topics.h"
 
 namespace crosscheck::gotemplate::sprig {
 namespace {
 
-/// Compiling a pattern costs about as much as this many steps.
-constexpr std::size_t kStepsPerPattern = 100;
+constexpr std::size_t kStepsPerMatch = 4;
 
 /// The matches of the call's first argument in its second.
 class Matches {
  public:
   explicit Matches(Call& call)
       : execution_(call.execution), pattern_(replace_all(call.str(0), "(?<", "(?P<"), RE2::Quiet), text_(call.str(1)) {
-    execution_.spend(kStepsPerPattern);
+    execution_.spend(steps_to_compile(pattern_) + steps_to_search(pattern_, text_.size()));
     groups_.resize(static_cast<std::size_t>(std::max(pattern_.NumberOfCapturingGroups(), 0)) + 1);
   }
 
@@ -29,7 +30,7 @@ class Matches {
   bool next() {
     if (!is_valid()) throw Error("error parsing regexp: " + pattern_.error());
     while (position_ <= text_.size()) {
-      execution_.spend(2);
+      execution_.spend(kStepsPerMatch + groups_.size());
       if (!pattern_.Match(text_, position_, text_.size(), RE2::UNANCHORED, groups_.data(),
                           static_cast<int>(groups_.size())))
         break;
@@ -65,35 +66,16 @@ class Matches {
   std::size_t previous_end_ = std::string_view::npos;
 };
 
-/// `$1`, `$name` and `${name}` are groups, and `$$` is a dollar sign.
-void append_expansion(std::string& out, std::string_view replacement, const Matches& match) {
-  const auto is_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  for (std::size_t dollar = 0; (dollar = replacement.find('$')) != std::string_view::npos;) {
-    out += replacement.substr(0, dollar);
-    replacement.remove_prefix(dollar + 1);
-    const bool braced = replacement.starts_with('{');
-    const std::string_view rest = replacement.substr(braced ? 1 : 0);
-    const std::string name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name));
-    if (name.empty() || (braced && !rest.substr(name.size()).starts_with('}'))) {
-      out += '$';
-      if (replacement.starts_with('$')) replacement.remove_prefix(1);
-    } else {
-      out += match.group(name);
-      replacement.remove_prefix(name.size() + (braced ? 2 : 0));
-    }
-    check_text_size(out.size());
-  }
-  out += replacement;
-}
-
 Value replace_matches(Call& call, bool expands) {
   std::string out;
   std::size_t copied = 0;
   for (Matches match(call); match.next(); copied = match.end()) {
     out.append(call.str(1), copied, match.start() - copied);
-    if (expands) append_expansion(out, call.str(2), match);
-    if (!expands) out += call.str(2);
-    check_text_size(out.size());
+    call.execution.spend(call.str(2).size() / kBytesProcessedPerStep);
+    const auto group = [&](std::string_view name) { return match.group(std::string(name)); };
+    const auto append = [&](std::string_view piece) { check_text_size((out += piece).size()); };
+    if (expands) expand_replacement(call.str(2), group, append);
+    if (!expands) append(call.str(2));
   }
   return out.append(call.str(1), copied);
 }

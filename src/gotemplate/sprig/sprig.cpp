@@ -20,12 +20,19 @@ void add(Functions& functions, std::initializer_list<Definition> definitions) {
   }
 }
 
+bool are_deeply_equal(Execution& execution, const Value& a, const Value& b) {
+  std::size_t steps = 0;
+  const bool equal = deep_equal(a, b, &steps);
+  execution.spend(steps);
+  return equal;
+}
+
 std::string to_string(const Value& value) { return value.is_bytes() ? value.str() : go_text(value); }
 
 std::vector<std::string> to_strings(const Value& value) {
   std::vector<std::string> strings;
   std::size_t bytes = 0;
-  for (const Value& item : value.is_list() ? value.items() : List{value}) {
+  for (const Value& item : value.is_list() ? std::span(value.items()) : std::span(&value, 1)) {
     if (!item.is_absent()) check_text_size(bytes += strings.emplace_back(to_string(item)).size());
   }
   return strings;

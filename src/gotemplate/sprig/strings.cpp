@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/error.h"
+#include "base/search.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "gotemplate/literals.h"
@@ -26,8 +28,9 @@ Value trimmed(std::string_view text, Test is_cut) {
 }
 
 Value trim_all(Call& call) {
-  const std::u32string cut = to_runes(call.str(0));
-  return trimmed(call.str(1), [&](char32_t c) { return cut.find(c) != std::u32string::npos; });
+  const std::u32string runes = to_runes(call.str(0));
+  const std::unordered_set<char32_t> cut(runes.begin(), runes.end());
+  return trimmed(call.str(1), [&](char32_t c) { return cut.contains(c); });
 }
 
 Value trim_affix(Call& call, bool suffix) {
@@ -50,7 +53,7 @@ std::vector<std::string> pieces_of(std::string_view text, std::string_view separ
   std::vector<std::string> pieces;
   if (most == 0 || (text.empty() && separator.empty())) return pieces;
   while (std::ssize(pieces) + 1 != most) {
-    std::size_t cut = text.find(separator);
+    std::size_t cut = find_text(text, separator);
     if (separator.empty()) next_code_point(text, cut);
     if (cut >= text.size()) break;
     check_text_size(pieces.size(), sizeof(Value));
@@ -77,7 +80,7 @@ std::string indented(const Call& call) {
 }
 
 Value numbered_pieces(Call& call, const std::vector<std::string>& pieces) {
-  call.execution.spend(pieces.size() * 4);
+  call.execution.spend(pieces.size() * 8);
   Map entries;
   for (const std::string& piece : pieces) entries.emplace(fmt::format("_{}", entries.size()), piece);
   return Value::map(std::move(entries), Element::kString);
@@ -86,8 +89,9 @@ Value numbered_pieces(Call& call, const std::vector<std::string>& pieces) {
 /// Leaves out absent values.
 Value spaced(const Call& call, std::string (*text_of)(const Value&)) {
   std::vector<std::string> texts;
+  std::size_t bytes = 0;
   for (const Value& value : call.args) {
-    if (!value.is_absent()) texts.push_back(text_of(value));
+    if (!value.is_absent()) check_text_size(bytes += texts.emplace_back(text_of(value)).size());
   }
   return join(texts, " ");
 }
@@ -155,7 +159,7 @@ void add_strings(Functions& functions) {
       {"trimAll", "ss", trim_all, "trimall"},
       {"trimPrefix", "ss", [](Call& c) -> Value { return trim_affix(c, false); }},
       {"trimSuffix", "ss", [](Call& c) -> Value { return trim_affix(c, true); }},
-      {"contains", "ss", [](Call& c) -> Value { return has_substring(c.str(1), c.str(0)); }},
+      {"contains", "ss", [](Call& c) -> Value { return find_text(c.str(1), c.str(0)) != std::string_view::npos; }},
       {"hasPrefix", "ss", [](Call& c) -> Value { return c.str(1).starts_with(c.str(0)); }},
       {"hasSuffix", "ss", [](Call& c) -> Value { return c.str(1).ends_with(c.str(0)); }},
       {"repeat", "is", [](Call& c) -> Value { return repeated(c.str(1), c.integer(0)); }},

@@ -36,6 +36,9 @@ void add_strings(Functions& functions);
 void add_versions(Functions& functions);
 void add_words(Functions& functions);
 
+/// `deep_equal`, paid for.
+bool are_deeply_equal(Execution& execution, const Value& a, const Value& b);
+
 // Sprig's conversions, which give zero or an empty text instead of failing.
 std::string to_string(const Value& value);
 std::vector<std::string> to_strings(const Value& value);

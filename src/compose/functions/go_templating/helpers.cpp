@@ -6,6 +6,7 @@
 #include "compose/objects/metadata.h"
 #include "doc/object.h"
 #include "doc/yaml.h"
+#include "gotemplate/cost.h"
 #include "gotemplate/sprig/sprig.h"
 
 namespace crosscheck::compose {
@@ -75,9 +76,19 @@ void take_older_numbers(doc::Value& value, const doc::Value& older) {
   }
 }
 
+/// Aliases make a document larger than its text.
+void pay_for_conversion(gotemplate::Execution& execution, const doc::Value& document) {
+  execution.spend(4 + document.str().size() / gotemplate::kBytesCopiedPerStep);
+  for (const doc::Value& item : document.items()) pay_for_conversion(execution, item);
+  for (const doc::Entry& entry : document.entries()) pay_for_conversion(execution, entry.value);
+}
+
 TemplateValue from_yaml(Call& call) {
+  constexpr std::size_t kStepsPerByte = 2;
+  call.execution.spend(call.str(0).size() * kStepsPerByte);
   auto documents = doc::parse_yaml(call.str(0), 0, {.yaml_1_1 = false, .keep_empty_documents = true});
   if (documents.empty()) return TemplateValue::nil();
+  pay_for_conversion(call.execution, documents.front());
   const auto older = doc::parse_yaml(call.str(0), 0, {.allow_duplicate_keys = true, .keep_empty_documents = true});
   take_older_numbers(documents.front(), older.front());
   return {documents.front(), gotemplate::IntType::kInt};

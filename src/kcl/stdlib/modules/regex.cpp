@@ -1,7 +1,6 @@
-#include <algorithm>
 #include <array>
-#include <cctype>
 
+#include "base/regex_replacement.h"
 #include "base/text.h"
 #include "kcl/output/plan.h"
 #include "kcl/stdlib/arguments.h"
@@ -21,28 +20,6 @@ Value regex_compile(Call& call) {
   return Value::boolean(Pattern::is_valid(call.runtime, text_argument(call, 0, "pattern")));
 }
 
-/// `$1`, `$name` and `${name}` are groups, and `$$` is a dollar sign.
-void append_expanded(std::string& out, std::string_view replacement, const Pattern& match) {
-  const auto is_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-  for (std::size_t dollar = 0; (dollar = replacement.find('$')) != std::string_view::npos;) {
-    out += replacement.substr(0, dollar);
-    replacement.remove_prefix(dollar + 1);
-    const bool braced = replacement.starts_with('{');
-    const std::string_view rest = replacement.substr(braced ? 1 : 0);
-    const std::string_view name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_name));
-    if (name.empty() || (braced && !rest.substr(name.size()).starts_with('}'))) {
-      out += '$';
-      if (replacement.starts_with('$')) replacement.remove_prefix(1);
-    } else {
-      out += match.named_group(name);
-      replacement.remove_prefix(name.size() + (braced ? 2 : 0));
-    }
-    check_output_size(out.size());
-  }
-  out += replacement;
-  check_output_size(out.size());
-}
-
 Value regex_replace(Call& call) {
   const std::string_view text = text_argument(call, 0, "string");
   Pattern pattern(call.runtime, text_argument(call, 1, "pattern"), text);
@@ -53,7 +30,9 @@ Value regex_replace(Call& call) {
   for (std::int64_t count = 0; (limit <= 0 || count < limit) && pattern.next(); ++count) {
     out += text.substr(copied, pattern.start() - copied);
     call.runtime.spend(replacement.size() / kBytesDecodedPerStep);
-    append_expanded(out, replacement, pattern);
+    expand_replacement(
+        replacement, [&](std::string_view name) { return pattern.named_group(name); },
+        [&](std::string_view piece) { check_output_size((out += piece).size()); });
     copied = pattern.end();
   }
   return call.string(out.append(text, copied));
