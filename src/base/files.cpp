@@ -48,6 +48,13 @@ bool write_all(const Descriptor& file, std::string_view contents) {
   return true;
 }
 
+// Reserved pages cost nothing until they are written, whereas doubling a large buffer would hold it twice.
+void grow_read_buffer(std::string& bytes) {
+  constexpr std::size_t kLargeBuffer = std::size_t{4} << 20U;
+  if (bytes.size() >= kLargeBuffer) bytes.reserve(kMaxFileBytes + kLargeBuffer);
+  bytes.resize(bytes.size() + std::min(bytes.size(), kLargeBuffer));
+}
+
 void collect_files(const fs::path& folder, bool recursive, std::vector<fs::path>& files) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
@@ -80,7 +87,7 @@ std::string read_file(const fs::path& path) {
   std::string bytes(status.st_size > 0 ? status.st_size + 1 : 4096, '\0');
   std::size_t used = 0;
   while (true) {
-    if (used == bytes.size()) bytes.resize(std::min(2 * used, kMaxFileBytes + 1));
+    if (used == bytes.size()) grow_read_buffer(bytes);
     const ssize_t count = ::read(file.get(), bytes.data() + used, bytes.size() - used);
     if (count == 0) break;
     if (count < 0 && errno != EINTR) fail_on_file("read", path, errno);

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -46,6 +47,7 @@ struct TarEntry {
   std::string symbolic_target;
   std::string hard_target;
   unsigned type = 0;
+  std::uint64_t size = 0;
 };
 
 /// Steps through an archive, charging each entry to the limits before any of it is unpacked.
@@ -53,6 +55,7 @@ class TarReader {
  public:
   TarReader(std::string_view bytes, const ArchiveLimits& limits)
       : archive_(library_.archive_read_new(), library_.archive_read_free), limits_(limits) {
+    limits_.max_bytes = std::min(limits.max_bytes, std::max(limits.max_file_bytes, bytes.size() * limits.max_ratio));
     library_.archive_read_support_filter_gzip(archive_.get());
     library_.archive_read_support_filter_zstd(archive_.get());
     library_.archive_read_support_format_tar(archive_.get());
@@ -75,12 +78,20 @@ class TarReader {
     bytes_ += size;
     const auto text = [](const char* maybe) { return std::string(maybe == nullptr ? "" : maybe); };
     entry = {text(library_.archive_entry_pathname(header)), text(library_.archive_entry_symlink(header)),
-             text(library_.archive_entry_hardlink(header)), library_.archive_entry_filetype(header)};
+             text(library_.archive_entry_hardlink(header)), library_.archive_entry_filetype(header), size};
     return true;
   }
 
-  std::string content() {
+  void check_file_size(const TarEntry& entry) const {
+    if (entry.size > limits_.max_file_bytes) {
+      throw Error(fmt::format("the archive entry `{}` is larger than {} bytes", entry.name, limits_.max_file_bytes));
+    }
+  }
+
+  std::string content(const TarEntry& entry) {
+    check_file_size(entry);
     std::string bytes;
+    bytes.reserve(entry.size);
     while (const la_ssize_t count = library_.archive_read_data(archive_.get(), buffer_.data(), buffer_.size())) {
       if (count < 0) fail();
       bytes.append(buffer_.data(), static_cast<std::size_t>(count));
@@ -143,6 +154,9 @@ void make_symbolic_links(const std::vector<TarEntry>& links, const fs::path& fol
 }  // namespace
 
 void extract_archive(std::string_view archive, const fs::path& folder, const ArchiveLimits& limits) try {
+  // Reading is much faster than writing, so the limits are checked first.
+  TarReader survey(archive, limits);
+  for (TarEntry entry; survey.next(entry);) survey.check_file_size(entry);
   fs::create_directories(folder);
   TarReader reader(archive, limits);
   std::vector<TarEntry> links;
@@ -154,7 +168,7 @@ void extract_archive(std::string_view archive, const fs::path& folder, const Arc
     } else if (entry.type == AE_IFDIR) {
       fs::create_directories(path);
     } else if (entry.type == AE_IFREG) {
-      write_unpacked_file(path, reader.content());
+      write_unpacked_file(path, reader.content(entry));
     } else if (entry.type == AE_IFLNK) {
       links.push_back(entry);
     } else {
@@ -172,7 +186,7 @@ void read_archive(std::string_view archive, const std::function<bool(std::string
   TarReader reader(archive, limits);
   for (TarEntry entry; reader.next(entry);) {
     const std::string name = fs::path(entry.name).lexically_normal().relative_path().string();
-    if (entry.type == AE_IFREG && entry.hard_target.empty() && wanted(name)) visit(name, reader.content());
+    if (entry.type == AE_IFREG && entry.hard_target.empty() && wanted(name)) visit(name, reader.content(entry));
   }
 }
 

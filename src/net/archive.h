@@ -11,13 +11,17 @@ namespace crosscheck::net {
 
 /// Bounds on what an archive may unpack to.
 struct ArchiveLimits {
-  std::size_t max_entries = 200'000;
+  std::size_t max_entries = 100'000;
   std::uint64_t max_bytes = std::uint64_t{2} << 30;
+  /// Of a file that is unpacked or read, rather than passed over.
+  std::uint64_t max_file_bytes = std::uint64_t{128} << 20;
+  /// Past `max_file_bytes` in all, how many times its own size the archive may unpack to.
+  std::uint64_t max_ratio = 100;
 };
 
 /// Unpacks a tar archive (plain, gzip or zstd) into `folder`, creating it.
 /// Throws Error for a damaged archive, a limit, a device, or a name or link that leads out of `folder`;
-/// what was unpacked until then stays. Owners and permissions are not kept.
+/// what was unpacked until then stays, which for a limit is nothing. Owners and permissions are not kept.
 void extract_archive(std::string_view archive, const std::filesystem::path& folder, const ArchiveLimits& limits = {});
 
 /// Calls `visit` with each regular file whose name (with no leading `./` or `/`) `wanted` accepts. Writes nothing.

@@ -61,6 +61,10 @@ TEST_CASE("limits and damage are errors") {
   };
   CHECK_CONTAINS(failure(archive, {.max_entries = 1}), "more than 1 entries");
   CHECK_CONTAINS(failure(archive, {.max_bytes = 4999}), "more than 4999 bytes");
+  CHECK_CONTAINS(failure(archive, {.max_file_bytes = 4999}), "`a` is larger than 4999 bytes");
+  const std::string bomb = test::make_tar({{"a", std::string(500'000, 'x')}, {"b", std::string(500'000, 'x')}}, true);
+  CHECK_CONTAINS(failure(bomb, {.max_file_bytes = 600'000}), "more than 600000 bytes");
+  CHECK(fs::is_empty(folder.path()));
   CHECK_CONTAINS(failure(archive.substr(0, 2000), {}), "not a readable tar archive");
   CHECK_CONTAINS(failure("hello", {}), "not a readable tar archive");
 }

@@ -8,7 +8,7 @@
 namespace crosscheck::drift {
 
 /// The most text that is held for one object.
-inline constexpr std::size_t kMaxPieceBytes = std::size_t{256} << 20;
+inline constexpr std::size_t kMaxPieceBytes = std::size_t{64} << 20;
 
 /// Text that parses on its own, to an object or a list of objects.
 struct Piece {
