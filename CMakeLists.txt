@@ -3,6 +3,7 @@ project(crosscheck VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Validate, deliver and drift-check Crossplane and Flux platforms")
 
 option(CROSSCHECK_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
+option(CROSSCHECK_FUZZERS "Define the libFuzzer programs (target `fuzzers`); needs clang" OFF)
 option(CROSSCHECK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Define the test programs (target `tests`)" ON)
@@ -56,4 +57,7 @@ endif()
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   include(cmake/tests.cmake)
+endif()
+if(CROSSCHECK_FUZZERS)
+  include(cmake/fuzz.cmake)
 endif()

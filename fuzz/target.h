@@ -1,0 +1,23 @@
+#pragma once
+
+// Each folder here is one libFuzzer target. Besides the sanitizers' reports, a finding is any exception other than
+// `Error`, and any property that does not hold.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace crosscheck::fuzz {
+
+/// Defined by the target.
+void try_input(std::string_view input);
+
+inline void require(bool holds, const char* property) {
+  if (holds) return;
+  std::fprintf(stderr, "This does not hold: %s\n", property);
+  std::abort();
+}
+
+}  // namespace crosscheck::fuzz
