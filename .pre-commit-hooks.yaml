@@ -3,7 +3,7 @@
   description: Format, run, render and check the Crossplane compositions of this repository.
   entry: crosscheck validate
   language: system
-  files: (?i)(\.(k|ya?ml|json)|kcl\.mod)$
+  files: (?i)(\.(k|ya?ml|json|tpl|(go)?tmpl)|kcl\.mod(\.lock)?)$
   pass_filenames: false
 - id: crosscheck-fmt
   name: crosscheck kcl fmt

@@ -47,9 +47,9 @@ block(PROPAGATE CROSSCHECK_LINKED_FILES CROSSCHECK_LINKED_NAMES)
   list(TRANSFORM CROSSCHECK_LINKED_FILES REPLACE "^.*/lib([^/]+)\\.(a|so[.0-9]*)$" "\\1" OUTPUT_VARIABLE CROSSCHECK_LINKED_NAMES)
 endblock()
 
+file(RELATIVE_PATH CROSSCHECK_LIBDIR_TO_INCLUDEDIR ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_package_config_file(cmake/crosscheck-config.cmake.in to-install/crosscheck-config.cmake
   INSTALL_DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/crosscheck
-  PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR
   NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(to-install/crosscheck-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
