@@ -14,10 +14,15 @@ namespace crosscheck::test::docs {
 namespace {
 
 constexpr std::string_view kClusterMarker = "cluster";
+constexpr std::string_view kFolderMarker = "in: ";
 constexpr std::string_view kNotRunMarker = "not run: ";
 
 std::string problem(const Page& page, int line, std::string_view text) {
   return fmt::format("{}:{}: {}\n", page.name, line, text);
+}
+
+bool runs_without_cluster(const Block& block) {
+  return block.marker.empty() || block.marker.starts_with(kFolderMarker);
 }
 
 /// A reader's checkout, with a home folder of its own and crosscheck on `PATH`.
@@ -59,6 +64,7 @@ class Checkout {
 std::string run_block(const Page& page, const Block& block, const Checkout& checkout) {
   std::string problems;
   fs::path directory = checkout.top();
+  if (block.marker.starts_with(kFolderMarker)) directory /= block.marker.substr(kFolderMarker.size());
   const bool shows_output = block.language == "console";
   for (const ShellCommand& command : commands_of(block)) {
     if (command.text.starts_with("cd ") && !has_substring(command.text, "&&")) {
@@ -158,8 +164,8 @@ std::string check_flags(const Page& page) {
   std::string problems;
   std::vector<Passage> passages = page.inline_code;
   for (const Block& block : page.blocks) {
-    if (!block.marker.empty() && block.marker != kClusterMarker && !block.marker.starts_with(kNotRunMarker)) {
-      problems += problem(page, block.line, "a marker is `cluster` or `not run: REASON`");
+    if (!runs_without_cluster(block) && block.marker != kClusterMarker && !block.marker.starts_with(kNotRunMarker)) {
+      problems += problem(page, block.line, "a marker is `cluster`, `in: FOLDER` or `not run: REASON`");
     }
     for (const ShellCommand& command : commands_of(block)) passages.push_back({command.line, command.text});
     const auto has_prompt = [](const std::string& line) { return line.starts_with("$ crosscheck"); };
@@ -196,7 +202,8 @@ std::string check_samples(const Page& page) {
 std::string check_commands(const Page& page, const fs::path& kubeconfig) {
   std::vector<Block> blocks = page.blocks;
   std::erase_if(blocks, [&](const Block& block) {
-    return block.marker != (kubeconfig.empty() ? "" : kClusterMarker) || commands_of(block).empty();
+    return !(kubeconfig.empty() ? runs_without_cluster(block) : block.marker == kClusterMarker) ||
+           commands_of(block).empty();
   });
   if (blocks.empty()) return {};
   const Checkout checkout(kubeconfig);

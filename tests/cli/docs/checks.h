@@ -22,7 +22,7 @@ std::string check_flags(const Page& page);
 std::string check_samples(const Page& page);
 
 /// Runs the page's commands, in order, in a new git repository that holds a copy of `examples/`. With a kubeconfig it
-/// runs the blocks marked `cluster`, and without one those that have no marker.
+/// runs the blocks marked `cluster`, and without one those that need no cluster.
 std::string check_commands(const Page& page, const fs::path& kubeconfig = {});
 
 }  // namespace crosscheck::test::docs
