@@ -14,7 +14,7 @@ std::string problems_of(const Page& page) {
 
 std::string problems_in(std::string_view text) { return problems_of(parse_page("docs/page.md", text)); }
 
-TEST_CASE("docs: every command, sample and link is right") {
+TEST_CASE("docs: the commands and samples and links of every page are right") {
   const std::vector<Page> pages = manual();
   REQUIRE(pages.size() > 1);
   for (const std::string& problems : parallel_map(pages, problems_of)) CHECK_MESSAGE(problems.empty(), problems);
@@ -44,7 +44,7 @@ TEST_CASE("docs: a wrong command or output is noticed") {
   CHECK_CONTAINS(problems_in("Run `crosscheck kcl vet`."), "no command `kcl vet`");
 }
 
-TEST_CASE("docs: shown lines must be in order, and gaps must be marked") {
+TEST_CASE("docs: shown lines must be in order and gaps must be marked") {
   CHECK(shows({"a", "...", "d...f"}, "a\nb\nc\ndef\n"));
   CHECK(!shows({"a", "c"}, "a\nb\nc\n"));
   CHECK(!shows({"...", "b", "...", "a", "..."}, "a\nb\n"));
