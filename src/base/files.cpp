@@ -2,16 +2,19 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <system_error>
+#include <tuple>
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/interrupts.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 
 namespace crosscheck {
@@ -22,22 +25,17 @@ namespace {
       fmt::format("cannot {} {}: {}", action, display_path(path), std::generic_category().message(error_number)));
 }
 
-// Ctrl-C waits until the temporary file has been renamed or removed.
-class InterruptsDeferred {
- public:
-  InterruptsDeferred() {
-    sigset_t deferred;
-    sigemptyset(&deferred);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&deferred, signal);
-    pthread_sigmask(SIG_BLOCK, &deferred, &previous_);
-  }
-  ~InterruptsDeferred() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-  InterruptsDeferred(const InterruptsDeferred&) = delete;
-  InterruptsDeferred& operator=(const InterruptsDeferred&) = delete;
+// Not the process id: containers that share a cache have the same ones.
+std::string temporary_name() {
+  std::uint64_t random = ::gettid();
+  std::ignore = ::getrandom(&random, sizeof random, GRND_NONBLOCK);
+  return fmt::format(".crosscheck-{:016x}.tmp", random);
+}
 
- private:
-  sigset_t previous_{};
-};
+void remove_folder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::remove_all(folder, ignored);
+}
 
 bool write_all(const Descriptor& file, std::string_view contents) {
   while (!contents.empty()) {
@@ -106,14 +104,13 @@ void write_file_atomically(const fs::path& path, std::string_view contents) {
     if (!stream || !write_all(stream, contents)) fail_on_file("write", path, errno);
     return;
   }
+  const InterruptsDeferred deferred;
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail_on_file("write", path, error.value());
 
-  const InterruptsDeferred deferred;
-  const fs::path temporary = target.parent_path() / fmt::format(".crosscheck-{}.tmp", ::gettid());
-  ::unlink(temporary.c_str());
+  const fs::path temporary = target.parent_path() / temporary_name();
   Descriptor file(::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_on_file("write", path, errno);
   const bool written = (!exists || ::fchmod(file.get(), existing.st_mode & 07777U) == 0) && write_all(file, contents) &&
@@ -146,7 +143,7 @@ std::vector<fs::path> expand_manifest_paths(const std::vector<std::string>& argu
       continue;
     }
     for (fs::path& file : list_files(argument, true)) {
-      if (is_yaml_path(file) || equal_ignoring_case(file.extension().native(), ".json")) {
+      if (is_yaml_path(file) || is_json_path(file)) {
         paths.push_back(std::move(file));
       }
     }
@@ -191,16 +188,19 @@ std::string environment_variable(const char* name) {
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   const fs::path home = parent.empty() ? fs::temp_directory_path() : parent;
+  const InterruptsDeferred deferred;
   std::error_code ignored;
   fs::create_directories(home, ignored);
   std::string pattern = (home / "crosscheck-XXXXXX").string();
   if (::mkdtemp(pattern.data()) == nullptr) fail_on_file("create a folder in", home, errno);
   path_ = pattern;
+  on_interrupt(this, [this] { remove_folder(path_); });
 }
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  const InterruptsDeferred deferred;
+  remove_folder(path_);
+  cancel_on_interrupt(this);
 }
 
 fs::path TemporaryFolder::write(const fs::path& relative, std::string_view contents) const {

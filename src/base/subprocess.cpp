@@ -18,6 +18,7 @@
 #include "base/duration.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "base/text.h"
 
 namespace crosscheck {
@@ -62,6 +63,7 @@ int spawn(const Invocation& invocation, const std::array<int, 3>& streams, bool 
   sigemptyset(&signals);
   posix_spawnattr_setsigmask(&attributes, &signals);
   sigaddset(&signals, SIGPIPE);
+  sigaddset(&signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &signals);
   const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (own_group ? POSIX_SPAWN_SETPGROUP : 0);
   posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
@@ -169,19 +171,24 @@ BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::fi
   const Descriptor output(
       ::open(log.empty() ? "/dev/null" : log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!nothing || !output) fail_to_start(invocation, errno);
+  const InterruptsDeferred deferred;
   pid_ = spawn(invocation, {nothing.get(), output.get(), output.get()}, true);
+  // Its group is not the terminal's, so Ctrl-C does not reach it.
+  on_interrupt(this, [pid = pid_] { ::kill(-pid, SIGTERM); });
 }
 
 BackgroundProcess::~BackgroundProcess() { stop(SIGTERM); }
 
 std::optional<int> BackgroundProcess::exit_status() {
   if (!status_) status_ = wait_for_exit(pid_, Clock::now());
+  if (status_) cancel_on_interrupt(this);
   return status_;
 }
 
 void BackgroundProcess::stop(int signal, std::chrono::milliseconds grace) {
   if (status_) return;
   ::kill(-pid_, signal);
+  cancel_on_interrupt(this);
   status_ = wait_for_exit(pid_, Clock::now() + grace);
   if (status_) return;
   ::kill(-pid_, SIGKILL);

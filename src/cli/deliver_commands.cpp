@@ -4,6 +4,7 @@
 
 #include "base/duration.h"
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "deliver/cluster/apply.h"
@@ -21,7 +22,9 @@ namespace {
 
 std::string pretty_json(const doc::Value& value) { return doc::to_json(value, {.indent = 2}) + '\n'; }
 
-deliver::Delivery load_delivery(Sources& sources, const std::string& file) {
+deliver::Delivery load_delivery(Sources& sources, const std::string& given) {
+  fs::path file = given.empty() ? find_yaml_file("delivery") : fs::path(given);
+  if (file.empty()) file = "delivery.yaml";
   doc::Value root = doc::load_document(sources, file);
   if (root.is_null()) root.set_origin({sources.load(file), 0});
   return deliver::parse_delivery(root);
@@ -64,7 +67,7 @@ class FleetCommand : public Command {
   bool wants_json() const { return format_ == "json"; }
 
  private:
-  std::string file_ = "delivery.yaml";
+  std::string file_;
   std::string config_file_;
   std::string kubeconfig_;
   std::vector<std::string> contexts_;
@@ -113,8 +116,8 @@ class PlanCommand : public FleetCommand {
     const deliver::Plan plan =
         mode_ == Mode::kApply && !plan_file_.empty() ? saved_plan(sources) : fresh_plan(fleet, sources);
     doc::Value json = deliver::plan_to_document(plan, sources);
-    if (!wants_json()) print(deliver::plan_to_text(plan, sources, use_color()));
     if (mode_ == Mode::kPlan && !plan_file_.empty()) write_file_atomically(plan_file_, pretty_json(json));
+    if (!wants_json()) print(deliver::plan_to_text(plan, sources, use_color()));
 
     int status = plan.has_errors() || plan.has_changes() ? kExitFindings : kExitClean;
     if (mode_ != Mode::kPlan && !dry_run_) status = carry_out(plan, fleet, json);
@@ -252,7 +255,7 @@ class ExportCommand : public Command {
   }
 
  private:
-  std::string file_ = "delivery.yaml";
+  std::string file_;
   std::string form_ = "flux";
   std::string output_;
 };

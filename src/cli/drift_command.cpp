@@ -173,7 +173,7 @@ class DriftCommand : public Command {
     drift::Fleet fleet(selection.contexts, [&](const drift::FleetEvent& event) {
       try {
         print_event(event);
-      } catch (const Error&) {
+      } catch (const std::exception&) {
         if (!std::exchange(output_failure, std::current_exception())) kill(getpid(), SIGTERM);
       }
     });

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/line_diff.h"
 #include "base/parallel.h"
+#include "base/saved_files.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "kcl/format/format.h"
@@ -47,7 +48,8 @@ std::vector<fs::path> files_to_format(const std::vector<std::string>& arguments)
 
 struct FormatJob {
   fs::path path;
-  FileId file = 0;
+  FileId file = 0;  ///< In UTF-8 with LF, however it was saved.
+  bool is_saved_plainly = true;
   kcl::IndentStyle style;
   std::optional<kcl::Version> version;
   bool accepted = false;  ///< As it is, in the layout of some version.
@@ -93,7 +95,9 @@ class KclFmtCommand : public Command {
     // Everything is read first, so that a path that is wrong changes nothing.
     std::vector<FormatJob> jobs;
     for (const fs::path& path : files_to_format(paths_)) {
-      jobs.push_back({.path = path, .file = sources.add(path == "-" ? "<stdin>" : path.string(), read_file(path))});
+      const std::string bytes = read_file(path);
+      const FileId file = sources.add(path == "-" ? "<stdin>" : path.string(), as_plain_text(bytes));
+      jobs.push_back({.path = path, .file = file, .is_saved_plainly = sources.text(file) == bytes});
     }
     const std::optional<kcl::Version> named = named_version(sources, jobs.empty() ? "." : jobs[0].folder());
     parallel_for(jobs.size(), [&](std::size_t i) {
@@ -104,9 +108,13 @@ class KclFmtCommand : public Command {
     });
     use_pinned_versions(jobs, sources);
     parallel_for(jobs.size(), [&](std::size_t i) { jobs[i].format(sources); });
+    // Every file is written before any is named, so that `| head` does not stop it halfway.
+    for (const FormatJob& job : jobs) {
+      if (writes() && job.path != "-" && changes(job, sources)) write_file_atomically(job.path, job.text);
+    }
     int status = kExitClean;
     for (const FormatJob& job : jobs) {
-      if (!deliver(job, sources)) status = kExitFindings;
+      if (!tell(job, sources)) status = kExitFindings;
     }
     return status;
   }
@@ -117,21 +125,26 @@ class KclFmtCommand : public Command {
                                                     : version_name_);
   }
 
-  /// Writes or reports one file. Returns whether all is well with it.
-  [[nodiscard]] bool deliver(const FormatJob& job, const Sources& sources) const {
+  [[nodiscard]] bool writes() const { return !check_ && !dry_run_; }
+
+  /// The official formatter writes LF. But git may check a file out with CRLF, so that fails no check.
+  [[nodiscard]] bool changes(const FormatJob& job, const Sources& sources) const {
+    return job.faults.empty() && (job.text != sources.text(job.file) || (writes() && !job.is_saved_plainly));
+  }
+
+  /// Reports one file. Returns whether all is well with it.
+  [[nodiscard]] bool tell(const FormatJob& job, const Sources& sources) const {
     if (!job.faults.empty()) {
       print_findings(job.faults, sources);
       return false;
     }
-    const bool writes = !check_ && !dry_run_;
     const std::string& name = sources.name(job.file);
     const std::string_view before = sources.text(job.file);
-    if (writes && job.path == "-") {
+    if (writes() && job.path == "-") {
       print(job.text);
-    } else if (job.text != before) {
-      if (writes) write_file_atomically(job.path, job.text);
+    } else if (changes(job, sources)) {
       print(check_ ? unified_line_diff(before, job.text, name, name + " (formatted)") : name + '\n');
-      return writes;
+      return writes();
     }
     return true;
   }

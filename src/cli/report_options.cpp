@@ -1,5 +1,7 @@
 #include "cli/report_options.h"
 
+#include <algorithm>
+
 #include "base/files.h"
 #include "cli/terminal.h"
 #include "doc/json.h"
@@ -28,6 +30,9 @@ std::vector<ReportOutput> parse_outputs(const std::vector<std::string>& requests
   if (printed > 1)
     throw Error("only one --format can go to standard output", {}, "give the others a file: --format sarif=FILE");
   if (printed == 0) outputs.push_back({report::Format::kText, ""});
+  // Files first, so that `| head` does not cost them.
+  std::stable_partition(outputs.begin(), outputs.end(),
+                        [](const ReportOutput& output) { return !output.file.empty(); });
   return outputs;
 }
 

@@ -7,10 +7,12 @@
 #include <new>
 
 #include "base/error.h"
+#include "base/interrupts.h"
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/completion.h"
+#include "cli/output_closed.h"
 #include "cli/terminal.h"
 #include "crosscheck/version.h"
 
@@ -81,6 +83,7 @@ int dispatch(std::vector<std::string> arguments, Sources& sources) {
 }  // namespace
 
 int run(std::vector<std::string> arguments) {
+  take_over_signals();
   Sources sources;
   report::Finding failure;
   try {
@@ -88,6 +91,8 @@ int run(std::vector<std::string> arguments) {
   } catch (const Error& error) {
     failure = report::finding_from(error, {});
     failure.rules.clear();
+  } catch (const OutputClosed&) {
+    end_by_signal(SIGPIPE);
   } catch (const std::bad_alloc&) {
     failure.message = "out of memory";
   } catch (const std::exception& error) {

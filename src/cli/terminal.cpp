@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "cli/output_closed.h"
 #include "report/write.h"
 
 namespace crosscheck::cli {
@@ -22,6 +23,7 @@ bool wants_color(int stream) {
 void print(std::string_view text) {
   if (text.empty()) return;
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    if (errno == EPIPE) throw OutputClosed();
     throw Error("cannot write to standard output: " + std::generic_category().message(errno));
   }
 }

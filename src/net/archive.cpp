@@ -14,6 +14,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "net/shared_library.h"
 
 namespace crosscheck::net {
@@ -161,6 +162,7 @@ void extract_archive(std::string_view archive, const fs::path& folder, const Arc
   TarReader reader(archive, limits);
   std::vector<TarEntry> links;
   for (TarEntry entry; reader.next(entry);) {
+    const InterruptsDeferred deferred;
     const fs::path path = place_in(folder, entry.name);
     if (!entry.hard_target.empty()) {
       fs::create_directories(path.parent_path());

@@ -2,6 +2,7 @@
 
 #include "base/digest.h"
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "base/text.h"
 
 namespace crosscheck::kcl {
@@ -32,6 +33,8 @@ fs::path PackageCache::store(std::string_view content_id, const std::function<vo
   const fs::path content = work.path() / "content";
   fs::create_directories(content);
   fill(content);
+  // An interrupt empties `work`, which must not then become an entry.
+  const InterruptsDeferred deferred;
   fs::create_directories(folder.parent_path());
   std::error_code failure;
   fs::rename(content, folder, failure);

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <span>
 
 #include "base/error.h"
+#include "base/interrupts.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "workspace/layout.h"
@@ -117,16 +119,22 @@ void write_blob(const fs::path& path, const Blob& blob, std::string_view content
     written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
     written = std::fclose(file) == 0 && written;
   }
-  if (!written) throw Error(fmt::format("cannot copy {} from the base revision", blob.path.string()));
+  if (!written)
+    throw Error(fmt::format("cannot copy {} from the base revision: {}", blob.path.string(),
+                            std::generic_category().message(errno)));
 }
 
 void write_blobs(const fs::path& top, std::span<const Blob> blobs, const fs::path& copy) {
   // Every folder comes first, so that none can be a link.
-  for (const Blob& blob : blobs) fs::create_directories((copy / blob.path).parent_path());
+  {
+    const InterruptsDeferred deferred;
+    for (const Blob& blob : blobs) fs::create_directories((copy / blob.path).parent_path());
+  }
   while (!blobs.empty()) {
     std::size_t count = 0;
     for (std::size_t bytes = 0; count < blobs.size() && bytes < kBlobBatchBytes; ++count) bytes += blobs[count].size;
     const std::string stream = git_output(top, {"cat-file", "--batch"}, id_lines(blobs.first(count)));
+    const InterruptsDeferred deferred;
     std::size_t at = 0;
     for (const Blob& blob : blobs.first(count)) {
       const std::size_t header_end = stream.find('\n', at);

@@ -1,6 +1,7 @@
 #include "kcl/stdlib/support/sandbox.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "kcl/eval/runtime_error.h"
 
 namespace crosscheck::kcl::stdlib {
@@ -55,11 +57,28 @@ std::string read_program_file(const Call& call, std::string_view name) {
 }
 
 void write_program_file(const Call& call, std::string_view name, std::string_view contents, bool append) {
-  std::FILE* file = std::fopen(writable_path(call, name).c_str(), append ? "ab" : "wb");
-  const bool written = file != nullptr && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
-  if (file == nullptr || std::fclose(file) != 0 || !written) {
-    fail(fmt::format("failed to write to '{}': {}", name, std::generic_category().message(errno)));
+  const fs::path path = writable_path(call, name);
+  std::error_code error;
+  const bool is_new = fs::status(path, error).type() == fs::file_type::not_found;
+  const std::uintmax_t old_size = fs::file_size(path, error);
+  const bool is_regular = !error;
+  // A read-only file must refuse, as it does the official library.
+  if (is_regular && !append && ::access(path.c_str(), W_OK) == 0) {
+    try {
+      return write_file_atomically(path, contents);
+    } catch (const Error& failure) {
+      fail(fmt::format("failed to write to '{}': {}", name, failure.what()));
+    }
   }
+  std::optional<InterruptsDeferred> deferred;
+  if (is_new || is_regular) deferred.emplace();  // a pipe may keep us for ever
+  std::FILE* file = std::fopen(path.c_str(), "abe");
+  const bool written = file != nullptr && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size();
+  if (file != nullptr && std::fclose(file) == 0 && written) return;
+  const std::string cause = std::generic_category().message(errno);
+  if (file != nullptr && is_new) fs::remove(path, error);
+  if (file != nullptr && is_regular) fs::resize_file(path, old_size, error);
+  fail(fmt::format("failed to write to '{}': {}", name, cause));
 }
 
 }  // namespace crosscheck::kcl::stdlib
