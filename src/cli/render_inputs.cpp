@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/yaml.h"
@@ -50,7 +51,7 @@ std::vector<std::pair<std::string, std::string>> context_pairs(const std::vector
 std::vector<doc::Value> load_openapi_documents(Sources& sources, const std::string& folder) {
   std::vector<doc::Value> documents;
   for (const fs::path& file : list_files(folder, /*recursive=*/true)) {
-    if (file.extension() == ".json") documents.push_back(doc::load_document(sources, file));
+    if (is_json_path(file)) documents.push_back(doc::load_document(sources, file));
   }
   if (documents.empty()) throw Error(fmt::format("no JSON files found in {}", folder));
   return documents;

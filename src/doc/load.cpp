@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "doc/sops.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::doc {
@@ -53,11 +54,13 @@ std::vector<Value> parse_json_or_yaml(const YamlChunk& chunk, FileId file) {
 }
 
 void add_manifest(Value value, Documents& documents) {
-  if (value["sops"].has("mac")) {
-    documents.errors.emplace_back("this document is encrypted with SOPS, so it cannot be checked", value["sops"].slot(),
-                                  "decrypt it first: `sops decrypt FILE`");
-  } else if (kind_of(value).ends_with("List") && value.has("items") && !value.has("spec") &&
-             (value["items"].is_list() || value["items"].is_null())) {
+  try {
+    expect_decrypted(value);
+  } catch (const Error& error) {
+    return documents.errors.push_back(error);
+  }
+  if (kind_of(value).ends_with("List") && value.has("items") && !value.has("spec") &&
+      (value["items"].is_list() || value["items"].is_null())) {
     for (const Value& item : value["items"].items()) add_manifest(item, documents);
   } else if (!value.is_null()) {
     documents.values.push_back(std::move(value));
@@ -100,7 +103,9 @@ Value load_document(Sources& sources, const std::filesystem::path& path) {
   const FileId file = sources.load(path);
   std::vector<Value> documents = parse_json_or_yaml({sources.text(file)}, file);
   if (documents.size() > 1) throw Error("expected one document, but another starts here", documents[1].origin());
-  return documents.empty() ? Value() : std::move(documents[0]);
+  if (documents.empty()) return {};
+  expect_decrypted(documents[0]);
+  return std::move(documents[0]);
 }
 
 }  // namespace crosscheck::doc

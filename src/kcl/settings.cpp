@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "doc/expect.h"
 #include "doc/json.h"
+#include "doc/sops.h"
 #include "doc/yaml.h"
 #include "kcl/package/mod_file.h"
 
@@ -76,6 +77,7 @@ Settings load_settings(Sources& sources, const std::vector<fs::path>& files) {
   for (const fs::path& path : files) {
     const FileId file = sources.load(path);
     const doc::Value document = doc::parse_yaml_document(sources.text(file), file, {.yaml_1_1 = false});
+    doc::expect_decrypted(document);
     // Unknown keys are ignored, as the official tool ignores them.
     doc::expect_kind(document, "a settings file", doc::Kind::kMap);
     read_cli_configs(document["kcl_cli_configs"], path.parent_path(), settings);

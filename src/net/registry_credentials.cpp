@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "doc/json.h"
@@ -71,7 +72,7 @@ std::optional<RegistryCredential> find_registry_credential(const std::vector<fs:
   for (const fs::path& file : files) {
     std::error_code ignored;
     if (!fs::is_regular_file(file, ignored)) continue;
-    const std::string text = read_file(file);
+    const std::string text = read_text_file(file);
     if (trim(text).empty()) continue;
     const std::optional<doc::Value> config = doc::try_parse_json(text);
     if (!config) throw Error(fmt::format("{} is not valid JSON", file.string()));

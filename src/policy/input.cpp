@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/yaml.h"
@@ -81,7 +82,7 @@ Input read_input(Sources& sources, const std::vector<std::filesystem::path>& fil
     seen[file] = true;
   }
   std::vector<Input> parts = parallel_map(loaded, [&](const Loaded& one) {
-    const bool is_json = trim(sources.text(one.file)).starts_with("{\"") || one.path->extension() == ".json";
+    const bool is_json = trim(sources.text(one.file)).starts_with("{\"") || is_json_path(*one.path);
     return (upstream_quirks && !is_json ? read_as_upstream : read_plainly)(sources, one.file, *one.path);
   });
   Input whole;

@@ -20,7 +20,8 @@ std::string formatted_text(const Session& session, const fs::path& path, FileId 
   // git may check a file out with CRLF, which is no fault of its format.
   if (const std::string unix_text = replace_all(text, "\r\n", "\n");
       unix_text != text && !has_substring(unix_text, "\r")) {
-    return replace_all(formatted_text(session, path, file, unix_text), "\n", "\r\n");
+    const std::string formatted = formatted_text(session, path, file, unix_text);
+    return formatted == unix_text ? std::string(text) : replace_all(formatted, "\n", "\r\n");
   }
   const kcl::IndentStyle style = kcl::indent_style_for(path);
   if (!session.named_kcl_version() && kcl::is_formatted_by_any_version(text, style)) return std::string(text);

@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/object.h"
 #include "report/waiver.h"
@@ -40,9 +41,8 @@ std::vector<fs::path> runnable_folders(const workspace::Scope& scope) {
   std::set<fs::path> folders(scope.modules.begin(), scope.modules.end());
   std::set<fs::path> seen;
   for (const fs::path& file : scope.kcl_files) {
-    std::error_code ignored;
     const fs::path folder = file.parent_path();
-    if (seen.insert(folder).second && fs::exists(folder / "settings-example.yaml", ignored)) folders.insert(folder);
+    if (seen.insert(folder).second && !find_yaml_file(folder / "settings-example").empty()) folders.insert(folder);
   }
   return {folders.begin(), folders.end()};
 }

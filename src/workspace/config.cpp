@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/expect.h"
 #include "doc/json.h"
@@ -17,9 +18,7 @@ constexpr int kConfigVersion = 1;
 fs::path find_config_file(fs::path folder) {
   std::error_code ignored;
   for (;; folder = folder.parent_path()) {
-    for (const char* name : {"crosscheck.yaml", "crosscheck.yml"}) {
-      if (fs::is_regular_file(folder / name, ignored)) return folder / name;
-    }
+    if (fs::path file = find_yaml_file(folder / "crosscheck"); !file.empty()) return file;
     if (fs::exists(folder / ".git", ignored) || folder == folder.parent_path()) return {};
   }
 }

@@ -31,9 +31,16 @@ bool defines_something(const Outline& outline) {
   const std::string_view group = doc::group_of(outline.api_version);
   if (outline.kind == "CustomResourceDefinition") return false;
   return outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kPackageGroup) ||
-         is_package_group(group) || group == kFluxGroup ||
+         is_package_group(group) || outline.may_be_in_group(kFluxGroup) ||
          lists_partial_objects(outline.api_version, outline.kind, outline.chunk.text) ||
          holds_required_resources(outline.path);
+}
+
+// A list, JSON and flow style show no kind until they are parsed.
+bool may_hold_kind(const Outline& outline, std::string_view kind) {
+  if (!outline.kind.empty() && !outline.kind.ends_with("List")) return outline.kind == kind;
+  return has_substring(outline.chunk.text, fmt::format("\"{}\"", kind)) ||
+         has_substring(outline.chunk.text, fmt::format("kind: {}", kind));
 }
 
 // The package manager names a dependency after its repository: `crossplane-contrib-function-kcl`.
@@ -75,9 +82,7 @@ class Discovery {
     for_each_object([this](const Document& document) { file_definition(document); });
     gather_xr_kinds();
     uses_flux_ = !found_.kustomizations.empty() || !found_.delivery_files.empty();
-    parse_where([this](const Outline& outline) {
-      return may_be_an_xr(outline) || is_flux_object(outline.api_version, outline.kind);
-    });
+    parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || may_be_a_flux_object(outline); });
     for_each_object([this](const Document& document) { file_instance(document); });
     report_unparsed();
     return std::move(found_);
@@ -116,8 +121,7 @@ class Discovery {
       }
       for (const Outline& outline : results[i].outlines) {
         entries_.push_back({outline});
-        const bool is_crd = outline.kind == "CustomResourceDefinition" ||
-                            (outline.kind.empty() && has_substring(outline.chunk.text, "\"CustomResourceDefinition\""));
+        const bool is_crd = may_hold_kind(outline, "CustomResourceDefinition");
         if (is_crd && (found_.crd_files.empty() || found_.crd_files.back() != outline.file))
           found_.crd_files.push_back(outline.file);
       }
@@ -193,6 +197,12 @@ class Discovery {
                        [&](const auto& group) { return outline.may_be_in_group(group.first); });
   }
 
+  bool may_be_a_flux_object(const Outline& outline) const {
+    return uses_flux_ &&
+           (outline.may_be_in_group("source.toolkit.fluxcd.io") ||
+            outline.may_be_in_group("source.extensions.fluxcd.io") || may_hold_kind(outline, "ConfigMap"));
+  }
+
   bool is_flux_object(std::string_view api_version, std::string_view kind) const {
     const std::string_view group = doc::group_of(api_version);
     return uses_flux_ && (group == "source.toolkit.fluxcd.io" || group == "source.extensions.fluxcd.io" ||
@@ -249,7 +259,8 @@ class Discovery {
       const bool is_definition = group == kCrossplaneGroup || group == kPackageGroup || group == kFluxGroup;
       const bool is_template = is_templated(outline.chunk.text, sources_.locate(error.origin).line_text);
       const bool is_untyped_manifest =
-          group.empty() && !is_template && (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup));
+          group.empty() && !is_template &&
+          (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kFluxGroup));
       if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest) continue;
       if (!is_template) {
         omit(Omission::Kind::kBroken, outline.path, error, "discovery/invalid-file");

@@ -17,6 +17,8 @@ std::string_view plain_top_level_value(std::string_view text, std::string_view k
   const std::size_t at = find_top_level(text, key);
   if (at == std::string_view::npos) return {};
   std::string_view value = text.substr(at + key.size());
+  // Such as a no-break space: only the parser can say what is wrong.
+  if (!trim(value.substr(0, 1)).empty()) return {};
   value = value.substr(0, value.find_first_of("#\n"));
   value = trim(value);
   if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {

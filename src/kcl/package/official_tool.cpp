@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/json.h"
 
@@ -26,7 +27,7 @@ OfficialTool::OfficialTool(const std::function<std::string(const char*)>& enviro
   for (const fs::path& folder : homes_) {
     const fs::path file = folder / ".kpm/config/kpm.json";
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) continue;
-    const doc::Value settings = doc::try_parse_json(read_file(file)).value_or(doc::Value());
+    const doc::Value settings = doc::try_parse_json(read_text_file(file)).value_or(doc::Value());
     take(settings["DefaultOciRegistry"].str(), registry_);
     take(settings["DefaultOciRepo"].str(), repository_);
     plain_http_ = settings["DefaultOciPlainHttp"].as_bool();

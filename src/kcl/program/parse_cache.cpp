@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "kcl/syntax/parser.h"
 
 namespace crosscheck::kcl {
@@ -24,7 +25,7 @@ const Outline& ParseCache::outline(const std::filesystem::path& path) {
   table_lock.unlock();
 
   const std::lock_guard lock(slot.mutex);
-  if (!slot.value) slot.value = std::make_shared<Outline>(outline_of(read_file(path)));
+  if (!slot.value) slot.value = std::make_shared<Outline>(outline_of(read_text_file(path)));
   return *slot.value;
 }
 

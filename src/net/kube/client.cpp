@@ -10,6 +10,7 @@
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/object.h"
@@ -118,7 +119,7 @@ class Client::Session {
     const std::lock_guard lock(mutex_);
     if (options_.offline) return {http_, {}};
     if (!connection_.token_file.empty())
-      return {http_, "Bearer " + std::string(trim(read_file(connection_.token_file)))};
+      return {http_, "Bearer " + std::string(trim(read_text_file(connection_.token_file)))};
     if (!connection_.token.empty()) return {http_, "Bearer " + connection_.token};
     if (!connection_.username.empty()) return {http_, basic_authorization(connection_.username, connection_.password)};
     if (!connection_.exec || !connection_.tls.client_certificate.empty()) return {http_, {}};

@@ -7,6 +7,7 @@
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/saved_files.h"
 #include "base/source.h"
 #include "base/text.h"
 #include "doc/expect.h"
@@ -27,7 +28,7 @@ std::string pem_field(const doc::Value& fields, const std::string& key, const fs
     return std::move(*decoded);
   }
   const std::string& path = fields[key].str();
-  return path.empty() ? "" : read_file(beside(kubeconfig, path));
+  return path.empty() ? "" : read_text_file(beside(kubeconfig, path));
 }
 
 void read_cluster(const doc::Value& cluster, const fs::path& file, Connection& connection) {

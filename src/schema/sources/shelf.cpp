@@ -72,17 +72,16 @@ void Shelf::add_path(const fs::path& path) {
 std::vector<doc::Value> Shelf::add_text(FileId file, bool want_others) {
   const std::string_view text = sources_.text(file);
   std::vector<doc::Value> others;
-  const auto take = [&](const std::vector<doc::Value>& documents) {
-    for (const doc::Value& document : documents) {
+  const auto take = [&](const doc::Documents& documents) {
+    if (!documents.errors.empty()) throw Error(documents.errors[0]);
+    for (const doc::Value& document : documents.values) {
       if (!add(document) && want_others) others.push_back(document);
       for (const doc::Value& item : document["items"].items()) add(item);
     }
   };
   if (trim(text).starts_with('{')) {
     if (!want_others && !may_define_kinds(text)) return others;
-    const doc::Documents documents = doc::read_manifests(sources_, file);
-    if (!documents.errors.empty()) throw Error(documents.errors[0]);
-    take(documents.values);
+    take(doc::read_manifests(sources_, file));
     return others;
   }
   for (const doc::YamlChunk& chunk : doc::split_yaml_stream(text)) {
@@ -91,7 +90,7 @@ std::vector<doc::Value> Shelf::add_text(FileId file, bool want_others) {
       item.file = file;
       item.chunk = chunk;
     } else if (want_others || may_define_kinds(chunk.text)) {
-      take(doc::parse_yaml(chunk.text, file, {}, chunk.offset));
+      take(doc::read_manifests(chunk, file));
     }
   }
   return others;

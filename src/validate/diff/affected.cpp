@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "base/saved_files.h"
 #include "base/text.h"
 #include "doc/load.h"
 #include "validate/diff/rendering.h"
@@ -27,8 +28,9 @@ PathSet changed_files(const workspace::Workspace& workspace, const BaseTree& tre
   }
   std::erase_if(files, [&](const fs::path& file) {
     const fs::path old = tree.to_base(file);
-    return file.extension() == ".md" || (tree.holds(old) && fs::is_regular_file(old, ignored) &&
-                                         fs::is_regular_file(file, ignored) && read_file(old) == read_file(file));
+    return file.extension() == ".md" ||
+           (tree.holds(old) && fs::is_regular_file(old, ignored) && fs::is_regular_file(file, ignored) &&
+            read_text_file(old) == read_text_file(file));
   });
   return files;
 }
@@ -62,9 +64,9 @@ PathSet modules_with_inputs(const workspace::Workspace& workspace) {
   PathSet modules;
   for (const compose::LocalModule& module : workspace.modules) {
     const auto reaches_out = [&](const fs::path& file) {
-      return workspace::is_under(file, module.folder) && may_read_elsewhere(read_file(file));
+      return workspace::is_under(file, module.folder) && may_read_elsewhere(read_text_file(file));
     };
-    if (has_substring(read_file(module.folder / "kcl.mod"), "dependencies") ||
+    if (has_substring(read_text_file(module.folder / "kcl.mod"), "dependencies") ||
         std::any_of(workspace.kcl_files.begin(), workspace.kcl_files.end(), reaches_out))
       modules.insert(module.folder);
   }

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "base/parallel.h"
+#include "base/saved_files.h"
 #include "doc/object.h"
 #include "drift/secret_text.h"
 #include "validate/diff/definitions.h"
@@ -150,7 +151,7 @@ void add_unread_files(const Revision& revision, const BaseTree& tree, std::set<f
 void add_absent_files(const BaseTree& tree, const fs::path& root, report::Findings& findings) {
   for (const fs::path& path : tree.absent()) {
     std::error_code ignored;
-    const bool matters = is_yaml_path(path) || path.extension() == ".json" || path.extension() == ".k" ||
+    const bool matters = is_yaml_path(path) || is_json_path(path) || path.extension() == ".k" ||
                          path.filename() == "kcl.mod" ||
                          (fs::is_directory(path, ignored) && !fs::is_empty(path, ignored));
     if (matters && workspace::is_under(path, root)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/saved_files.h"
 #include "doc/object.h"
 #include "validate/diff/result.h"
 #include "workspace/layout.h"
@@ -14,10 +15,10 @@ namespace {
 
 // Tests, settings and documentation are not what a function runs.
 std::map<fs::path, std::string> code_of(const workspace::Workspace& workspace, const fs::path& folder) {
-  std::map<fs::path, std::string> code{{"kcl.mod", read_file(folder / "kcl.mod")}};
+  std::map<fs::path, std::string> code{{"kcl.mod", read_text_file(folder / "kcl.mod")}};
   for (const fs::path& file : workspace.kcl_files) {
     if (workspace::is_under(file, folder) && !file.native().ends_with("_test.k"))
-      code[file.lexically_relative(folder)] = read_file(file);
+      code[file.lexically_relative(folder)] = read_text_file(file);
   }
   return code;
 }
