@@ -4,6 +4,7 @@ project(crosscheck VERSION 0.1.0 LANGUAGES CXX
 
 option(CROSSCHECK_WARNINGS_AS_ERRORS "Stop the build at a compiler warning" OFF)
 option(CROSSCHECK_FUZZERS "Define the libFuzzer programs (target `fuzzers`); needs clang" OFF)
+option(CROSSCHECK_SELF_CONTAINED "In a release build, link the C++ runtime into the program" ON)
 option(CROSSCHECK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Define the test programs (target `tests`)" ON)
@@ -19,7 +20,8 @@ include(cmake/layer.cmake)
 
 # The architecture: a layer links only to layers above it.
 crosscheck_layer(base PUBLIC fmt::fmt Threads::Threads PRIVATE dep::crypto dep::utf8proc)
-crosscheck_layer(doc PUBLIC crosscheck_base PRIVATE dep::yaml simdjson::simdjson)
+crosscheck_layer(doc PUBLIC crosscheck_base PRIVATE dep::yaml)
+target_include_directories(crosscheck_doc SYSTEM PRIVATE ${CROSSCHECK_RAPIDJSON_INCLUDE})
 crosscheck_layer(report PUBLIC crosscheck_doc)
 crosscheck_layer(net PUBLIC crosscheck_report PRIVATE dep::nghttp2 dep::zlib ${CMAKE_DL_LIBS})
 crosscheck_layer(kcl PUBLIC crosscheck_net PRIVATE dep::re2 dep::pcre2 dep::utf8proc dep::yaml dep::toml)
@@ -43,8 +45,7 @@ set_source_files_properties(src/library/version.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS CROSSCHECK_VERSION="${PROJECT_VERSION}")
 
-add_executable(crosscheck src/main.cpp)
-target_link_libraries(crosscheck PRIVATE crosscheck_cli)
+include(cmake/program.cmake)
 
 include(cmake/embed.cmake)
 include(cmake/library.cmake)
@@ -57,6 +58,7 @@ endif()
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   include(cmake/tests.cmake)
+  include(cmake/benchmarks.cmake)
 endif()
 if(CROSSCHECK_FUZZERS)
   include(cmake/fuzz.cmake)

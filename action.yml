@@ -33,7 +33,7 @@ runs:
       run: |
         cd "$GITHUB_ACTION_PATH"
         if [[ "$CACHED" == true ]]; then
-          scripts/install-packages libfmt-dev libsimdjson-dev libtomlplusplus-dev libarchive-dev libcurl4-openssl-dev
+          scripts/install-packages libarchive-dev libcurl4-openssl-dev
         else
           scripts/build
           cp build/crosscheck "$RUNNER_TEMP/crosscheck"

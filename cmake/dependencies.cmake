@@ -3,8 +3,9 @@
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(simdjson REQUIRED)
 find_package(CLI11 REQUIRED)
+
+find_path(CROSSCHECK_RAPIDJSON_INCLUDE rapidjson/reader.h REQUIRED)
 
 function(crosscheck_find_library name library)
   find_library(CROSSCHECK_${name}_LIBRARY NAMES lib${library}.a ${library} REQUIRED)

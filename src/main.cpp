@@ -1,3 +1,12 @@
+#include <malloc.h>
+
 #include "cli/run.h"
 
-int main(int argc, char** argv) { return crosscheck::cli::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  // glibc grows a thread's heap a page at a time, and each step stalls the other threads. Untouched pages cost nothing.
+  mallopt(M_TOP_PAD, 32 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+#endif
+  return crosscheck::cli::run({argv + 1, argv + argc});
+}

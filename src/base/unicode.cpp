@@ -3,6 +3,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 
 namespace crosscheck {
 namespace {
@@ -11,6 +13,16 @@ namespace {
 utf8proc_ssize_t decode_at(std::string_view text, std::size_t position, utf8proc_int32_t& code_point) {
   return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + position),
                           static_cast<utf8proc_ssize_t>(text.size() - position), &code_point);
+}
+
+// How much of the start is certainly ASCII, found eight bytes at a time.
+std::size_t ascii_words_length(std::string_view text) {
+  std::size_t length = 0;
+  for (std::uint64_t word = 0; length + sizeof word <= text.size(); length += sizeof word) {
+    std::memcpy(&word, text.data() + length, sizeof word);
+    if ((word & 0x8080808080808080U) != 0) break;
+  }
+  return length;
 }
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
@@ -52,12 +64,13 @@ void append_code_point(std::string& text, char32_t code_point) {
 }
 
 std::size_t count_code_points(std::string_view text) {
-  return std::count_if(text.begin(), text.end(),
-                       [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; });
+  const std::size_t ascii = ascii_words_length(text);
+  return ascii + std::count_if(text.begin() + ascii, text.end(),
+                               [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; });
 }
 
 bool is_valid_utf8(std::string_view text) {
-  for (std::size_t at = 0; at < text.size();) {
+  for (std::size_t at = ascii_words_length(text); at < text.size();) {
     utf8proc_int32_t code_point = 0;
     const utf8proc_ssize_t length = static_cast<unsigned char>(text[at]) < 0x80 ? 1 : decode_at(text, at, code_point);
     if (length <= 0) return false;

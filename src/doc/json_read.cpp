@@ -1,131 +1,173 @@
 #include <fmt/core.h>
-#include <simdjson.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
+
+#include <iterator>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "doc/json.h"
+#include "doc/repeated_key.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::doc {
 namespace {
 
-namespace ondemand = simdjson::ondemand;
-
-class JsonReader {
+/// Builds values from RapidJSON's events.
+class JsonReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonReader> {
  public:
-  // The text is wrapped in a list, so that a scalar at the top is read like any other value.
-  JsonReader(std::string_view text, FileId file, std::uint32_t base_offset) : file_(file), base_offset_(base_offset) {
-    buffer_.reserve(text.size() + 2 + simdjson::SIMDJSON_PADDING);
-    buffer_.append("[").append(text).append("]");
-    length_ = buffer_.size();
-    buffer_.append(simdjson::SIMDJSON_PADDING, ' ');
-    last_seen_ = buffer_.data() + 1;
-  }
+  JsonReader(std::string_view text, FileId file, std::uint32_t base_offset)
+      : text_(text), stream_(text.data(), text.size()), file_(file), base_offset_(base_offset) {}
 
   Value read() {
-    ondemand::document document;
-    check(parser_.iterate(buffer_.data(), length_, buffer_.size()).get(document));
-    ondemand::array wrapper;
-    check(document.get_array().get(wrapper));
-    Value values = read_list(wrapper, -1);
-    if (values.empty()) fail("there is no value");
-    if (values.size() > 1 || document.current_location().error() == simdjson::SUCCESS) fail("text follows the value");
-    Value value = values.at(0);
-    value.set_slot({});
-    return value;
+    rapidjson::Reader reader;
+    const rapidjson::ParseResult result = reader.Parse<rapidjson::kParseNumbersAsStringsFlag>(stream_, *this);
+    if (result.IsError()) fail(describe(result.Code()), result.Offset());
+    // RapidJSON takes a NUL for the end of the text.
+    if (stream_.Tell() != text_.size()) fail("text follows the value", stream_.Tell());
+    return std::move(parts_.back().value);
   }
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+  bool Null() { return add_scalar({}, "null"); }
+  bool Bool(bool value) { return add_scalar(value, value ? "true" : "false"); }
+
+  bool RawNumber(const char* digits, rapidjson::SizeType length, bool /*copy*/) {
+    const std::string_view text(digits, length);
+    if (const std::optional<std::int64_t> whole = parse_int(text)) return add_scalar(*whole, text);
+    const std::optional<double> number = parse_double(text);
+    const bool is_too_small = has_substring(text, "e-") || has_substring(text, "E-");
+    if (!number && !is_too_small) fail("this number is out of range", token_start());
+    return add_scalar(number.value_or(0.0), text);
+  }
+
+  bool String(const char* text, rapidjson::SizeType length, bool /*copy*/) {
+    const Origin origin = begin_value();
+    add(take_string(text, length), origin);
+    return true;
+  }
+
+  bool Key(const char* text, rapidjson::SizeType length, bool /*copy*/) {
+    const Origin slot = origin_at(token_start());
+    parts_.push_back({std::string(take_string(text, length)), {}});
+    parts_.back().value.set_slot(slot);
+    return true;
+  }
+
+  bool StartObject() { return open(true); }
+  bool StartArray() { return open(false); }
+
+  bool EndObject(rapidjson::SizeType count) {
+    const auto first = parts_.end() - count;
+    Value map = Value::map_of({std::make_move_iterator(first), std::make_move_iterator(parts_.end())});
+    parts_.erase(first, parts_.end());
+    return close(has_repeated_key(map) ? without_duplicates(map) : std::move(map));
+  }
+
+  bool EndArray(rapidjson::SizeType count) {
+    List items;
+    items.reserve(count);
+    for (auto part = parts_.end() - count; part != parts_.end(); ++part) items.push_back(std::move(part->value));
+    parts_.erase(parts_.end() - count, parts_.end());
+    return close(Value::list(std::move(items)));
+  }
+  // NOLINTEND(readability-identifier-naming)
 
  private:
-  Origin origin_of(const char* place) {
-    last_seen_ = place;
-    return {file_, static_cast<std::uint32_t>(base_offset_ + (place - buffer_.data() - 1))};
+  struct Collection {
+    Origin origin;
+    bool is_map;
+  };
+
+  static std::string describe(rapidjson::ParseErrorCode code) {
+    if (code == rapidjson::kParseErrorDocumentEmpty) return "there is no value";
+    if (code == rapidjson::kParseErrorDocumentRootNotSingular) return "text follows the value";
+    if (code == rapidjson::kParseErrorValueInvalid) return "this is not a value";
+    const std::string_view sentence = rapidjson::GetParseError_En(code);
+    return to_lower_ascii(sentence.substr(0, sentence.size() - 1));
   }
 
-  [[noreturn]] void fail(std::string_view problem) {
-    throw Error(fmt::format("invalid JSON: {}", problem), origin_of(last_seen_));
+  Origin origin_at(std::size_t byte) const { return {file_, static_cast<std::uint32_t>(base_offset_ + byte)}; }
+
+  [[noreturn]] void fail(std::string_view problem, std::size_t byte) const {
+    throw Error(fmt::format("invalid JSON: {}", problem), origin_at(byte));
   }
 
-  void check(simdjson::error_code error) {
-    if (error == simdjson::TAPE_ERROR) fail("a comma, colon, bracket or value is missing or extra after this");
-    if (error != simdjson::SUCCESS) fail(simdjson::error_message(error));
+  /// Events say nothing of places, so a cursor follows them through the text.
+  std::size_t token_start() {
+    const auto is_between_tokens = [](char c) { return c <= ' ' || c == ',' || c == ':'; };
+    while (cursor_ < text_.size() && is_between_tokens(text_[cursor_])) ++cursor_;
+    return cursor_;
   }
 
-  Value read_list(ondemand::array& array, int depth) {
-    List items;
-    for (auto result : array) {
-      ondemand::value item;
-      check(result.get(item));
-      items.push_back(read_value(item, depth + 1));
-      items.back().set_slot(items.back().origin());
+  std::string_view take_string(const char* characters, std::size_t length) {
+    const std::string_view text(characters, length);
+    if (!is_valid_utf8(text)) fail("this string is not valid UTF-8", cursor_);
+    cursor_ = stream_.Tell();
+    return text;
+  }
+
+  Origin begin_value() {
+    const Origin origin = origin_at(token_start());
+    if (open_.size() > kMaxDocumentDepth) {
+      throw Error(fmt::format("the document is nested deeper than the limit of {} levels", kMaxDocumentDepth), origin);
     }
-    return Value::list(std::move(items));
+    return origin;
   }
 
-  Value read_map(ondemand::object& object, int depth) {
+  void add(Value value, Origin origin) {
+    value.set_origin(origin);
+    if (!open_.empty() && open_.back().is_map) {
+      value.set_slot(parts_.back().value.slot());
+      parts_.back().value = std::move(value);
+      return;
+    }
+    if (!open_.empty()) value.set_slot(origin);
+    parts_.push_back({{}, std::move(value)});
+  }
+
+  bool add_scalar(Value value, std::string_view spelling) {
+    add(std::move(value), begin_value());
+    cursor_ += spelling.size();
+    return true;
+  }
+
+  bool open(bool is_map) {
+    open_.push_back({begin_value(), is_map});
+    ++cursor_;
+    return true;
+  }
+
+  bool close(Value collection) {
+    const Origin origin = open_.back().origin;
+    open_.pop_back();
+    add(std::move(collection), origin);
+    cursor_ = token_start() + 1;
+    return true;
+  }
+
+  Value without_duplicates(const Value& repeating) const {
     Value map = Value::map();
-    for (auto result : object) {
-      ondemand::field field;
-      check(std::move(result).get(field));
-      const Origin slot = origin_of(field.key().raw() - 1);
-      std::string_view key;
-      check(field.unescaped_key().get(key));
+    for (const auto& [key, value] : repeating.entries()) {
       if (file_ != 0 && map.has(key)) {
-        Error error(fmt::format("duplicate key `{}`", key), slot, "keep one of the two");
+        Error error(fmt::format("duplicate key `{}`", key), value.slot(), "keep one of the two");
         error.related.push_back({map[key].slot(), "first set here"});
         throw Error(error);
       }
-      map.set(key, read_value(field.value(), depth + 1)).set_slot(slot);
+      map.set(key, value);
     }
     return map;
   }
 
-  template <typename T>
-  T checked(simdjson::simdjson_result<T> result) {
-    T value{};
-    check(std::move(result).get(value));
-    return value;
-  }
-
-  Value read_content(ondemand::value& value, int depth) {
-    switch (checked(value.type())) {
-      case ondemand::json_type::array: {
-        ondemand::array array = checked(value.get_array());
-        return read_list(array, depth);
-      }
-      case ondemand::json_type::object: {
-        ondemand::object object = checked(value.get_object());
-        return read_map(object, depth);
-      }
-      case ondemand::json_type::string:
-        return checked(value.get_string());
-      case ondemand::json_type::boolean:
-        return checked(value.get_bool());
-      case ondemand::json_type::number: {
-        std::int64_t whole = 0;
-        return value.get_int64().get(whole) == simdjson::SUCCESS ? Value(whole) : Value(checked(value.get_double()));
-      }
-      case ondemand::json_type::null:
-        break;
-    }
-    if (trim(value.raw_json_token()) != "null") fail("this is not a value");
-    return {};
-  }
-
-  Value read_value(ondemand::value& value, int depth) {
-    const Origin origin = origin_of(value.raw_json_token().data());
-    if (depth > kMaxDocumentDepth) {
-      throw Error(fmt::format("the document is nested deeper than the limit of {} levels", kMaxDocumentDepth), origin);
-    }
-    Value result = read_content(value, depth);
-    result.set_origin(origin);
-    return result;
-  }
-
+  std::string_view text_;
+  rapidjson::MemoryStream stream_;
   FileId file_;
   std::uint32_t base_offset_;
-  std::string buffer_;
-  std::size_t length_ = 0;
-  const char* last_seen_ = nullptr;
-  ondemand::parser parser_;
+  std::size_t cursor_ = 0;
+  std::vector<Collection> open_;
+  /// The entries and items of the open collections.
+  std::vector<Entry> parts_;
 };
 
 }  // namespace

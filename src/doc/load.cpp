@@ -42,7 +42,7 @@ std::vector<Value> parse_json_sequence(const YamlChunk& chunk, FileId file) {
   return values;
 }
 
-// libyaml rejects some valid JSON, and simdjson all flow YAML, so what looks like JSON gets both.
+// libyaml rejects some valid JSON, and a JSON parser all flow YAML, so what looks like JSON gets both.
 std::vector<Value> parse_json_or_yaml(const YamlChunk& chunk, FileId file) {
   const std::string_view content = trim(chunk.text);
   if (!content.starts_with('{') && !content.starts_with('[')) return parse_yaml(chunk.text, file, {}, chunk.offset);

@@ -26,8 +26,11 @@ struct Value::Map {
       const std::uint32_t found = index[bucket_for(key)];
       return found == 0 ? entries.size() : found - 1;
     }
+    const auto has_key = [key](const Entry& entry) {
+      return entry.key.size() == key.size() && (key.empty() || (entry.key[0] == key[0] && entry.key == key));
+    };
     std::size_t position = 0;
-    while (position < entries.size() && entries[position].key != key) ++position;
+    while (position < entries.size() && !has_key(entries[position])) ++position;
     return position;
   }
 
@@ -40,6 +43,8 @@ struct Value::Map {
   }
 
   Value& add(std::string_view key) {
+    constexpr std::size_t kFirstCapacity = 4;
+    if (entries.capacity() == 0) entries.reserve(kFirstCapacity);
     entries.push_back({std::string(key), {}});
     if (entries.size() * 2 > index.size()) {
       reindex();
@@ -56,6 +61,14 @@ template <typename T>
 const T& empty_instance() {
   static const T kEmpty;
   return kEmpty;
+}
+
+bool has_sorted_keys(const Value& value) {
+  if (value.is_list()) return std::all_of(value.items().begin(), value.items().end(), has_sorted_keys);
+  if (!value.is_map()) return true;
+  const std::vector<Entry>& entries = value.entries();
+  return std::is_sorted(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) { return a.key < b.key; }) &&
+         std::all_of(entries.begin(), entries.end(), [](const Entry& entry) { return has_sorted_keys(entry.value); });
 }
 
 }  // namespace
@@ -221,9 +234,10 @@ bool operator==(const Value& a, const Value& b) {
 
 Value with_sorted_keys(const Value& value) {
   Value sorted = value;
+  if (has_sorted_keys(value)) return sorted;
   if (value.is_list()) {
     for (Value& item : sorted.mutable_items()) item = with_sorted_keys(item);
-  } else if (value.is_map()) {
+  } else {
     std::vector<const Entry*> order;
     order.reserve(value.size());
     for (const Entry& entry : value.entries()) order.push_back(&entry);

@@ -9,6 +9,7 @@
 #include "base/unicode.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
+#include "doc/yaml_block.h"
 
 namespace crosscheck::doc {
 namespace {
@@ -266,9 +267,15 @@ bool is_only_preamble(std::string_view text) {
 
 }  // namespace
 
+std::vector<Value> parse_with_libyaml(std::string_view text, FileId file, const YamlOptions& options,
+                                      std::uint32_t base_offset) {
+  return YamlReader(text, file, options, base_offset).read_stream();
+}
+
 std::vector<Value> parse_yaml(std::string_view text, FileId file, const YamlOptions& options,
                               std::uint32_t base_offset) {
-  return YamlReader(text, file, options, base_offset).read_stream();
+  std::optional<std::vector<Value>> documents = try_parse_block_yaml(text, file, options, base_offset);
+  return documents ? *std::move(documents) : parse_with_libyaml(text, file, options, base_offset);
 }
 
 Value parse_yaml_document(std::string_view text, FileId file, const YamlOptions& options) {

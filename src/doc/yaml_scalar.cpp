@@ -6,9 +6,12 @@
 
 #include "base/text.h"
 #include "doc/yaml.h"
+#include "doc/yaml_block.h"
 
 namespace crosscheck::doc {
 namespace {
+
+constexpr std::size_t kLongestWord = 5;
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), text) != words.end();
@@ -64,9 +67,26 @@ std::optional<Value> resolve_number(std::string_view text, bool yaml_1_1) {
 
 }  // namespace
 
+bool plain_scalar_is_string(std::string_view text) {
+  if (text.empty() || text[0] < 'A') return false;
+  switch (text[0] | 0x20) {
+    case 'f':
+      return text.size() != kLongestWord;
+    case 'n':
+      return text.size() > 4 || text == "name";
+    case 'o':
+    case 'y':
+      return text.size() > 3;
+    case 't':
+      return text.size() != 4 || text == "type";
+    default:
+      return text[0] != '~';
+  }
+}
+
 Value resolve_plain_scalar(std::string_view text, bool yaml_1_1) {
-  constexpr std::size_t kLongestWord = 5;
-  if (text.size() <= kLongestWord) {
+  if (plain_scalar_is_string(text)) return text;
+  if (text.empty() || (text.size() <= kLongestWord && (text[0] < '0' || text[0] > '9'))) {
     if (std::optional<Value> word = resolve_word(text, yaml_1_1)) return *std::move(word);
   }
   if ((text[0] >= '0' && text[0] <= '9') || text[0] == '-' || text[0] == '+' || text[0] == '.') {

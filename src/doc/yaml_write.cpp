@@ -12,7 +12,9 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "doc/json.h"
 #include "doc/yaml.h"
+#include "doc/yaml_block.h"
 
 namespace crosscheck::doc {
 namespace {
@@ -99,14 +101,6 @@ bool looks_sexagesimal(std::string_view text) {
   return scan.at_end();
 }
 
-bool reads_back_as_string(std::string_view text) {
-  constexpr std::size_t kLongestWord = 5;
-  const bool may_be_number = !text.empty() && (is_digit_char(text[0]) || has_substring("+-.", text.substr(0, 1)));
-  if (!may_be_number && text.size() > kLongestWord) return true;
-  return text != "<<" && resolve_plain_scalar(text).is_string() && !looks_like_timestamp(text) &&
-         !looks_sexagesimal(text);
-}
-
 std::string format_yaml_float(double number) {
   if (std::isnan(number)) return ".nan";
   if (std::isinf(number)) return number > 0 ? ".inf" : "-.inf";
@@ -168,15 +162,8 @@ class YamlWriter {
   }
 
   void write_map(const Value& map) {
-    std::vector<const Entry*> order;
-    order.reserve(map.size());
-    for (const Entry& entry : map.entries()) order.push_back(&entry);
-    if (style_.sort_keys) {
-      std::stable_sort(order.begin(), order.end(),
-                       [](const Entry* a, const Entry* b) { return key_precedes(a->key, b->key); });
-    }
     emit(yaml_mapping_start_event_initialize(&event_, nullptr, nullptr, 1, YAML_BLOCK_MAPPING_STYLE));
-    for (const Entry* entry : order) {
+    for (const Entry* entry : in_writing_order(map, style_)) {
       write_string(entry->key);
       write(entry->value);
     }
@@ -185,14 +172,8 @@ class YamlWriter {
 
   void write(const Value& value) {
     switch (value.kind()) {
-      case Kind::kNull:
-        return write_scalar("null");
-      case Kind::kBool:
-        return write_scalar(value.as_bool() ? "true" : "false");
-      case Kind::kInt:
-        return write_scalar(std::to_string(value.as_int()));
-      case Kind::kFloat:
-        return write_scalar(format_yaml_float(value.as_double()));
+      default:
+        return write_scalar(non_string_text(value));
       case Kind::kString:
         return write_string(value.str());
       case Kind::kMap:
@@ -211,17 +192,43 @@ class YamlWriter {
 
 }  // namespace
 
+bool reads_back_as_string(std::string_view text) {
+  if (plain_scalar_is_string(text)) return true;
+  return text != "<<" && resolve_plain_scalar(text).is_string() && !looks_like_timestamp(text) &&
+         !looks_sexagesimal(text);
+}
+
+std::string non_string_text(const Value& scalar) {
+  return scalar.is_float() ? format_yaml_float(scalar.as_double()) : to_text(scalar);
+}
+
+std::vector<const Entry*> in_writing_order(const Value& map, const YamlStyle& style) {
+  std::vector<const Entry*> order;
+  order.reserve(map.size());
+  for (const Entry& entry : map.entries()) order.push_back(&entry);
+  const auto precedes = [](const Entry* a, const Entry* b) { return key_precedes(a->key, b->key); };
+  if (style.sort_keys && !std::is_sorted(order.begin(), order.end(), precedes)) {
+    std::stable_sort(order.begin(), order.end(), precedes);
+  }
+  return order;
+}
+
 bool yaml_key_less(std::string_view a, std::string_view b) { return key_precedes(a, b); }
 
-std::string to_yaml(const Value& value, const YamlStyle& style) {
+std::string write_with_libyaml(const Value& value, const YamlStyle& style) {
   std::string text;
   YamlWriter(text, style).write_document(value);
   return text;
 }
 
+std::string to_yaml(const Value& value, const YamlStyle& style) {
+  std::optional<std::string> text = try_write_block_yaml(value, style);
+  return text ? *std::move(text) : write_with_libyaml(value, style);
+}
+
 std::string to_yaml_stream(const std::vector<Value>& documents, const YamlStyle& style) {
   std::string text;
-  for (const Value& document : documents) YamlWriter(text.append("---\n"), style).write_document(document);
+  for (const Value& document : documents) text.append("---\n").append(to_yaml(document, style));
   return text;
 }
 

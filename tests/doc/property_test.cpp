@@ -1,6 +1,7 @@
 #include <random>
 
 #include "doc/path.h"
+#include "doc/yaml_block.h"
 #include "support/check.h"
 
 namespace crosscheck::doc {
@@ -48,6 +49,27 @@ TEST_CASE("any value survives YAML and JSON") {
     CHECK(parse_yaml_document(to_yaml(value)) == value);
     CHECK(parse_json(to_json(value, {.indent = i % 3})) == value);
   }
+}
+
+TEST_CASE("the quick YAML writer gives libyaml's bytes, or declines") {
+  std::mt19937 random(4);
+  int taken = 0;
+  for (int i = 0; i < 6000; ++i) {
+    std::string sentence;
+    for (auto words = random() % 30; words > 0; --words) {
+      sentence += random() % 20 == 0 ? awkward_text(random) : std::string(1 + random() % 12, 'w') + ' ';
+    }
+    sentence += awkward_text(random);
+    const Value value = Value::map({{awkward_text(random), random_value(random, 2)},
+                                    {std::string(random() % 140, 'k') + 'k',
+                                     i % 2 == 0 ? sentence : Value::list({Value::map({{"k", sentence}})})}});
+    const YamlStyle style{.sort_keys = i % 3 != 0, .fold_long_lines = i % 5 != 0};
+    const std::optional<std::string> quick = try_write_block_yaml(value, style);
+    if (!quick) continue;
+    ++taken;
+    CHECK(*quick == write_with_libyaml(value, style));
+  }
+  CHECK(taken > 1000);
 }
 
 TEST_CASE("any path reads back as it was printed") {

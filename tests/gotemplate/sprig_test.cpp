@@ -122,8 +122,7 @@ TEST_CASE("Sprig: encodings") {
         "    \"a\",\n    null\n  ],\n  \"e\": {}\n}");
   CHECK(rendered(R"({{(fromJson "{\"a\": 1000000, \"b\": [null]}")}} {{fromJson "x"}} )"
                  R"({{typeOf (fromJson "1")}})") == "map[a:1e+06 b:[<nil>]] <no value> float64");
-  CHECK_CONTAINS(rendered(R"({{mustFromJson "{"}})"),
-                 "invalid JSON: a comma, colon, bracket or value is missing or extra after this");
+  CHECK_CONTAINS(rendered(R"({{mustFromJson "{"}})"), "invalid JSON: missing a name for object member");
 }
 
 TEST_CASE("Sprig: regular expressions") {
