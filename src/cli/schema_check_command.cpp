@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/joined.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -60,12 +61,14 @@ class SchemaCheckCommand : public Command {
     locations_.insert(locations_.end(), config.schemas.begin(), config.schemas.end());
     schema::Catalog catalog(sources, {kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_,
                                       locations_, cache(), offline_});
-    const std::vector<doc::Value> objects = load_all(sources, inputs);
-    if (objects.empty()) throw Error("the input holds no resource");
+    const std::vector<FileId> files = parallel_map(inputs, [&](const fs::path& path) { return sources.load(path); });
     add_extensions(catalog, sources, extensions);
-    if (second_.empty()) find_extensions(catalog, sources, objects, config.root);
+    if (second_.empty()) find_extensions(catalog, sources, files, config.root);
+    const auto load = [&](const fs::path& path) { return doc::load_manifests(sources, path); };
 
-    std::vector<schema::CheckedResource> resources = schema::check_resources(catalog, objects, load_all(sources, old));
+    std::vector<schema::CheckedResource> resources =
+        schema::check_files(catalog, sources, files, joined(parallel_map(old, load)));
+    if (resources.empty()) throw Error("the input holds no resource");
     report::Report report = make_report(resources, config, sources);
     if (const std::string remark = catalog.version_remark(); !remark.empty()) report.remarks.push_back(remark);
     const std::string advice = advice_on(report, sources);
@@ -82,15 +85,6 @@ class SchemaCheckCommand : public Command {
       if (!part.empty()) parts.emplace_back(part);
     }
     return expand_manifest_paths(parts);
-  }
-
-  static std::vector<doc::Value> load_all(Sources& sources, const std::vector<fs::path>& paths) {
-    std::vector<doc::Value> objects;
-    for (std::vector<doc::Value>& file :
-         parallel_map(paths, [&](const fs::path& path) { return doc::load_manifests(sources, path); })) {
-      std::move(file.begin(), file.end(), std::back_inserter(objects));
-    }
-    return objects;
   }
 
   fs::path cache() const {
@@ -110,19 +104,12 @@ class SchemaCheckCommand : public Command {
       catalog.add_path(file);
   }
 
-  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<doc::Value>& objects,
-                              const fs::path& root) {
+  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<FileId>& files, const fs::path& root) {
     const auto skip = [&](const Error& error) {
       print_diagnostic(report::printable(
           fmt::format("{}: not used as a schema: {}\n", sources.describe(error.origin), error.what())));
     };
-    for (const doc::Value& object : objects) {
-      try {
-        catalog.add(object);
-      } catch (const Error& error) {
-        skip(error);
-      }
-    }
+    for (const Error& error : schema::add_definitions_among(catalog, sources, files)) skip(error);
     for (const Error& error : schema::add_repository(catalog, sources, root)) skip(error);
   }
 
@@ -130,17 +117,18 @@ class SchemaCheckCommand : public Command {
   report::Report make_report(std::vector<schema::CheckedResource>& resources, const workspace::Config& config,
                              Sources& sources) const {
     report::Report report;
-    for (auto& [object, verdict] : resources) {
-      if (verdict.outcome == schema::Outcome::kNoSchema) {
-        verdict.findings = {schema::missing_schema_finding(
-            object, error_on_missing_ ? report::Severity::kError : report::Severity::kWarning)};
+    for (schema::CheckedResource& resource : resources) {
+      schema::Verdict& verdict = resource.verdict;
+      if (verdict.outcome == schema::Outcome::kNoSchema && error_on_missing_) {
+        verdict.findings.front().severity = report::Severity::kError;
       }
       report::append(report.findings, verdict.findings);
     }
     report::apply_waivers(config.waivers, report.findings, sources);
     report_options_.apply_baseline(report.findings, sources);
     auto next = report.findings.begin();
-    for (auto& [object, verdict] : resources) {
+    for (schema::CheckedResource& resource : resources) {
+      schema::Verdict& verdict = resource.verdict;
       for (report::Finding& finding : verdict.findings) finding.waived = next++->waived;
       if (verdict.outcome != schema::Outcome::kNoSchema) verdict.outcome = schema::outcome_of(verdict);
     }

@@ -3,16 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "doc/object.h"
 #include "report/write.h"
 
 namespace crosscheck::cli {
 namespace {
-
-const std::string& schema_result_name(const doc::Value& object) {
-  const std::string& name = doc::name_of(object);
-  return name.empty() ? doc::annotations_of(object)["crossplane.io/composition-resource-name"].str() : name;
-}
 
 std::string violation_line(const schema::Violation& violation, const report::Finding& finding,
                            const std::string& subject) {
@@ -81,9 +75,11 @@ std::string schema_results_text(const std::vector<schema::CheckedResource>& reso
   std::string text;
   // Scripts read this line by line, so no name or message may start a line of its own.
   const auto add_line = [&](const std::string& line) { text += replace_all(line, "\n", "\\n") + "\n"; };
-  for (const auto& [object, verdict] : resources) {
-    const std::string kind = fmt::format("{}, Kind={}", doc::api_version_of(object), doc::kind_of(object));
-    const std::string subject = fmt::format("{}, {}", kind, schema_result_name(object));
+  for (const schema::CheckedResource& resource : resources) {
+    const schema::Verdict& verdict = resource.verdict;
+    if (skip_successes && verdict.outcome == schema::Outcome::kValid && verdict.violations.empty()) continue;
+    const std::string kind = resource.api_version + ", Kind=" + resource.kind;
+    const std::string subject = kind + ", " + resource.name;
     for (size_t i = 0; i < verdict.violations.size(); ++i)
       add_line(violation_line(verdict.violations[i], verdict.findings[i], subject));
     if (verdict.outcome == schema::Outcome::kNoSchema) add_line("[!] could not find CRD/XRD for: " + kind);
@@ -102,11 +98,12 @@ doc::Value schema_results_document(const std::vector<schema::CheckedResource>& r
                                         {"missingSchemas", totals.missing}});
   if (totals.unchecked > 0) summary.set("unchecked", totals.unchecked);
   doc::List rows;
-  for (const auto& [object, verdict] : resources) {
-    doc::Value row = doc::Value::map({{"apiVersion", doc::api_version_of(object)},
-                                      {"kind", doc::kind_of(object)},
-                                      {"name", schema_result_name(object)}});
-    if (!doc::namespace_of(object).empty()) row.set("namespace", doc::namespace_of(object));
+  for (const schema::CheckedResource& resource : resources) {
+    const schema::Verdict& verdict = resource.verdict;
+    doc::Value row = doc::Value::map({{"apiVersion", resource.api_version},
+                                      {"kind", resource.kind},
+                                      {"name", resource.name}});
+    if (!resource.namespace_name.empty()) row.set("namespace", resource.namespace_name);
     row.set("status", outcome_name(verdict.outcome));
     for (size_t i = 0; i < verdict.violations.size(); ++i) {
       const schema::Violation& violation = verdict.violations[i];

@@ -17,9 +17,12 @@ bool Pattern::search(std::string_view subject) const {
 }
 
 const Node* Node::property(std::string_view name) const {
-  const auto found =
-      std::lower_bound(properties.begin(), properties.end(), name,
-                       [](const Property& property, std::string_view key) { return property.name < key; });
+  // Most steps of the search are settled by the first byte, without a call.
+  const auto precedes = [](const Property& property, std::string_view key) {
+    if (key.empty() || property.name[0] == key[0]) return property.name < key;
+    return static_cast<unsigned char>(property.name[0]) < static_cast<unsigned char>(key[0]);
+  };
+  const auto found = std::lower_bound(properties.begin(), properties.end(), name, precedes);
   return found != properties.end() && found->name == name ? found->node : nullptr;
 }
 
