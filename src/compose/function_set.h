@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <optional>
 
+#include "base/once_cache.h"
 #include "compose/functions/go_templating/function.h"
 #include "compose/functions/kcl/embedded.h"
 #include "compose/functions/kcl/programs.h"
-#include "compose/objects/once_cache.h"
 #include "compose/protocol.h"
 #include "compose/remote/remote_functions.h"
 #include "compose/render.h"

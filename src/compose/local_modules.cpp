@@ -17,18 +17,6 @@ bool names_module(std::string_view artifact, std::string_view package) {
   return artifact.size() == package.size() || artifact[artifact.size() - package.size() - 1] == '-';
 }
 
-std::optional<fs::path> overriding_folder(std::string_view source, const std::map<std::string, fs::path>& overrides) {
-  if (overrides.empty()) return std::nullopt;
-  if (const auto exact = overrides.find(std::string(source)); exact != overrides.end()) return exact->second;
-  const kcl::SourceMap map(overrides);
-  try {
-    const auto parsed = kcl::parse_function_source(source);
-    return parsed ? map.find(*parsed) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;  // The step reports its malformed source.
-  }
-}
-
 LocalModule module_at(const fs::path& folder, const std::vector<LocalModule>& modules) {
   for (const LocalModule& module : modules) {
     std::error_code ignored;
@@ -43,6 +31,18 @@ LocalModule module_at(const fs::path& folder, const std::vector<LocalModule>& mo
 }
 
 }  // namespace
+
+std::optional<fs::path> overriding_folder(std::string_view source, const std::map<std::string, fs::path>& overrides) {
+  if (overrides.empty()) return std::nullopt;
+  if (const auto exact = overrides.find(std::string(source)); exact != overrides.end()) return exact->second;
+  const kcl::SourceMap map(overrides);
+  try {
+    const auto parsed = kcl::parse_function_source(source);
+    return parsed ? map.find(*parsed) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;  // The step reports its malformed source.
+  }
+}
 
 std::optional<OciSource> parse_oci_source(std::string_view source) {
   source = trim(source);

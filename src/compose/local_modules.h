@@ -45,4 +45,8 @@ std::optional<OciSource> parse_oci_source(std::string_view source);
 LocalSource match_local_module(std::string_view source, const std::vector<LocalModule>& modules,
                                const std::map<std::string, std::filesystem::path>& overrides = {});
 
+/// The folder that `overrides` gives for a source.
+std::optional<std::filesystem::path> overriding_folder(std::string_view source,
+                                                       const std::map<std::string, std::filesystem::path>& overrides);
+
 }  // namespace crosscheck::compose

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/once_cache.h"
 #include "compose/composed.h"
 #include "compose/composite.h"
 #include "compose/function_set.h"
@@ -15,6 +16,19 @@
 #include "schema/xrd.h"
 
 namespace crosscheck::compose {
+
+class CompiledXrds {
+ public:
+  /// Copies of a document share their entries, and the cached XRD keeps them, so their address names the document.
+  const schema::Xrd& of(const doc::Value& document) {
+    return cache_.get(fmt::format("{}", static_cast<const void*>(&document.entries())),
+                      [&] { return schema::Xrd(document); });
+  }
+
+ private:
+  OnceCache<schema::Xrd> cache_;
+};
+
 namespace {
 
 using doc::Value;
@@ -68,12 +82,12 @@ const doc::List& checked_pipeline(const RenderInput& input) {
   return steps;
 }
 
-Value prepared_xr(const RenderInput& input) {
+Value prepared_xr(const RenderInput& input, CompiledXrds& xrds) {
   if (doc::name_of(input.xr).empty() && runs_reconciler(input.crossplane)) {
     throw Error("the XR has no `metadata.name`", input.xr.place());
   }
   if (input.xrd.is_null()) return input.xr;
-  const schema::Xrd xrd(input.xrd);
+  const schema::Xrd& xrd = xrds.of(input.xrd);
   if (!xrd.defines(input.xr)) {
     throw Error(fmt::format("the XRD defines {}, not {}", xrd.kind(), doc::kind_of(input.xr)),
                 input.xr["kind"].place());
@@ -87,8 +101,8 @@ Value prepared_xr(const RenderInput& input) {
   return xr;
 }
 
-void compose_into(const RenderInput& input, FunctionSet& functions, RenderResult& result) {
-  result.input_xr = prepared_xr(input);
+void compose_into(const RenderInput& input, FunctionSet& functions, CompiledXrds& xrds, RenderResult& result) {
+  result.input_xr = prepared_xr(input, xrds);
   check_type_matches(result.input_xr, input.composition);
   check_selector_matches(result.input_xr, input.composition, input.crossplane);
   const doc::List steps =
@@ -118,7 +132,7 @@ report::Findings unchecked_findings(const RenderResult& result, report::Severity
 }
 
 Renderer::Renderer(const kcl::Engine& engine, RendererOptions options)
-    : functions_(std::make_unique<FunctionSet>(engine, std::move(options))) {}
+    : functions_(std::make_unique<FunctionSet>(engine, std::move(options))), xrds_(std::make_unique<CompiledXrds>()) {}
 
 Renderer::~Renderer() = default;
 
@@ -126,7 +140,7 @@ RenderResult Renderer::render(const RenderInput& input) const {
   RenderResult result;
   result.input_xr = input.xr;
   try {
-    compose_into(input, *functions_, result);
+    compose_into(input, *functions_, *xrds_, result);
   } catch (const Error& error) {
     result.resources.clear();
     // After an unchecked step, the fault may be one that it would have mended.

@@ -144,10 +144,11 @@ struct RendererOptions {
   std::chrono::milliseconds timeout = std::chrono::minutes(1);
 };
 
+class CompiledXrds;
 class FunctionSet;
 
-/// Renders compositions. Any number of threads may call `render` at once; compiled KCL modules, parsed templates,
-/// connections and started programs are shared between them and last as long as the renderer.
+/// Renders compositions. Any number of threads may call `render` at once; compiled KCL modules and XRDs,
+/// parsed templates, connections and started programs are shared between them and last as long as the renderer.
 class Renderer {
  public:
   /// `engine` must outlive the renderer. Throws `Error` for a malformed `--function`.
@@ -161,6 +162,7 @@ class Renderer {
 
  private:
   std::unique_ptr<FunctionSet> functions_;
+  std::unique_ptr<CompiledXrds> xrds_;
 };
 
 /// The XR that Crossplane would create for a claim of `xrd`; anything else is returned as it is.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/once_cache.h"
 #include "kcl/check/check.h"
 #include "kcl/output/result.h"
 #include "kcl/program/loader.h"
@@ -22,7 +23,30 @@ struct Module::Parts {
   Executable executable;
 };
 
+struct Engine::Compiled {
+  struct Outcome {
+    CompileResult result;
+    /// The key names syntax trees by address, so they must outlive it.
+    std::vector<std::shared_ptr<const void>> trees;
+  };
+  OnceCache<Outcome> by_identity;
+};
+
 namespace {
+
+/// Equal only for programs that check and run alike.
+std::string identity_of(const Program& program) {
+  std::string text = fmt::format("{}{}{}", to_string(program.version), '\0', program.root.native());
+  for (const std::filesystem::path& folder : program.dependency_folders) text += '\0' + folder.native();
+  for (const Package& package : program.packages) {
+    text += fmt::format("{}{} {}", '\0', package.external, package.path);
+    for (const ProgramFile& file : package.files) {
+      text += fmt::format("{}{} {}", '\0', static_cast<const void*>(file.module), file.path.native());
+      for (const Import& import : file.imports) text += fmt::format("{}{} {}", '\0', import.package, import.path);
+    }
+  }
+  return text;
+}
 
 std::vector<Related> related_places(const std::vector<RelatedPlace>& places) {
   std::vector<Related> related;
@@ -139,17 +163,25 @@ RunResult Module::run(const RunOptions& options) const {
   return result;
 }
 
-Engine::Engine(Sources& sources) : sources_(sources), cache_(std::make_unique<ParseCache>(sources)) {}
+Engine::Engine(Sources& sources)
+    : sources_(sources), cache_(std::make_unique<ParseCache>(sources)), compiled_(std::make_unique<Compiled>()) {}
 
 Engine::~Engine() = default;
 
 CompileResult Engine::compile(const CompileRequest& request) const {
   LoadedProgram loaded = load_program(*cache_, request);
-  CompileResult result{.findings = std::move(loaded.findings), .dependency_missing = loaded.dependency_missing};
-  if (result.findings.empty()) result.findings = check_program(loaded.program);
-  if (result.findings.empty()) {
-    result.module = std::make_shared<Module>(std::make_unique<Module::Parts>(std::move(loaded.program)));
+  if (!loaded.findings.empty()) {
+    return {.findings = std::move(loaded.findings), .dependency_missing = loaded.dependency_missing};
   }
+  const auto check_and_lower = [&] {
+    Compiled::Outcome outcome{{.findings = check_program(loaded.program)}, loaded.program.storage};
+    if (outcome.result.findings.empty()) {
+      outcome.result.module = std::make_shared<Module>(std::make_unique<Module::Parts>(std::move(loaded.program)));
+    }
+    return outcome;
+  };
+  CompileResult result = compiled_->by_identity.get(identity_of(loaded.program), check_and_lower).result;
+  result.dependency_missing = loaded.dependency_missing;
   return result;
 }
 

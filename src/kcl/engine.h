@@ -116,7 +116,7 @@ struct CompileResult {
 
 class ParseCache;
 
-/// Compiles programs, parsing each file once. Safe to use from several threads.
+/// Compiles programs, parsing each file and checking each program once. Safe to use from several threads.
 class Engine {
  public:
   /// `sources` must outlive the engine and its modules.
@@ -134,6 +134,8 @@ class Engine {
  private:
   Sources& sources_;
   std::unique_ptr<ParseCache> cache_;
+  struct Compiled;
+  std::unique_ptr<Compiled> compiled_;
 };
 
 }  // namespace crosscheck::kcl

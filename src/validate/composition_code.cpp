@@ -31,12 +31,8 @@ std::optional<XrType> type_of(const workspace::Workspace& workspace, const works
 // A module may serve several APIs, and then a field need only exist in one of them.
 std::vector<XrType> types_served_by(const Session& session, const fs::path& module) {
   std::vector<XrType> types;
-  for (const workspace::Document& composition : session.workspace().compositions) {
-    for (const workspace::KclStep& step : workspace::kcl_steps_of(session.workspace(), composition, session.focus())) {
-      const std::optional<XrType> type =
-          step.module == module ? type_of(session.workspace(), composition) : std::nullopt;
-      if (type) types.push_back(*type);
-    }
+  for (const workspace::Document* composition : session.compositions_running(module)) {
+    if (const std::optional<XrType> type = type_of(session.workspace(), *composition)) types.push_back(*type);
   }
   return types;
 }

@@ -83,8 +83,9 @@ Work check_format(const Session& session, const std::filesystem::path& file, boo
       return work;
     }
     report::Findings findings = kcl::lint_layout(*module);
-    if (const std::string formatted = formatted_text(session, file, id, text); formatted != text) {
-      add_format_finding(id, text, formatted, session.sources(), findings);
+    if (!kcl::is_formatted(*module, text, kcl::indent_style_for(file))) {
+      const std::string formatted = formatted_text(session, file, id, text);
+      if (formatted != text) add_format_finding(id, text, formatted, session.sources(), findings);
     }
     if (was_rewritten) {
       findings.push_back(

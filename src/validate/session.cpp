@@ -75,6 +75,11 @@ Session::Session(const workspace::Workspace& workspace, std::filesystem::path fo
   for (const workspace::XrdDocument& xrd : workspace.xrds)
     xrds.emplace(workspace::distance(inside, xrd.path), &xrd.xrd);
   for (const auto& [distance, xrd] : xrds) catalog_.add(xrd->document());
+  for (const workspace::Document& composition : workspace.compositions) {
+    for (const workspace::KclStep& step : workspace::kcl_steps_of(workspace, composition, focus_)) {
+      compositions_by_module_[step.module.native()].push_back(&composition);
+    }
+  }
   for (const FileId file : workspace.crd_files) catalog_.add_text(file);
 }
 
@@ -100,6 +105,11 @@ schema::Verdict Session::check_schema(const doc::Value& object, const schema::Ch
     verdict.outcome = schema::outcome_of(verdict);
   }
   return verdict;
+}
+
+std::vector<const workspace::Document*> Session::compositions_running(const std::filesystem::path& folder) const {
+  const auto found = compositions_by_module_.find(folder.native());
+  return found == compositions_by_module_.end() ? std::vector<const workspace::Document*>() : found->second;
 }
 
 compose::RenderInput Session::render_input_for(const workspace::Document& xr, const workspace::Document& composition,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 #include "compose/readiness.h"
@@ -45,6 +46,9 @@ class Session {
   /// `catalog().check`, allowing for the Crossplane that `options.xrd` may run on.
   schema::Verdict check_schema(const doc::Value& object, const schema::CheckOptions& options) const;
 
+  /// Those with a step whose source is the module in `folder`.
+  std::vector<const workspace::Document*> compositions_running(const std::filesystem::path& folder) const;
+
   compose::RenderInput render_input_for(const workspace::Document& xr, const workspace::Document& composition,
                                         report::Findings& notes) const;
 
@@ -60,6 +64,7 @@ class Session {
   compose::ReadinessChecker readiness_;
   schema::Catalog catalog_;
   policy::Auditor auditor_;
+  std::map<std::string, std::vector<const workspace::Document*>> compositions_by_module_;
 };
 
 }  // namespace crosscheck::validate

@@ -26,12 +26,13 @@ namespace {
 
 // Each folder with tests, and the module that it belongs to (itself, if there is none).
 std::map<fs::path, fs::path> test_folders(const workspace::Scope& scope) {
+  const std::set<std::string> modules(scope.modules.begin(), scope.modules.end());
   std::map<fs::path, fs::path> folders;
   for (const fs::path& file : scope.kcl_files) {
     if (!file.native().ends_with("_test.k")) continue;
-    const auto holder = std::find_if(scope.modules.rbegin(), scope.modules.rend(),
-                                     [&](const fs::path& module) { return workspace::is_under(file, module); });
-    folders[file.parent_path()] = holder == scope.modules.rend() ? file.parent_path() : *holder;
+    fs::path holder = file.parent_path();
+    while (!modules.contains(holder.native()) && holder.has_relative_path()) holder = holder.parent_path();
+    folders[file.parent_path()] = modules.contains(holder.native()) ? holder : file.parent_path();
   }
   return folders;
 }

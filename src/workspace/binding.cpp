@@ -170,12 +170,24 @@ void add_required_resources(const Workspace& workspace, const Document& xr, cons
   }
 }
 
+// An artifact is named after its module, perhaps behind a prefix and a dash. `sources` may name any module.
+std::vector<compose::LocalModule> modules_that_may_be(const Workspace& workspace, std::string_view source) {
+  if (compose::overriding_folder(source, workspace.config.sources)) return workspace.modules;
+  std::vector<compose::LocalModule> modules;
+  const std::optional<compose::OciSource> artifact = compose::parse_oci_source(source);
+  if (!artifact) return modules;
+  for (std::string_view name = artifact->name;; name.remove_prefix(name.find('-') + 1)) {
+    for (const std::size_t i : workspace.index.modules_named(name)) modules.push_back(workspace.modules[i]);
+    if (!has_substring(name, "-")) return modules;
+  }
+}
+
 }  // namespace
 
 const XrdDocument* xrd_for(const Workspace& workspace, const doc::Value& typed, const std::filesystem::path& near) {
   const XrdDocument* nearest = nullptr;
-  for (const XrdDocument& candidate : workspace.xrds) {
-    if (!candidate.xrd.defines(typed)) continue;
+  for (const std::size_t i : workspace.index.xrds_of(doc::group_of(doc::api_version_of(typed)), doc::kind_of(typed))) {
+    const XrdDocument& candidate = workspace.xrds[i];
     if (nearest == nullptr || distance(near, candidate.path) < distance(near, nearest->path)) nearest = &candidate;
   }
   return nearest;
@@ -185,9 +197,10 @@ CompositionChoice choose_compositions(const Workspace& workspace, const Document
   const XrdDocument* definition = xrd_for(workspace, xr.value, xr.path);
   const std::string& kind = definition != nullptr ? definition->xrd.kind() : doc::kind_of(xr.value);
   const std::string_view group = doc::group_of(doc::api_version_of(xr.value));
-  DocumentList candidates = documents_where(workspace.compositions, [&](const Document& composition) {
-    return doc::is_kind(composition.value["spec"]["compositeTypeRef"], group, kind);
-  });
+  DocumentList candidates;
+  for (const std::size_t i : workspace.index.compositions_of(group, kind)) {
+    candidates.push_back(&workspace.compositions[i]);
+  }
   if (candidates.empty()) {
     return {{},
             no_composition(xr, report::Severity::kWarning,
@@ -245,10 +258,11 @@ kcl::Version kcl_version_near(const Workspace& workspace, const std::filesystem:
 
 compose::LocalSource local_source_for(const Workspace& workspace, std::string_view source,
                                       const std::filesystem::path& preferred) {
-  std::vector<compose::LocalModule> near = workspace.modules;
+  const std::vector<compose::LocalModule> candidates = modules_that_may_be(workspace, source);
+  std::vector<compose::LocalModule> near = candidates;
   std::erase_if(near, [&](const compose::LocalModule& module) { return !is_under(module.folder, preferred); });
   compose::LocalSource local = compose::match_local_module(source, near, workspace.config.sources);
-  return local.module ? local : compose::match_local_module(source, workspace.modules, workspace.config.sources);
+  return local.module ? local : compose::match_local_module(source, candidates, workspace.config.sources);
 }
 
 std::vector<KclStep> kcl_steps_of(const Workspace& workspace, const Document& composition,

@@ -85,6 +85,7 @@ class Discovery {
     parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || may_be_a_flux_object(outline); });
     for_each_object([this](const Document& document) { file_instance(document); });
     report_unparsed();
+    found_.index = Index(found_);
     return std::move(found_);
   }
 

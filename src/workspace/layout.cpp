@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "kcl/package/mod_file.h"
 
@@ -121,8 +122,8 @@ Listing list_repository(const std::filesystem::path& root, const Config& config)
 }
 
 std::vector<compose::LocalModule> read_modules(const std::vector<std::filesystem::path>& folders, Sources& sources) {
-  std::vector<compose::LocalModule> modules;
-  for (const fs::path& folder : folders) {
+  constexpr std::size_t kWorthThreads = 32;
+  const auto read_module = [&sources](const fs::path& folder) {
     compose::LocalModule module{.folder = folder, .name = folder.filename().string()};
     try {
       const kcl::ModFile mod = kcl::read_mod_file(folder);
@@ -132,9 +133,9 @@ std::vector<compose::LocalModule> read_modules(const std::vector<std::filesystem
     } catch (const Error&) {
       // Whatever compiles the module reports this.
     }
-    modules.push_back(std::move(module));
-  }
-  return modules;
+    return module;
+  };
+  return parallel_map(folders, read_module, folders.size() < kWorthThreads ? 1 : 0);
 }
 
 }  // namespace crosscheck::workspace

@@ -13,15 +13,6 @@
 namespace crosscheck::workspace {
 namespace {
 
-// A module beside a composition with inline code is where that code is written.
-bool uses_module(const std::vector<KclStep>& steps, const Document& composition, const fs::path& module) {
-  return std::any_of(steps.begin(), steps.end(), [&](const KclStep& step) {
-    const fs::path folder = composition.path.parent_path();
-    return step.module == module ||
-           (step.inline_code != nullptr && (module == folder || module.parent_path() == folder));
-  });
-}
-
 class Narrower {
  public:
   Narrower(const Workspace& workspace, const Request& request) : workspace_(workspace), request_(request) {
@@ -33,8 +24,7 @@ class Narrower {
       if (is_asked_for(module)) asked_modules_.insert(module.folder);
     }
     for (const Document& composition : workspace_.compositions) {
-      if (is_asked_for(composition, kcl_steps_of(workspace_, composition, request_.path)))
-        compositions_.insert(&composition);
+      if (is_asked_for(composition)) compositions_.insert(&composition);
     }
     choose_targets();
     scope_.compositions.assign(compositions_.begin(), compositions_.end());
@@ -72,13 +62,28 @@ class Narrower {
     return (is_in_path(module.folder) || holds_path) && is_named({module.name, module.folder.filename().string()});
   }
 
-  bool is_asked_for(const Document& composition, const std::vector<KclStep>& steps) {
+  // A module beside a composition with inline code is where that code is written.
+  std::vector<fs::path> modules_used_by(const Document& composition) const {
+    std::vector<fs::path> folders;
+    for (const KclStep& step : kcl_steps_of(workspace_, composition, request_.path)) {
+      const bool is_inline = step.inline_code != nullptr;
+      for (const std::size_t i :
+           workspace_.index.modules_beside(is_inline ? composition.path.parent_path() : step.module)) {
+        const fs::path& folder = workspace_.modules[i].folder;
+        if (is_inline || folder == step.module) folders.push_back(folder);
+      }
+    }
+    return folders;
+  }
+
+  bool is_asked_for(const Document& composition) {
     const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
     const XrdDocument* definition = xrd_for(workspace_, type, composition.path);
     const bool is_here = is_in_path(composition.path) || (definition != nullptr && definition->path == request_.path);
-    return (is_here && is_named({doc::name_of(composition.value), doc::kind_of(type)})) ||
-           std::any_of(asked_modules_.begin(), asked_modules_.end(),
-                       [&](const fs::path& module) { return uses_module(steps, composition, module); });
+    if (is_here && is_named({doc::name_of(composition.value), doc::kind_of(type)})) return true;
+    const std::vector<fs::path> used = modules_used_by(composition);
+    return std::any_of(used.begin(), used.end(),
+                       [&](const fs::path& module) { return asked_modules_.contains(module); });
   }
 
   // A composition is tried with its examples under the path or, if it has none there, with all that it has.
@@ -107,10 +112,7 @@ class Narrower {
   void choose_kcl() {
     std::set<fs::path> modules = asked_modules_;
     for (const Document* composition : compositions_) {
-      const std::vector<KclStep> steps = kcl_steps_of(workspace_, *composition, request_.path);
-      for (const compose::LocalModule& module : workspace_.modules) {
-        if (uses_module(steps, *composition, module.folder)) modules.insert(module.folder);
-      }
+      for (fs::path& module : modules_used_by(*composition)) modules.insert(std::move(module));
     }
     for (const fs::path& file : workspace_.kcl_files) {
       fs::path folder = file.parent_path();

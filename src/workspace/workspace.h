@@ -9,6 +9,7 @@
 #include "report/finding.h"
 #include "schema/xrd.h"
 #include "workspace/config.h"
+#include "workspace/index.h"
 
 namespace crosscheck::workspace {
 
@@ -62,6 +63,7 @@ struct Workspace {
   std::vector<compose::LocalModule> modules;
   std::vector<std::filesystem::path> kcl_files;
   std::vector<Omission> omissions;
+  Index index;
 };
 
 /// Reads the repository at `root`, going by each document's group and kind. A file that is broken becomes

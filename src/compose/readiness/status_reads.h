@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compose/objects/once_cache.h"
+#include "base/once_cache.h"
 #include "compose/render.h"
 
 /// Which status fields a step's code reads, found by looking at the code. The answers err towards "it might".

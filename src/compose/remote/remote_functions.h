@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "compose/objects/once_cache.h"
+#include "base/once_cache.h"
 #include "compose/protocol.h"
 #include "compose/render.h"
 

@@ -50,11 +50,13 @@ std::string format_source(FileId file, std::string_view text, Version version, I
               "move comments that follow code onto lines of their own; the file was left as it is");
 }
 
+bool is_formatted(const ast::Module& module, std::string_view text, IndentStyle style) {
+  return module.errors.empty() && format::Printer(module, style).print() == text;
+}
+
 bool is_formatted_by_any_version(std::string_view text, IndentStyle style) {
-  return std::any_of(kAllVersions.begin(), kAllVersions.end(), [&](Version version) {
-    const ast::Module module = parse_module(0, text, version);
-    return module.errors.empty() && format::Printer(module, style).print() == text;
-  });
+  return std::any_of(kAllVersions.begin(), kAllVersions.end(),
+                     [&](Version version) { return is_formatted(parse_module(0, text, version), text, style); });
 }
 
 }  // namespace crosscheck::kcl

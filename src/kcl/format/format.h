@@ -9,6 +9,10 @@
 
 namespace crosscheck::kcl {
 
+namespace ast {
+struct Module;
+}
+
 /// Formatting is repeated until it changes nothing, at most this often.
 inline constexpr int kMaxFormatPasses = 16;
 
@@ -30,5 +34,8 @@ std::string format_source(FileId file, std::string_view text, Version version, I
 /// Whether the formatter of at least one version leaves `text` as it is. This is what "formatted"
 /// means unless the user has named a version. False for text that no version can format.
 bool is_formatted_by_any_version(std::string_view text, IndentStyle style = {});
+
+/// Whether `text`, which `module` was parsed from, is already in its version's layout.
+bool is_formatted(const ast::Module& module, std::string_view text, IndentStyle style);
 
 }  // namespace crosscheck::kcl

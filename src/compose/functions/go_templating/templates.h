@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compose/objects/once_cache.h"
+#include "base/once_cache.h"
 #include "compose/protocol.h"
 #include "compose/render.h"
 #include "gotemplate/template.h"

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "compose/objects/once_cache.h"
+#include "base/once_cache.h"
 #include "compose/render.h"
 #include "kcl/engine.h"
 #include "kcl/package/resolver.h"

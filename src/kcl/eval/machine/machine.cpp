@@ -201,7 +201,11 @@ std::optional<Value> Machine::option(std::string_view name) {
   const auto& given = options_.options;
   const auto found = std::find_if(given.rbegin(), given.rend(), [&](const auto& one) { return one.name == name; });
   if (found == given.rend()) return std::nullopt;
-  return from_document(heap_, found->value);
+  // Each call gets a value of its own to change, and copying one is several times quicker than converting it.
+  converted_options_.resize(given.size());
+  Value& converted = converted_options_[static_cast<std::size_t>(found - given.rbegin())];
+  if (converted.is_undefined()) converted = from_document(heap_, found->value);
+  return deep_copy(heap_, converted);
 }
 
 void Machine::print(std::string_view text) {

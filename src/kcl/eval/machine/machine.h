@@ -209,6 +209,7 @@ class Machine final : public Runtime, private InstanceRebuilder {
   const Experiment experiment_;
   Evaluation& out_;
   Heap& heap_;
+  std::vector<Value> converted_options_;
 
   Context context_;
   LocalNames locals_;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-namespace crosscheck::compose {
+namespace crosscheck {
 
 /// Values that are made once each, by whichever thread asks first. Making one does not hold up the others.
 template <typename T>
@@ -35,4 +35,4 @@ class OnceCache {
   std::map<std::string, Slot> slots_;
 };
 
-}  // namespace crosscheck::compose
+}  // namespace crosscheck
