@@ -1,0 +1,115 @@
+#!/usr/bin/env python3
+"""Measures how time and memory grow with ten times the input, and what a second core gives.
+
+Exits 1 if a target is missed.
+"""
+
+import argparse
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import manifests
+from measure import Command, Table, duration, median_seconds, output_of, peak_megabytes, running
+
+GROWTH = 10
+TWO_CORE_TARGET = 1.7
+
+# Each writes an input of a size into a new folder, and gives the arguments and a text that the output must hold.
+Case = Callable[[Path, int], tuple[Command, str]]
+
+
+def xrs(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_platform_with_xrs(folder / "platform", size)
+    return ["validate", "--offline", folder / "platform"], "PASS"
+
+
+def modules(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_platform_with_modules(folder / "platform", size)
+    return ["validate", "--offline", folder / "platform"], "PASS"
+
+
+def kcl_lines(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_kcl_lines(folder / "main.k", size)
+    return ["kcl", "run", folder / "main.k"], f"web-{size // 10 - 1}"
+
+
+def list_appends(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_kcl_appends(folder / "main.k", size)
+    return ["kcl", "run", folder / "main.k"], f"item-{size - 1}"
+
+
+def crds(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_managed_resources(folder / "crds.yaml", folder / "resources", size, size, files=10)
+    return ["schema", "check", "--offline", folder / "crds.yaml", folder / "resources"], f"Total {size} resources: 0"
+
+
+def cross_object_rules(folder: Path, size: int) -> tuple[Command, str]:
+    manifests.write_applications(folder / "all.yaml", size // 6)
+    return ["lint", "--only=*", folder / "all.yaml"], f"{size} objects"
+
+
+CASES: dict[str, tuple[Case, int]] = {
+    "XRs": (xrs, 200),
+    "Modules": (modules, 50),
+    "KCL lines": (kcl_lines, 5_000),
+    "List appends": (list_appends, 2_000),
+    "CRDs": (crds, 200),
+    "Objects under cross-object rules": (cross_object_rules, 1_200),
+}
+PARALLEL = ("XRs", "Modules")
+
+
+def prepare(binary: Path, scratch: Path, case: Case, size: int) -> Command:
+    folder = scratch / f"{case.__name__}-{size}"
+    folder.mkdir()
+    arguments, expected = case(folder, size)
+    if expected not in output_of([binary, *arguments]):
+        sys.exit(f"{case.__name__} at {size}: the output lacks `{expected}`")
+    return [binary, *arguments]
+
+
+def compare_cores(rounds: int, commands: dict[str, Command]) -> Table:
+    table = Table(["Input", "One core", "Two cores", "Two separate runs at once", "Ratio"])
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    for name, command in commands.items():
+        on_first, on_second, on_both = (
+            ["/usr/bin/taskset", "-c", str(cores), *command] for cores in (first, second, f"{first},{second}")
+        )
+        one, two, pair = median_seconds(rounds, running(on_first), running(on_both), running(on_first, on_second))
+        cells = [name, duration(one), duration(two), f"{2 * one / pair:.2f}", f"{one / two:.2f}"]
+        table.add(*cells, met=one / two >= TWO_CORE_TARGET)
+    return table
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", nargs="?", type=Path, default=Path("build/crosscheck"))
+    parser.add_argument("--rounds", type=int, default=7)
+    args = parser.parse_args()
+    growth = Table(["Input", "Sizes", "Time", "Ratio", "Peak memory", "Ratio"])
+    largest: dict[str, Command] = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, (case, size) in CASES.items():
+            small, large = (prepare(args.binary.resolve(), Path(scratch), case, n) for n in (size, GROWTH * size))
+            before, after = median_seconds(args.rounds, running(small), running(large))
+            least, most = peak_megabytes(small), peak_megabytes(large)
+            growth.add(
+                name,
+                f"{size:,} to {GROWTH * size:,}",
+                f"{duration(before)} to {duration(after)}",
+                f"{after / before:.1f}",
+                f"{least:.0f} to {most:.0f} MB",
+                f"{most / least:.1f}",
+                met=max(after / before, most / least) <= GROWTH,
+            )
+            largest[name] = large
+        print()
+        cores = compare_cores(args.rounds, {name: largest[name] for name in PARALLEL})
+    return 1 if growth.misses or cores.misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
