@@ -12,6 +12,7 @@
 #include "doc/object.h"
 #include "workspace/examples.h"
 #include "workspace/layout.h"
+#include "workspace/near_misses.h"
 #include "workspace/outline.h"
 #include "workspace/workspace.h"
 
@@ -163,6 +164,8 @@ class Discovery {
           found_.implied_functions.push_back({std::move(function), document.path});
         }
       }
+    } else if (const std::optional<Error> error = misspelt_crossplane_kind(object)) {
+      omit(Omission::Kind::kBroken, document.path, *error, "discovery/unknown-kind");
     } else {
       partial_files_.merge(partial_object_files(document));
     }
@@ -172,6 +175,8 @@ class Discovery {
     if (!document.value.has("spec")) return;  // an assertion about one
     try {
       found_.xrds.push_back({schema::Xrd(document.value), document.path});
+      if (const std::optional<Error> error = misnamed_xrd(document.value))
+        omit(Omission::Kind::kBroken, document.path, *error, "discovery/invalid-file");
     } catch (const Error& error) {
       omit(Omission::Kind::kBroken, document.path, error, "discovery/invalid-file");
     }
@@ -192,7 +197,8 @@ class Discovery {
 
   bool may_be_an_xr(const Outline& outline) const {
     if (!outline.api_version.empty() && !outline.kind.empty() && !outline.kind.ends_with("List")) {
-      return xr_kinds_.contains(doc::group_of(outline.api_version));
+      const std::string_view group = doc::group_of(outline.api_version);
+      return xr_kinds_.contains(group) || !group_meant_by(group, outline.kind).empty();
     }
     return std::any_of(xr_kinds_.begin(), xr_kinds_.end(),
                        [&](const auto& group) { return outline.may_be_in_group(group.first); });
@@ -202,6 +208,14 @@ class Discovery {
     return uses_flux_ &&
            (outline.may_be_in_group("source.toolkit.fluxcd.io") ||
             outline.may_be_in_group("source.extensions.fluxcd.io") || may_hold_kind(outline, "ConfigMap"));
+  }
+
+  // The group of XRs that has this kind and is one slip away, if any.
+  std::string_view group_meant_by(std::string_view group, std::string_view kind) const {
+    for (const auto& [known, kinds] : xr_kinds_) {
+      if (is_one_slip_from(group, known) && std::find(kinds.begin(), kinds.end(), kind) != kinds.end()) return known;
+    }
+    return {};
   }
 
   bool is_flux_object(std::string_view api_version, std::string_view kind) const {
@@ -221,7 +235,7 @@ class Discovery {
       return;
     }
     const auto group = xr_kinds_.find(doc::group_of(doc::api_version_of(object)));
-    if (group == xr_kinds_.end()) return;
+    if (group == xr_kinds_.end()) return report_misspelt_group(document, relative);
     const std::string_view reason = partial_files_.contains(document.path)
                                         ? "a test or a kustomization uses it as a patch or an assertion"
                                         : why_not_an_example(object, relative);
@@ -235,6 +249,18 @@ class Discovery {
            Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()),
            "discovery/not-an-example");
     }
+  }
+
+  // Another package may own the group, so this is not surely a fault.
+  void report_misspelt_group(const Document& document, const fs::path& relative) {
+    const doc::Value& object = document.value;
+    const std::string_view group = doc::group_of(doc::api_version_of(object));
+    const std::string_view meant = group_meant_by(group, doc::kind_of(object));
+    if (meant.empty() || !why_not_an_example(object, relative).empty()) return;
+    omit(Omission::Kind::kUnchecked, document.path,
+         Error(fmt::format("no XRD here defines the group `{}`, so this is not checked", group),
+               object["apiVersion"].place(), fmt::format("did you mean `{}`?", meant)),
+         "discovery/unknown-kind");
   }
 
   // Another package may define more kinds in the group, so only a near miss is surely a fault.

@@ -67,6 +67,28 @@ TEST_CASE_FIXTURE(Platform, "validate: an import that another version of a local
   CHECK(places_of(result, "kcl/missing-dependency") == "user/main.k:1");
 }
 
+TEST_CASE_FIXTURE(Platform, "validate: a slip in a document's type does not hide it") {
+  const std::string example = read("examples/orders-db.yaml");
+  for (const char* group : {"platfrom.", "platorm.", "plattform.", "Platform."}) {
+    write("examples/second.yaml", replace_all(example, "platform.", group));
+    CHECK(not_passing(report()) == "files:unchecked");
+  }
+  write("examples/second.yaml", replace_all(example, "platform.", "cloud."));
+  CHECK(not_passing(report()) == "");
+
+  const std::string place = edit("apis/database/definition.yaml", "ResourceDefinition", "ResourceDefintion");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "files:fail");
+  CHECK(places_of(result, "discovery/unknown-kind") == place);
+}
+
+TEST_CASE_FIXTURE(Platform, "validate: an XRD must be named after its plural and group") {
+  const std::string place = edit("apis/database/definition.yaml", "name: databases.", "name: database.");
+  const doc::Value result = report();
+  CHECK(not_passing(result) == "files:fail");
+  CHECK(places_of(result, "discovery/invalid-file") == place);
+}
+
 TEST_CASE_FIXTURE(Platform, "validate: trailing blank lines are one finding") {
   write(kRoleCode, read(kRoleCode) + "\n\n");
   const doc::Value result = report();
