@@ -51,8 +51,7 @@ OciAnnotations oci_annotations(const doc::Value& owner) {
 }
 
 OciDescriptor oci_descriptor(const doc::Value& value) {
-  return {value["mediaType"].str(), value["digest"].str(), static_cast<std::uint64_t>(value["size"].as_int()),
-          oci_annotations(value)};
+  return {value["digest"].str(), static_cast<std::uint64_t>(value["size"].as_int()), oci_annotations(value)};
 }
 
 const doc::Value& preferred_manifest(const doc::Value& manifests) {

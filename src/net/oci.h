@@ -36,7 +36,6 @@ struct OciReference {
 using OciAnnotations = std::map<std::string, std::string, std::less<>>;
 
 struct OciDescriptor {
-  std::string media_type;
   std::string digest;
   std::uint64_t size = 0;
   OciAnnotations annotations;

@@ -4,13 +4,6 @@
 
 namespace crosscheck::policy {
 
-PolarisCounts& PolarisCounts::operator+=(const PolarisCounts& other) {
-  successes += other.successes;
-  warnings += other.warnings;
-  dangers += other.dangers;
-  return *this;
-}
-
 int PolarisCounts::score() const {
   const std::size_t total = 2 * successes + warnings + 2 * dangers;
   if (total == 0) return 100;

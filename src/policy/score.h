@@ -16,8 +16,6 @@ struct PolarisCounts {
   std::size_t warnings = 0;
   std::size_t dangers = 0;
 
-  PolarisCounts& operator+=(const PolarisCounts& other);
-
   /// From 0 to 100, and 100 for no results.
   int score() const;
 };

@@ -192,11 +192,6 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
   return resolution.obstacle ? verdict_of({*resolution.obstacle}, object) : Verdict{.outcome = Outcome::kNoSchema};
 }
 
-std::optional<bool> Catalog::is_namespaced(std::string_view api_version, std::string_view kind) const {
-  const Resolution& resolution = index_->resolve(api_version, kind);
-  return resolution.definition ? resolution.definition->namespaced : std::nullopt;
-}
-
 std::string Catalog::version_remark() const { return index_->builtins.remark(); }
 
 }  // namespace crosscheck::schema

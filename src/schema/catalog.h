@@ -91,9 +91,6 @@ class Catalog {
   /// Checks `object` as the API server checks a create with strict field validation.
   Verdict check(const doc::Value& object, const CheckOptions& options = {}) const;
 
-  /// Whether objects of this kind have a namespace; nothing if we do not know.
-  std::optional<bool> is_namespaced(std::string_view api_version, std::string_view kind) const;
-
   /// A line for the report when the built-in schemas are those of another Kubernetes version; else empty.
   std::string version_remark() const;
 

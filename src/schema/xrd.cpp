@@ -96,11 +96,6 @@ bool Xrd::defines(const doc::Value& object) const {
          (!claim_kind().empty() && doc::is_kind(object, group(), claim_kind()));
 }
 
-doc::Value Xrd::openapi_schema(std::string_view version, bool claim) const {
-  const Definition* definition = find_definition(definitions_, claim ? claim_kind() : kind(), version);
-  return definition != nullptr ? definition->schema : doc::Value();
-}
-
 const Definition& Xrd::definition_of(const doc::Value& xr) const {
   const std::string& api_version = doc::api_version_of(xr);
   const bool claim = !claim_kind().empty() && doc::kind_of(xr) == claim_kind();

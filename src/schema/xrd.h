@@ -54,8 +54,6 @@ class Xrd {
   bool defines(const doc::Value& object) const;
 
   /// The OpenAPI schema of the CRD that Crossplane makes for the XR or the claim, with Crossplane's own fields.
-  /// Null if there is no such version.
-  doc::Value openapi_schema(std::string_view version, bool claim = false) const;
 
   /// Fills in defaults as `crossplane render --xrd` does; they keep their origin in the XRD. Nothing is pruned or
   /// validated. Throws `Error` if the XRD lacks the apiVersion of `xr`, which may be a claim.

@@ -111,8 +111,6 @@ TEST_CASE("a composed resource may have what Crossplane gives it") {
       catalog.check(test::yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"), {.composed = true});
   CHECK(faults_of(homeless) == "scope metadata.namespace");
   CHECK(homeless.outcome == Outcome::kValid);
-  CHECK(catalog.is_namespaced("v1", "Namespace") == false);
-  CHECK_FALSE(catalog.is_namespaced("example.org/v1", "Thing").has_value());
 }
 
 TEST_CASE("what cannot be evaluated is unchecked, never valid") {

@@ -18,7 +18,7 @@ inline constexpr std::string_view kMainPackage = "__main__";
 
 /// One `import` statement, resolved.
 struct Import {
-  enum class Kind : std::uint8_t { kUser, kStandard, kPlugin, kUnresolved };
+  enum class Kind : std::uint8_t { kUser, kStandard, kUnresolved };
 
   Kind kind = Kind::kUnresolved;
   /// The name that it binds: the alias, or the last part of the path.

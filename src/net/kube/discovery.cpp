@@ -26,8 +26,7 @@ Resource described_resource(const doc::Value& entry, std::string_view group_vers
   return {.group = std::string(doc::group_of(group_version)),
           .version = std::string(doc::version_of(group_version)),
           .short_names = entry["shortNames"].strings(),
-          .categories = entry["categories"].strings(),
-          .verbs = entry["verbs"].strings()};
+          .categories = entry["categories"].strings()};
 }
 
 std::vector<Served> read_aggregated(const doc::Value& answer) {

@@ -61,7 +61,6 @@ class Kubeconfig {
 
   /// Sorted.
   std::vector<std::string> contexts() const;
-  const std::string& current_context() const { return current_context_; }
 
   /// An empty `context` means the current one. Throws Error when it, its cluster or its user is not defined,
   /// or a file that they name cannot be read.

@@ -43,8 +43,6 @@ std::string Resource::path(std::string_view ns, std::string_view name) const {
 
 bool Resource::in_category(std::string_view category) const { return lists(categories, category); }
 
-bool Resource::allows(std::string_view verb) const { return lists(verbs, verb); }
-
 const Resource* Discovery::find(std::string_view api_version, std::string_view kind) const {
   for (const std::vector<Resource>* known : {&resources, &other_versions}) {
     for (const Resource& resource : *known) {

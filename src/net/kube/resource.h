@@ -18,7 +18,6 @@ struct Resource {
   std::string singular;
   std::vector<std::string> short_names;
   std::vector<std::string> categories;
-  std::vector<std::string> verbs;
 
   /// `apps/v1`, or `v1`.
   std::string api_version() const;
@@ -28,7 +27,6 @@ struct Resource {
   /// Throws Error for a name that cannot be a path segment.
   std::string path(std::string_view ns = {}, std::string_view name = {}) const;
   bool in_category(std::string_view category) const;
-  bool allows(std::string_view verb) const;
 };
 
 struct Discovery {

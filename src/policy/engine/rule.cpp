@@ -80,10 +80,6 @@ void RuleTable::add(Concern concern, std::vector<Rule> rules) {
   }
 }
 
-const Rule* RuleTable::find_rule(std::string_view id) const {
-  return find_in(rules_, [&](const Rule& rule) { return rule.id == id; });
-}
-
 const Concern* RuleTable::find_concern(std::string_view key) const {
   return find_in(concerns_, [&](const Concern& concern) { return concern.key == key; });
 }

@@ -140,7 +140,6 @@ class RuleTable {
   const std::vector<Template>& templates() const { return templates_; }
 
   /// Each is null if there is none.
-  const Rule* find_rule(std::string_view id) const;
   const Concern* find_concern(std::string_view key) const;
   const Template* find_template(std::string_view name) const;
 
