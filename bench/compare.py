@@ -55,12 +55,12 @@ class OfficialKcl:
     def __init__(self, module: Path) -> None:
         self.engine = api.API()
         self.module = module.resolve()
-        files = [str(self.module / "settings-example.yaml")]
-        settings = self.engine.load_settings_files(api.LoadSettingsFilesArgs(work_dir=str(self.module), files=files))
+        # The `kcl` command keeps the order of keys in a settings file. The engine's own reader would sort them.
+        options = yaml.safe_load((self.module / "settings-example.yaml").read_text())["kcl_options"]
         self.request = api.ExecProgramArgs(
             work_dir=str(self.module),
             k_filename_list=[str(self.module / "main.k")],
-            args=[api.Argument(name=pair.key, value=pair.value) for pair in settings.kcl_options],
+            args=[api.Argument(name=option["key"], value=json.dumps(option["value"])) for option in options],
         )
 
     def run(self) -> str:

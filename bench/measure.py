@@ -13,10 +13,14 @@ from pathlib import Path
 Command = Sequence[str | Path]
 
 
+def has_failed(command: Command, status: int) -> bool:
+    """Findings are no failure. They give status 1, but for Datree's 2."""
+    return status not in (0, 2 if Path(command[0]).name == "datree" else 1)
+
+
 def output_of(command: Command) -> str:
-    """Standard output. Status 1 means findings, for every tool here."""
     done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode not in (0, 1):
+    if has_failed(command, done.returncode):
         sys.exit(f"{command[0]} failed with status {done.returncode}:\n{done.stderr}")
     return done.stdout
 
@@ -27,7 +31,7 @@ def run_together(*commands: Command) -> None:
     environment = dict(os.environb)
     children = [os.posix_spawn(command[0], list(command), environment, file_actions=quiet) for command in commands]
     for child, command in zip(children, commands, strict=True):
-        if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) not in (0, 1):
+        if has_failed(command, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])):
             sys.exit(f"{command[0]} failed")
 
 
