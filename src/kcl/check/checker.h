@@ -228,4 +228,7 @@ class Checker {
   bool nests_keys_ = true;
 };
 
+/// The message for a schema or rule that is past kMaxAncestors.
+std::string too_many_ancestors(std::string_view name);
+
 }  // namespace crosscheck::kcl::check

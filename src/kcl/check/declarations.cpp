@@ -11,12 +11,11 @@ namespace {
 /// How often the official engine reads a package's schemas. What is nested deeper in forward references stays unknown.
 constexpr int kSchemaPasses = 3;
 
-/// The parent through which `schema` inherits from itself, if it does.
-const SchemaIdentity* parent_in_cycle(const SchemaIdentity& schema) {
-  std::set<const SchemaIdentity*> seen;
+/// The parent through which `schema` inherits from itself, if it does. Gives up once `seen` is past kMaxAncestors.
+const SchemaIdentity* parent_in_cycle(const SchemaIdentity& schema, std::set<const SchemaIdentity*>& seen) {
   for (const SchemaIdentity* parent : schema.parents) {
     std::vector<const SchemaIdentity*> pending = {parent};
-    while (parent != &schema && !pending.empty()) {
+    while (parent != &schema && !pending.empty() && seen.size() <= kMaxAncestors) {
       const SchemaIdentity* current = pending.back();
       pending.pop_back();
       if (current == &schema) return parent;
@@ -27,6 +26,10 @@ const SchemaIdentity* parent_in_cycle(const SchemaIdentity& schema) {
 }
 
 }  // namespace
+
+std::string too_many_ancestors(std::string_view name) {
+  return fmt::format("`{}` has more ancestors than the limit of {}", name, kMaxAncestors);
+}
 
 void Checker::declare_globals(const Package& package) {
   for (const ProgramFile& file : package.files) {
@@ -132,10 +135,13 @@ void Checker::reject_inheritance_cycles() {
     bool has_later_parent = false;
     for (const SchemaIdentity* parent : identity->parents)
       has_later_parent = has_later_parent || later.contains(parent);
-    if (const SchemaIdentity* parent =
-            has_later_parent && !has_reported_enough() ? parent_in_cycle(*identity) : nullptr) {
+    if (!has_later_parent || has_reported_enough()) continue;
+    std::set<const SchemaIdentity*> ancestors;
+    if (const SchemaIdentity* parent = parent_in_cycle(*identity, ancestors)) {
       error(identity->origin, fmt::format("`{}` inherits from itself, through `{}`", name, parent->name), {},
             {{parent->origin, "the parent"}});
+    } else if (ancestors.size() > kMaxAncestors) {
+      error(identity->origin, too_many_ancestors(name));
     }
   }
 }

@@ -123,7 +123,11 @@ const SchemaType* Checker::base_of(const ast::SchemaStmt& schema) {
     error(at(*schema.parent), fmt::format("a schema inherits only from a schema, and `{}` is not one", name));
     return nullptr;
   }
-  return base;
+  std::size_t ancestors = 0;
+  for (const SchemaType* ancestor = base; ancestor != nullptr; ancestor = ancestor->base) ++ancestors;
+  if (ancestors <= kMaxAncestors) return base;
+  error(at(schema.name), too_many_ancestors(schema.name.text));
+  return nullptr;
 }
 
 const SchemaType* Checker::protocol_named(const ast::Identifier* name) {

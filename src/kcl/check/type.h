@@ -22,6 +22,8 @@ inline constexpr std::uint32_t kMaxTypeDepth = 64;
 inline constexpr std::uint32_t kMaxTypeSize = 20'000;
 /// An inferred union with more members has its literals widened.
 inline constexpr std::size_t kMaxUnionWidth = 256;
+/// How many schemas or rules one may inherit from, directly or not. Each look-up of an attribute walks them.
+inline constexpr std::size_t kMaxAncestors = 200;
 
 enum class TypeKind : std::uint8_t {
   kAny,

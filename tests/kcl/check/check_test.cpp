@@ -190,6 +190,18 @@ TEST_CASE("types that grow without bound are cut off, not followed") {
   CHECK_CONTAINS(compile_errors(wide + "'a']"), "expected [int], got [int | str]");
 }
 
+TEST_CASE("a chain of inheritance is limited, in either order") {
+  std::string forwards = "schema S0:\n    a: int\n";
+  std::string backwards = forwards;
+  for (std::size_t i = 1; i <= kcl::check::kMaxAncestors + 1; ++i) {
+    const std::string schema = fmt::format("schema S{}(S{}):\n    a: int\n", i, i - 1);
+    forwards += schema;
+    backwards.insert(0, schema);
+  }
+  CHECK(compile_errors(forwards) == "403: `S201` has more ancestors than the limit of 200 ()\n");
+  CHECK(compile_errors(backwards) == "1: `S201` has more ancestors than the limit of 200 ()\n");
+}
+
 TEST_CASE("the number of errors is limited") {
   std::string program;
   for (std::size_t i = 0; i < kcl::kMaxTypeErrors * 2; ++i) program += "_a = nope\n";
