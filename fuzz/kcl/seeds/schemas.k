@@ -1,15 +1,15 @@
 type Level = "low" | "high"
 
-protocol Named:
+protocol NamedProtocol:
     name: str
 
-mixin LabelMixin for Named:
+mixin LabelMixin for NamedProtocol:
     label: str = "${name}-x"
 
 schema Base[n: int = 1]:
     """A base."""
     name: str
-    size?: int | float = n * 2Ki
+    size?: int | float = n * int(2Ki)
     @deprecated(strict=False)
     old?: bool
 
@@ -20,12 +20,12 @@ schema App(Base):
     ports: [{str:int}] = [{http = 80}]
 
     check:
-        len(name) < 9, "too long" if level == "low"
+        len(name) < 9 if level == "low", "too long"
 
 rule Positive:
     1 > 0
 
 a: App {name = "a", ports += [{b: 1}]}
 a: App {extra.deep = None}
-b = a | {level = "high", ports[0] = {c = 2}}
+b = a | {level = "high", ports = [{c = 2}]}
 c = [x.name for x in App.instances()]
