@@ -62,6 +62,13 @@ def kcl_cases() -> Iterator[Case]:
     yield kcl_case("endless recursion", "f = lambda n -> int { f(n + 1) }\nx = f(0)")
     yield kcl_case("2^60 calls", "f = lambda n -> int { 1 if n == 0 else f(n - 1) + f(n - 1) }\nx = f(60)")
     yield kcl_case("endless schema", "schema S:\n    next?: S = S {}\nx = S {}")
+    chain = [f"schema S{i + 1}(S{i}):\n    a{i}: int = 1" for i in range(10_000)]
+    yield kcl_case("long inheritance", "\n".join(["schema S0:\n    a: int = 1", *chain]))
+    yield kcl_case("long inheritance, backwards", "\n".join([*reversed(chain), "schema S0:\n    a: int = 1"]))
+    mixins = "".join(f"schema A{i + 1}Mixin:\n    mixin [A{i}Mixin, A{i}Mixin]\n" for i in range(60))
+    yield kcl_case(
+        "2^60 mixins", f"schema A0Mixin:\n    a: int = 1\n{mixins}schema S:\n    mixin [A60Mixin]\nx = S {{}}"
+    )
     yield kcl_case("deep brackets", "x = " + "[" * 100_000, "deep|limit")
     yield kcl_case("long chain", "x = 1" + " + 1" * 100_000, "more than|limit")
     yield kcl_case("2^60 shared parts as the result", shared + "x = _grow(1, 60)")
@@ -266,7 +273,9 @@ def document_cases() -> Iterator[Case]:
     yield case("deep JSON", '{"a":' * 100_000 + "1" + "}" * 100_000)
     yield Case("document: 1 GiB file", ["lint", "in.yaml"], ["limit", r"in\.yaml"], {"in.yaml": 1024 * MIB})
     for command in [["lint"], ["inspect"], ["drift", "-f"], ["kcl", "run"]]:
-        yield Case(f"document: endless input to {' '.join(command)}", [*command, "-"], ["limit"], stdin="/dev/zero")
+        yield Case(
+            f"document: endless input to {' '.join(command)}", [*command, "-"], ["limit|larger than"], stdin="/dev/zero"
+        )
 
 
 def tar_header(name: str, size: int) -> bytes:

@@ -12,7 +12,7 @@ namespace crosscheck {
 template <typename Pattern>
 std::size_t steps_to_compile(const Pattern& pattern) {
   constexpr std::size_t kStepsPerPattern = 200;
-  constexpr std::size_t kStepsPerPart = 4;
+  constexpr std::size_t kStepsPerPart = 8;
   constexpr std::size_t kInstructionsBeforeGivingUp = 500'000;
   const std::size_t instructions = pattern.error_code() == Pattern::ErrorPatternTooLarge
                                        ? kInstructionsBeforeGivingUp

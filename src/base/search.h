@@ -8,6 +8,9 @@
 
 namespace crosscheck {
 
+/// What a search counts towards a language's limit on steps.
+inline constexpr std::size_t kBytesSearchedPerStep = 8;
+
 /// As `text.find(part, from)`.
 std::size_t find_text(std::string_view text, std::string_view part, std::size_t from = 0);
 

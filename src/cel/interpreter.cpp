@@ -22,7 +22,8 @@ constexpr uint64_t kStepsPerNode = 2;
 constexpr uint64_t kStepsPerElementMade = 4;
 constexpr uint64_t kStepsPerEntryMade = 32;
 constexpr uint64_t kStepsPerPartCompared = 8;
-constexpr uint64_t kBytesReadPerStep = 8;
+constexpr uint64_t kStepsPerTimeZone = 1000;
+constexpr uint64_t kBytesReadPerStep = 4;
 
 struct CostExceeded {};
 
@@ -195,6 +196,8 @@ class Interpreter {
     if (count == 2 && has_parts(arguments[0]) && has_parts(arguments[1]) && node.name != "_+_") {
       pay_for_parts(arguments[node.name == "@in" ? 1 : 0]);
     }
+    if (node.name == "format") pay_for_parts(arguments[1]);
+    if (arguments[0].is(Kind::kTimestamp) && arguments[1].is(Kind::kString)) work(kStepsPerTimeZone);
     const std::shared_ptr<const RE2> pattern = paid_pattern(node, arguments[0], arguments[1]);
     const Call invocation{{arguments.data(), count}, pattern.get(), activation_.dialect};
     auto [result, cost] = invoke(node.overloads, invocation);

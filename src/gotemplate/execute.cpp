@@ -267,7 +267,7 @@ class Executor : public Execution {
     return operand.kind == Operand::Kind::kDot ? dot : operand.constant;
   }
 
-  Value field(const Value& receiver, std::string_view name, const List& arguments) const {
+  Value field(const Value& receiver, std::string_view name, const List& arguments) {
     const MissingKey missing_key = parts_.options.missing_key;
     if (receiver.is_missing()) {
       if (missing_key == MissingKey::kError) throw Error(fmt::format("nil data; no entry for key \"{}\"", name));
@@ -275,6 +275,7 @@ class Executor : public Execution {
     }
     if (receiver.is_absent()) throw Error(fmt::format("nil pointer evaluating interface {{}}.{}", name));
     if (!receiver.is_map()) {
+      spend(CallCost(name, arguments).of_arguments());
       std::optional<Value> member = receiver.is_object() ? receiver.as_object()->member(name, arguments) : std::nullopt;
       if (!member) throw Error(fmt::format("can't evaluate field {} in type {}", name, receiver.type_name()));
       return std::move(*member);

@@ -31,6 +31,9 @@ struct Verb {
   int precision = -1;
 
   bool among(std::u32string_view letters) const { return letters.find(letter) != std::u32string_view::npos; }
+  bool is_plain_decimal() const {
+    return (letter == 'v' || letter == 'd') && !plus && !space && width == 0 && precision < 0;
+  }
   /// `%#v`
   bool is_go_syntax() const { return sharp && letter == 'v'; }
 };
@@ -67,7 +70,7 @@ class Printer {
 
   void print(const Value& value, int depth = 0) {
     check_value_depth(depth);
-    check_text_size(out_.size());
+    check_text_size(out_.size() + ++values_ * sizeof(Value));
     if (verb_.letter == 'T') return pad(value.type_name());
     if (!try_print(value, depth)) {
       out_ += "%!" + from_runes({&verb_.letter, 1}) + "(" + (value.is_absent() ? "" : value.type_name() + "=");
@@ -137,7 +140,9 @@ class Printer {
   }
 
   bool integer(std::int64_t number) {
-    if (verb_.among(U"cq")) {
+    if (verb_.is_plain_decimal()) {
+      out_ += std::to_string(number);
+    } else if (verb_.among(U"cq")) {
       const bool valid = number >= 0 && number <= 0x10FFFF && (number < 0xD800 || number >= 0xE000);
       const std::string character =
           from_runes(std::u32string(1, valid ? static_cast<char32_t>(number) : kReplacementCharacter));
@@ -203,6 +208,8 @@ class Printer {
 
   std::string& out_;
   const Verb& verb_;
+  /// Each counts towards the size as it would in memory, since printing it is slower than copying its text.
+  std::size_t values_ = 0;
 };
 
 class FormatReader {
@@ -268,7 +275,8 @@ class FormatReader {
   void argument_index() {
     if (!take('[')) return;
     reordered_ = true;
-    const std::size_t close = rest_.find(']');
+    const std::size_t close = may_close_ ? rest_.find(']') : std::string_view::npos;
+    may_close_ = close != std::string_view::npos;
     const std::int64_t index = close == std::string_view::npos ? 0 : parse_int(rest_.substr(0, close)).value_or(0);
     rest_.remove_prefix(close + 1);
     if (index < 1 || index > std::ssize(arguments_)) {
@@ -301,6 +309,8 @@ class FormatReader {
   std::size_t next_ = 0;
   bool reordered_ = false;
   bool good_index_ = true;
+  /// Saves searching the whole rest again for each `[`.
+  bool may_close_ = true;
 };
 
 }  // namespace

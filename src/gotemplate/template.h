@@ -18,7 +18,7 @@ inline constexpr int kMaxNesting = 100;
 /// How deep blocks, parentheses and calls of named templates may nest while it runs.
 inline constexpr int kMaxExecutionDepth = 1000;
 /// How many actions, calls and loop turns one run may take. Work on a long text or list counts as several.
-inline constexpr std::size_t kMaxSteps = 5'000'000;
+inline constexpr std::size_t kMaxSteps = 4'000'000;
 
 /// What reading an absent map key gives: Go's `missingkey` option.
 enum class MissingKey : std::uint8_t { kNoValue, kZero, kError };

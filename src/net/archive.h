@@ -16,7 +16,7 @@ struct ArchiveLimits {
   /// Of a file that is unpacked or read, rather than passed over.
   std::uint64_t max_file_bytes = std::uint64_t{128} << 20;
   /// Past `max_file_bytes` in all, how many times its own size the archive may unpack to.
-  std::uint64_t max_ratio = 100;
+  std::uint64_t max_ratio = 40;
 };
 
 /// Unpacks a tar archive (plain, gzip or zstd) into `folder`, creating it.

@@ -105,10 +105,11 @@ TEST_CASE("work on a long text or a large value counts as many steps") {
   for (const std::string dear :
        {"deepEqual $tree $tree", "has $tree (list $tree)", "toJson $tree", "print $tree", "dict $tree 1", "keys $dict",
         "omit $dict", "deepCopy $dict", "merge (dict) $dict", "compact $zeros", "join \"\" $zeros", "sha256sum $text",
-        "fromJson $text", "regexMatch `a{999}` `a`"}) {
+        "fromJson $text", "now.Format (repeat 100 `a`)", "date (repeat 100 `a`) 0", "regexMatch `a{999}` `a`"}) {
     CAPTURE(dear);
     CHECK_CONTAINS(outcome("{{$_ := " + dear + "}}"), "limit of 100000 steps");
   }
+  CHECK_CONTAINS(rendered(R"({{repeat 2000 "a" | print "1.0.0-" | semver}})"), "limit of 1024 bytes");
   CHECK_CONTAINS(outcome("{{$tree}}"), "limit of 100000 steps");
   CHECK_CONTAINS(outcome("{{range $dict}}{{end}}"), "limit of 100000 steps");
   CHECK_CONTAINS(rendered(std::string(gotemplate::kMaxTextBytes + 1, ' ')), "the template is larger than");

@@ -97,7 +97,7 @@ class LayoutReader {
 
  private:
   std::string_view take_run(std::string_view set, std::size_t most) {
-    const std::string_view run = rest_.substr(0, std::min(rest_.find_first_not_of(set), most));
+    const std::string_view run = rest_.substr(0, std::min(rest_.substr(0, most).find_first_not_of(set), most));
     rest_.remove_prefix(run.size());
     return run;
   }

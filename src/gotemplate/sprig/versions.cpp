@@ -11,10 +11,16 @@
 namespace crosscheck::gotemplate::sprig {
 namespace {
 
+/// Comparing and printing one count as a few steps, whatever its length.
+constexpr std::size_t kMaxVersionBytes = 1024;
+
 /// A semantic version, or the pattern in a constraint.
 class SemanticVersion : public Object {
  public:
   SemanticVersion(const std::string& text, bool allow_wildcards) : original_(text) {
+    if (text.size() > kMaxVersionBytes) {
+      throw Error(fmt::format("a version is longer than the limit of {} bytes", kMaxVersionBytes));
+    }
     static const RE2 shape(R"(v?(\d+|[xX*])(?:\.(\d+|[xX*]))?(?:\.(\d+|[xX*]))?)"
                            R"((?:-([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?(?:\+([0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*))?)");
     std::array<std::string, 3> parts;

@@ -157,7 +157,7 @@ bool ordered(Heap& heap, Ordering ordering, Value left, Value right) {
 
 bool contains(Heap& heap, Value container, Value item) {
   if (container.is_string()) {
-    heap.spend(container.as_string().size() / kBytesScannedPerStep);
+    heap.spend(container.as_string().size() / kBytesSearchedPerStep);
     return item.is_string() && find_text(container.as_string(), item.as_string()) != std::string_view::npos;
   }
   if (container.is_list()) {

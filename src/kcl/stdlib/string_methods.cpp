@@ -42,7 +42,7 @@ bool is_boundary(std::string_view text, std::size_t position) {
 
 /// The arguments `(sub, start, end)`.
 struct Search {
-  explicit Search(Call& call, std::size_t bytes_per_step = kBytesScannedPerStep) {
+  explicit Search(Call& call, std::size_t bytes_per_step = kBytesSearchedPerStep) {
     const std::string_view text = self(call, bytes_per_step);
     const Value sought = required_positional(call, 0);
     if (!sought.is_string()) fail(fmt::format("a string can only be searched for a str, not {}", sought.type_name()));
@@ -115,7 +115,7 @@ Value string_remove_affix(Call& call, bool suffix) {
 }
 
 Value string_replace(Call& call) {
-  const std::string_view text = self(call, kBytesScannedPerStep);
+  const std::string_view text = self(call, kBytesSearchedPerStep);
   const std::string_view old = required_positional(call, 0).string_or_empty();
   const std::string_view replacement = required_positional(call, 1).string_or_empty();
   const Value limit = positional(call, 2);
@@ -151,7 +151,7 @@ std::vector<std::string_view> split_at_spaces(std::string_view text, std::int64_
 }
 
 Value string_split(Call& call, bool from_right) {
-  const std::string_view text = self(call, kBytesScannedPerStep);
+  const std::string_view text = self(call, kBytesSearchedPerStep);
   const Value separator = call.arg(0, "sep").value_or(Value());
   const Value most = call.arg(1, "maxsplit").value_or(Value());
   const std::int64_t limit = most.is_nullish() ? -1 : loose_int(most);

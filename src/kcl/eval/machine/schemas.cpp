@@ -123,7 +123,9 @@ Value Machine::run_schema(Construction& instance, const Arguments& arguments) {
 
 /// Runs a base or a mixin on the attributes of `from`. What it learns about their final values does not come back.
 void Machine::run_inherited(SchemaObject* schema, const Construction& from, const Arguments& arguments) {
+  constexpr std::size_t kStepsPerAncestor = 8;
   if (schema == nullptr) return;
+  spend(kStepsPerAncestor);
   push_frame("");
   const Context outer = context_;
   enter_package(*schema->package);
