@@ -10,7 +10,7 @@ namespace crosscheck {
 namespace fs = std::filesystem;
 
 /// The most that is read from one file or pipe.
-inline constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;
+inline constexpr std::size_t kMaxFileBytes = std::size_t{256} << 20;
 
 /// The file's bytes; `-` is standard input. Throws `Error` naming the path and the cause.
 std::string read_file(const fs::path& path);

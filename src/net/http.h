@@ -14,7 +14,7 @@
 namespace crosscheck::net {
 
 inline constexpr int kMaxRedirects = 10;
-inline constexpr std::size_t kMaxResponseBytes = std::size_t{256} << 20;
+inline constexpr std::size_t kMaxResponseBytes = std::size_t{128} << 20;
 
 /// No answer could be had. An answer with a bad status is not this.
 class NetworkError : public Error {
