@@ -67,7 +67,9 @@ class OfficialKcl:
         return str(self.engine.exec_program(self.request).yaml_result)
 
     def format(self, name: str = "main.k") -> str:
-        formatted: bytes = self.engine.format_code(api.FormatCodeArgs(source=(self.module / name).read_text())).formatted
+        formatted: bytes = self.engine.format_code(
+            api.FormatCodeArgs(source=(self.module / name).read_text())
+        ).formatted
         return formatted.decode()
 
 

@@ -29,7 +29,7 @@ def run_together(*commands: Command) -> None:
     """Starts the commands at once, without output, and waits for them."""
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     environment = dict(os.environb)
-    children = [os.posix_spawn(command[0], list(command), environment, file_actions=quiet) for command in commands]
+    children = [os.posix_spawn(command[0], tuple(command), environment, file_actions=quiet) for command in commands]
     for child, command in zip(children, commands, strict=True):
         if has_failed(command, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])):
             sys.exit(f"{command[0]} failed")

@@ -104,7 +104,8 @@ class SchemaCheckCommand : public Command {
       catalog.add_path(file);
   }
 
-  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<FileId>& files, const fs::path& root) {
+  static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<FileId>& files,
+                              const fs::path& root) {
     const auto skip = [&](const Error& error) {
       print_diagnostic(report::printable(
           fmt::format("{}: not used as a schema: {}\n", sources.describe(error.origin), error.what())));

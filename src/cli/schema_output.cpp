@@ -100,9 +100,8 @@ doc::Value schema_results_document(const std::vector<schema::CheckedResource>& r
   doc::List rows;
   for (const schema::CheckedResource& resource : resources) {
     const schema::Verdict& verdict = resource.verdict;
-    doc::Value row = doc::Value::map({{"apiVersion", resource.api_version},
-                                      {"kind", resource.kind},
-                                      {"name", resource.name}});
+    doc::Value row =
+        doc::Value::map({{"apiVersion", resource.api_version}, {"kind", resource.kind}, {"name", resource.name}});
     if (!resource.namespace_name.empty()) row.set("namespace", resource.namespace_name);
     row.set("status", outcome_name(verdict.outcome));
     for (size_t i = 0; i < verdict.violations.size(); ++i) {

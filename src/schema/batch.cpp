@@ -6,8 +6,8 @@
 #include <unordered_map>
 
 #include "base/files.h"
-#include "base/parallel.h"
 #include "base/joined.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/object.h"

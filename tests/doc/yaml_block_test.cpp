@@ -58,9 +58,9 @@ TEST_CASE("other YAML, and every fault, is left to libyaml") {
 }
 
 TEST_CASE("after any small edit, the quick reader agrees with libyaml or declines") {
-  constexpr std::string_view kPieces[] = {" ", "  ", "\n", "\n ", "\n  ", "\n    ", ":",   ": ", "- ",  "-", "#",
-                                          " #", "'", "\"", "\\",  "[",    "]",      "{",   "}",  ",",   "|", ">",
-                                          "k",  "k: ", "?", "---", "...", "no",     "\u00e9", "|+", "%"};
+  constexpr std::string_view kPieces[] = {" ",  "  ",  "\n", "\n ", "\n  ", "\n    ", ":",      ": ", "- ", "-", "#",
+                                          " #", "'",   "\"", "\\",  "[",    "]",      "{",      "}",  ",",  "|", ">",
+                                          "k",  "k: ", "?",  "---", "...",  "no",     "\u00e9", "|+", "%"};
   std::mt19937 random(3);
   int taken = 0;
   for (int i = 0; i < 30'000; ++i) {
