@@ -1,7 +1,15 @@
 #include <fmt/core.h>
+
+// RapidJSON's stack adds to a null pointer to learn that it must grow, which UBSan would stop at.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <iterator>
 
