@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analysis/schema_sources.h"
 #include "doc/object.h"
 #include "kcl/named_version.h"
 #include "schema/definition.h"
@@ -20,17 +21,6 @@ Options completed(Options options, const workspace::Config& config, const FileSy
   options.policy.repository = config.root;
   options.policy.custom_rules = config.rules;
   return options;
-}
-
-schema::CatalogOptions catalog_options(const workspace::Config& config, const Options& options,
-                                       const schema::ReleaseRange& crossplane) {
-  std::vector<std::string> locations = options.schema_locations;
-  locations.insert(locations.end(), config.schemas.begin(), config.schemas.end());
-  return {.kubernetes_version = first_given(options.kubernetes_version, config.kubernetes_version),
-          .locations = std::move(locations),
-          .cache = schema::default_schema_cache(),
-          .offline = options.offline,
-          .crossplane = crossplane};
 }
 
 // Discovery reads each XRD as the newest Crossplane does.
@@ -74,7 +64,7 @@ Analysis::Analysis(workspace::Workspace workspace, std::filesystem::path focus, 
                           .offline = options_.offline,
                           .on_notice = options_.on_notice}),
       readiness_(renderer_, sources(), workspace_.config.observed_status),
-      catalog_(sources(), catalog_options(workspace_.config, options_, crossplane_in_use_)) {
+      catalog_(sources(), catalog_options(workspace_, options_, crossplane_in_use_)) {
   // Of two XRDs for one kind the catalogue keeps the first, for the checks that have no file to be near to.
   std::multimap<workspace::Distance, const schema::Xrd*> xrds;
   const std::filesystem::path inside = focus_ / "-";

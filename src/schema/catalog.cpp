@@ -233,6 +233,12 @@ const Definition* Catalog::definition_of(std::string_view api_version, std::stri
 
 const std::vector<std::pair<std::string, std::string>>& Catalog::custom_kinds() const { return index_->custom_kinds(); }
 
+SchemaGap Catalog::gap_for(std::string_view api_version, std::string_view /*kind*/) const {
+  return {.source = std::string(doc::group_of(api_version)),
+          .cause = "no CRD for it is at hand",
+          .remedy = "run `crosscheck schema pull`"};
+}
+
 std::string Catalog::version_remark() const { return index_->builtins.remark(); }
 
 }  // namespace crosscheck::schema

@@ -79,6 +79,13 @@ struct Verdict {
   Violations violations;
 };
 
+/// Why a kind has no schema. Kinds with the same `source` are reported together.
+struct SchemaGap {
+  std::string source;  ///< The package that should have it, or else its API group.
+  std::string cause;
+  std::string remedy;  ///< The one command or key that would settle it.
+};
+
 /// The outcome that the findings of a checked object add up to, leaving out those since waived.
 Outcome outcome_of(const Verdict& verdict);
 
@@ -112,6 +119,9 @@ class Catalog {
 
   /// Null if the kind has no schema at this version. It lasts as long as the catalogue.
   const Definition* definition_of(std::string_view api_version, std::string_view kind) const;
+
+  /// For a kind that has no schema.
+  SchemaGap gap_for(std::string_view api_version, std::string_view kind) const;
 
   /// The group and kind of each CRD and XRD that was added or is in `locations`.
   const std::vector<std::pair<std::string, std::string>>& custom_kinds() const;
