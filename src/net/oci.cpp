@@ -26,12 +26,6 @@ bool is_word(std::string_view word, std::string_view punctuation) {
   return !word.empty() && word.front() != '.' && word.front() != '-' && std::all_of(word.begin(), word.end(), allowed);
 }
 
-bool is_oci_digest(std::string_view text) {
-  const bool known =
-      (text.starts_with("sha256:") && text.size() == 7 + 64) || (text.starts_with("sha512:") && text.size() == 7 + 128);
-  return known && text.find_first_not_of("0123456789abcdef", 7) == std::string_view::npos;
-}
-
 std::string oci_digest(std::string_view content, std::string_view like = "sha256:") {
   return like.starts_with("sha512:") ? "sha512:" + hex_digest(Digest::kSha512, content)
                                      : "sha256:" + hex_digest(Digest::kSha256, content);
@@ -87,12 +81,15 @@ bool is_own_token_service(const Url& registry, const Url& realm) {
          (realm.host == domain || realm.host.ends_with("." + domain));
 }
 
-HttpRequest token_request(const Url& realm, const std::string& service, const std::string& scope,
+HttpRequest token_request(const Url& realm, std::string_view challenge, const std::string& scope,
                           const std::optional<RegistryCredential>& credential) {
   HttpRequest request{.url = realm.text(), .max_body_bytes = kMaxManifestBytes};
   const bool oauth = credential && !credential->identity_token.empty();
   std::string parameters = oauth ? "?grant_type=refresh_token&client_id=crosscheck" : request.url;
-  add_query(parameters, "service", service);
+  add_query(parameters, "service", challenge_parameter(challenge, "service"));
+  // A proxy may know the repository by another name, and some token services read only the first scope.
+  if (const std::string asked = challenge_parameter(challenge, "scope"); asked != scope)
+    add_query(parameters, "scope", asked);
   add_query(parameters, "scope", scope);
   if (oauth) {
     add_query(parameters, "refresh_token", credential->identity_token);
@@ -106,19 +103,34 @@ HttpRequest token_request(const Url& realm, const std::string& service, const st
   return request;
 }
 
-Error registry_refusal(const OciReference& reference, const HttpResponse& response) {
+/// The first challenge that we can answer: a registry may offer `Negotiate` before it.
+std::string_view usable_challenge(const HttpResponse& refusal) {
+  for (const Header& header : refusal.headers) {
+    const std::string scheme = to_lower_ascii(header.value.substr(0, header.value.find(' ')));
+    if (header.name == "www-authenticate" && (scheme == "bearer" || scheme == "basic")) return header.value;
+  }
+  return {};
+}
+
+RegistryRefusal registry_refusal(const OciReference& reference, const HttpResponse& response) {
   const doc::Value body = doc::try_parse_json(response.body).value_or(doc::Value());
   const std::string& detail = body["errors"].at(0)["message"].str();
   const std::string message = fmt::format("{}: the registry answered {}{}{}", reference.text(), response.status,
                                           detail.empty() ? "" : ", ", detail);
   if (response.status == 401 || response.status == 403) {
-    return Error(message, {},
-                 fmt::format("check the name; if it is private, run `docker login {}`", reference.registry));
+    return {response.status, message,
+            fmt::format("check the name; if it is private, run `docker login {}`", reference.registry)};
   }
-  return Error(message, {}, response.status == 404 ? "check the name and the tag" : "");
+  return {response.status, message, response.status == 404 ? "check the name and the tag" : ""};
 }
 
 }  // namespace
+
+bool is_oci_digest(std::string_view text) {
+  const bool known =
+      (text.starts_with("sha256:") && text.size() == 7 + 64) || (text.starts_with("sha512:") && text.size() == 7 + 128);
+  return known && text.find_first_not_of("0123456789abcdef", 7) == std::string_view::npos;
+}
 
 OciReference OciReference::parse(std::string_view text, std::string_view default_registry) {
   const std::string shown = printable_url(text);
@@ -159,7 +171,8 @@ std::string OciReference::text() const {
   return registry + "/" + repository + (tag.empty() ? "" : ":") + tag + (digest.empty() ? "" : "@") + digest;
 }
 
-OciClient::OciClient(OciOptions options) : options_(std::move(options)), http_(options_.http) {}
+OciClient::OciClient(OciOptions options)
+    : options_(std::move(options)), http_(options_.http), retrier_(options_.retries) {}
 
 HttpResponse OciClient::send_to_registry(const std::string& registry, const std::string& path, HttpRequest& request) {
   const std::string host = registry == "docker.io" ? "registry-1.docker.io" : registry;
@@ -179,12 +192,10 @@ HttpResponse OciClient::send_to_registry(const std::string& registry, const std:
   return response;
 }
 
-std::string OciClient::answer_challenge(const OciReference& reference, const HttpResponse& refusal) {
-  const auto given = options_.credentials.find(reference.registry);
-  std::optional<RegistryCredential> credential =
-      given != options_.credentials.end() ? given->second
-                                          : find_registry_credential(options_.credential_files, reference.registry);
-  const std::string_view challenge = refusal.header("www-authenticate");
+std::string OciClient::answer_challenge(const OciReference& reference, const HttpResponse& refusal,
+                                        std::optional<RegistryCredential> credential) {
+  if (credential && !credential->registry_token.empty()) return "Bearer " + credential->registry_token;
+  const std::string_view challenge = usable_challenge(refusal);
   if (!equal_ignoring_case(challenge.substr(0, 7), "bearer ")) {
     return credential ? basic_authorization(credential->user, credential->password) : "";
   }
@@ -192,8 +203,9 @@ std::string OciClient::answer_challenge(const OciReference& reference, const Htt
   if (!realm) throw Error(reference.text() + ": the registry names no token service");
   const bool withheld = credential && !is_own_token_service(*Url::parse(refusal.url), *realm);
   if (withheld) credential.reset();
-  const HttpResponse response = http_.send(token_request(*realm, challenge_parameter(challenge, "service"),
-                                                         "repository:" + reference.repository + ":pull", credential));
+  const HttpRequest request =
+      token_request(*realm, challenge, "repository:" + reference.repository + ":pull", credential);
+  const HttpResponse response = retrier_.send(realm->authority(), [&] { return http_.send(request); });
   if (!response.ok() && withheld) {
     throw Error(fmt::format("{}: the registry wants the password to go to {}://{}, which it was not stored for",
                             reference.text(), realm->scheme, realm->authority()));
@@ -203,21 +215,57 @@ std::string OciClient::answer_challenge(const OciReference& reference, const Htt
   return "Bearer " + grant[grant["token"].str().empty() ? "access_token" : "token"].str();
 }
 
-HttpResponse OciClient::get(const OciReference& reference, const std::string& path, HttpRequest request) {
+OciReference OciClient::mirrored(OciReference reference) {
+  if (options_.http.offline) return reference;
+  const std::optional<Mirrors::Place> place =
+      options_.mirrors.place_of(reference.registry + "/" + reference.repository);
+  if (!place) return reference;
+  const std::size_t slash = place->address.find('/');
+  reference.registry = place->address.substr(0, slash);
+  if (slash != std::string::npos) reference.repository = place->address.substr(slash + 1);
+  const std::lock_guard lock(mutex_);
+  if (!place->scheme.empty()) schemes_[reference.registry] = place->scheme;
+  return reference;
+}
+
+HttpResponse OciClient::get(const OciReference& named, const std::string& path, HttpRequest request) {
+  const OciReference reference = mirrored(named);
   const std::string repository = reference.registry + "/" + reference.repository;
-  const std::string full_path = "/v2/" + reference.repository + path;
+  const auto ask_registry = [&] {
+    return retrier_.send(reference.registry, [&] {
+      return send_to_registry(reference.registry, "/v2/" + reference.repository + path, request);
+    });
+  };
   if (const std::lock_guard lock(mutex_); authorizations_.contains(repository)) {
     request.authorization = authorizations_[repository];
   }
-  HttpResponse response = send_to_registry(reference.registry, full_path, request);
-  // A host that we were redirected to has no claim on the registry's credentials.
-  if (response.status == 401 && Url::parse(response.url)->origin() == Url::parse(request.url)->origin()) {
-    request.authorization = answer_challenge(reference, response);
-    if (!request.authorization.empty()) response = send_to_registry(reference.registry, full_path, request);
-    const std::lock_guard lock(mutex_);
-    authorizations_[repository] = request.authorization;
+  HttpResponse response = ask_registry();
+  const auto was_redirected = [&] { return Url::parse(response.url)->origin() != Url::parse(request.url)->origin(); };
+  std::string complaint;
+  try {
+    if (response.status == 401 && !was_redirected()) {
+      const auto given = options_.credentials.find(reference.registry);
+      request.authorization =
+          answer_challenge(reference, response,
+                           given != options_.credentials.end()
+                               ? given->second
+                               : find_registry_credential(options_.credential_files, reference.registry, &complaint));
+      if (!request.authorization.empty()) response = ask_registry();
+      const std::lock_guard lock(mutex_);
+      authorizations_[repository] = request.authorization;
+    }
+    // A host that we were redirected to has no claim on the registry's credentials, but may grant a token to anyone.
+    if (response.status == 401 && was_redirected()) {
+      request.url = response.url;
+      request.authorization = answer_challenge(reference, response, std::nullopt);
+      if (!request.authorization.empty())
+        response = retrier_.send(Url::parse(request.url)->authority(), [&] { return http_.send(request); });
+    }
+    if (!response.ok()) throw registry_refusal(reference, response);
+  } catch (RegistryRefusal& refusal) {
+    if (!complaint.empty() && refusal.is_final()) refusal.fix = complaint;
+    throw;
   }
-  if (!response.ok()) throw registry_refusal(reference, response);
   return response;
 }
 

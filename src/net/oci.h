@@ -11,11 +11,32 @@
 #include <vector>
 
 #include "net/http.h"
+#include "net/mirrors.h"
+#include "net/retrier.h"
 
 namespace crosscheck::net {
 
 inline constexpr std::uint64_t kMaxBlobBytes = std::uint64_t{1} << 30;
 inline constexpr int kMaxIndexDepth = 4;
+
+/// Whether the text is `sha256:` or `sha512:` and as many digits as that takes.
+bool is_oci_digest(std::string_view text);
+
+/// A registry answered, with a status other than success.
+class RegistryRefusal : public Error {
+ public:
+  RegistryRefusal(int status, const std::string& message, std::string how_to_fix)
+      : Error(message, {}, std::move(how_to_fix)), status_(status) {}
+
+  int status() const { return status_; }
+  /// Whether it lacks the thing or keeps it from us, as opposed to failing.
+  bool is_final() const {
+    return status_ == 401 || status_ == 402 || status_ == 403 || status_ == 404 || status_ == 410;
+  }
+
+ private:
+  int status_;
+};
 
 struct OciReference {
   /// `host` or `host:port`.
@@ -54,6 +75,8 @@ struct RegistryCredential {
   std::string password;
   /// An OAuth refresh token, which Azure and Docker Hub store in place of a password.
   std::string identity_token;
+  /// A bearer token for the registry itself, which needs no token service.
+  std::string registry_token;
 };
 
 struct OciOptions {
@@ -64,6 +87,8 @@ struct OciOptions {
   std::map<std::string, RegistryCredential, std::less<>> credentials;
   /// Speak plain HTTP to every registry. Without it, only loopback registries that do not speak TLS get that.
   bool plain_http = false;
+  Mirrors mirrors = Mirrors::from_environment();
+  RetryPolicy retries;
 };
 
 /// Where Docker and Podman keep credentials, by DOCKER_CONFIG, REGISTRY_AUTH_FILE, XDG_RUNTIME_DIR and HOME.
@@ -71,11 +96,13 @@ struct OciOptions {
 std::vector<std::filesystem::path> docker_config_files(const std::function<std::string(const char*)>& environment = {});
 
 /// What `files` hold for `registry`, asking the credential helper that they name if need be.
+/// `complaint` receives what a helper that failed had to say.
 std::optional<RegistryCredential> find_registry_credential(const std::vector<std::filesystem::path>& files,
-                                                           std::string_view registry);
+                                                           std::string_view registry, std::string* complaint = nullptr);
 
-/// Pulls from OCI registries. Safe to share between threads.
-/// Every call throws NetworkError when the registry does not answer, and Error when it refuses or lies.
+/// Pulls from OCI registries, through the user's mirrors and with retries. Safe to share between threads.
+/// Every call throws NetworkError when the registry does not answer, RegistryRefusal when it refuses, and Error when it
+/// lies.
 class OciClient {
  public:
   explicit OciClient(OciOptions options);
@@ -88,12 +115,15 @@ class OciClient {
   std::vector<std::string> tags(const OciReference& reference);
 
  private:
-  HttpResponse get(const OciReference& reference, const std::string& path, HttpRequest request);
+  OciReference mirrored(OciReference reference);
+  HttpResponse get(const OciReference& named, const std::string& path, HttpRequest request);
   HttpResponse send_to_registry(const std::string& registry, const std::string& path, HttpRequest& request);
-  std::string answer_challenge(const OciReference& reference, const HttpResponse& refusal);
+  std::string answer_challenge(const OciReference& reference, const HttpResponse& refusal,
+                               std::optional<RegistryCredential> credential);
 
   OciOptions options_;
   HttpClient http_;
+  Retrier retrier_;
   std::mutex mutex_;
   /// By registry.
   std::map<std::string, std::string> schemes_;

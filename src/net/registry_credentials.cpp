@@ -27,7 +27,8 @@ const doc::Value& entry_for_registry(const doc::Value& table, const std::string&
 }
 
 /// A helper that is missing or knows nothing leaves the pull anonymous, which is enough for public packages.
-std::optional<RegistryCredential> ask_credential_helper(const std::string& helper, const std::string& registry) {
+std::optional<RegistryCredential> ask_credential_helper(const std::string& helper, const std::string& registry,
+                                                        std::string* complaint) {
   const std::string program = "docker-credential-" + helper;
   if (has_substring(helper, "/") || !find_program(program)) return std::nullopt;
   const ProcessResult result = run_process({.arguments = {program, "get"},
@@ -35,19 +36,24 @@ std::optional<RegistryCredential> ask_credential_helper(const std::string& helpe
                                             .timeout = kCredentialHelperTimeout});
   const doc::Value answer = doc::try_parse_json(result.out).value_or(doc::Value());
   const std::string& secret = answer["Secret"].str();
+  const std::string_view said = trim(trim(result.out).empty() ? result.err : result.out);
+  if (result.status != 0 && secret.empty() && complaint != nullptr && !has_substring(said, "credentials not found"))
+    *complaint = fmt::format("see to {}, which failed: {}", program, said.substr(0, said.find('\n')));
   if (result.status != 0 || secret.empty()) return std::nullopt;
   if (answer["Username"].str() == "<token>") return RegistryCredential{.identity_token = secret};
   return RegistryCredential{.user = answer["Username"].str(), .password = secret};
 }
 
 std::optional<RegistryCredential> stored_credential(const doc::Value& entry) {
-  RegistryCredential credential{entry["username"].str(), entry["password"].str(), entry["identitytoken"].str()};
+  RegistryCredential credential{entry["username"].str(), entry["password"].str(), entry["identitytoken"].str(),
+                                entry["registrytoken"].str()};
   const std::string pair = base64_decode(entry["auth"].str()).value_or("");
   if (const std::size_t colon = pair.find(':'); colon != std::string::npos) {
     credential.user = pair.substr(0, colon);
     credential.password = pair.substr(colon + 1);
   }
-  if (credential.password.empty() && credential.identity_token.empty()) return std::nullopt;
+  if (credential.password.empty() && credential.identity_token.empty() && credential.registry_token.empty())
+    return std::nullopt;
   return credential;
 }
 
@@ -66,7 +72,7 @@ std::vector<fs::path> docker_config_files(const std::function<std::string(const 
 }
 
 std::optional<RegistryCredential> find_registry_credential(const std::vector<fs::path>& files,
-                                                           std::string_view registry) {
+                                                           std::string_view registry, std::string* complaint) {
   const std::string host = registry_of_key(registry);
   for (const fs::path& file : files) {
     std::error_code ignored;
@@ -77,7 +83,8 @@ std::optional<RegistryCredential> find_registry_credential(const std::vector<fs:
     if (!config) throw Error(fmt::format("{} is not valid JSON", file.string()));
     std::string helper = entry_for_registry((*config)["credHelpers"], host).str();
     if (helper.empty()) helper = (*config)["credsStore"].str();
-    std::optional<RegistryCredential> found = helper.empty() ? std::nullopt : ask_credential_helper(helper, host);
+    std::optional<RegistryCredential> found =
+        helper.empty() ? std::nullopt : ask_credential_helper(helper, host, complaint);
     if (!found) found = stored_credential(entry_for_registry((*config)["auths"], host));
     if (found) return found;
   }

@@ -104,7 +104,8 @@ TEST_CASE("token authentication") {
   std::string realm = tokens.url();
   const test::ScriptedServer registry([&](const ServedRequest& request) {
     if (request.header("authorization") != "Bearer granted") {
-      const std::string challenge = fmt::format(R"(Bearer scope="a,b",realm="{}/token",service="hub")", realm);
+      const std::string challenge =
+          fmt::format(R"(Bearer scope="repository:app:pull",error="a,b",realm="{}/token",service="hub")", realm);
       return HttpResponse{.status = 401, .headers = {{"WWW-Authenticate", challenge}}};
     }
     if (!request.query.empty()) return HttpResponse{.status = 200, .body = R"({"tags": ["2"]})"};
@@ -123,6 +124,60 @@ TEST_CASE("token authentication") {
   realm = replace_all(tokens.url(), "127.0.0.1", "localhost");
   CHECK_CONTAINS(test::error_of([&] { tags_with({"me", "pw"}); }).what(), "which it was not stored for");
   CHECK(tokens.requests().back().header("authorization").empty());
+}
+
+HttpResponse one_tag() { return {.status = 200, .body = R"({"tags": ["1"]})"}; }
+
+TEST_CASE("a challenge is found among others, and its scope is asked for first") {
+  const test::ScriptedServer tokens([](const ServedRequest& request) {
+    return HttpResponse{.status = 200,
+                        .body = fmt::format(R"({{"token": "{}"}})", query_value(request.query, "scope"))};
+  });
+  const test::ScriptedServer registry([&](const ServedRequest& request) {
+    if (request.header("authorization") == "Bearer repository:proxy/app:pull") return one_tag();
+    const std::string bearer = fmt::format(R"(Bearer realm="{}",scope="repository:proxy/app:pull")", tokens.url());
+    return HttpResponse{.status = 401, .headers = {{"WWW-Authenticate", "Negotiate"}, {"WWW-Authenticate", bearer}}};
+  });
+  CHECK(OciClient({}).tags(OciReference::parse(registry.host() + "/app")).size() == 1);
+
+  const test::ScriptedServer gateway([&](const ServedRequest& request) {
+    return HttpResponse{.status = 307, .headers = {{"Location", registry.url() + request.path}}};
+  });
+  OciClient client({.credentials = {{gateway.host(), {"me", "pw"}}}});
+  CHECK(client.tags(OciReference::parse(gateway.host() + "/app")).size() == 1);
+  CHECK(tokens.requests().back().header("authorization").empty());
+}
+
+TEST_CASE("a stored registry token is sent, and a helper that fails is quoted") {
+  const test::ScriptedServer registry([](const ServedRequest& request) {
+    return request.header("authorization") == "Bearer mine" ? one_tag() : HttpResponse{.status = 401};
+  });
+  const OciReference reference = OciReference::parse(registry.host() + "/app");
+  const TemporaryFolder folder;
+  const fs::path stored =
+      folder.write("a.json", fmt::format(R"({{"auths": {{"{}": {{"registrytoken": "mine"}}}}}})", registry.host()));
+  CHECK(OciClient({.credential_files = {stored}}).tags(reference).size() == 1);
+
+  fs::permissions(folder.write("docker-credential-old", "#!/bin/sh\ncat >/dev/null; echo session expired; exit 1\n"),
+                  fs::perms::owner_all);
+  const fs::path helped = folder.write("b.json", R"({"credsStore": "old"})");
+  const std::string path = environment_variable("PATH");
+  setenv("PATH", (folder.path().string() + ":" + path).c_str(), 1);
+  const Error refused = test::error_of([&] { OciClient({.credential_files = {helped}}).tags(reference); });
+  setenv("PATH", path.c_str(), 1);
+  CHECK_CONTAINS(refused.fix, "docker-credential-old, which failed: session expired");
+}
+
+TEST_CASE("a registry is asked through its mirror, and again after a passing fault") {
+  int faults = 2;
+  const test::ScriptedServer mirror([&](const ServedRequest&) {
+    return faults-- > 0 ? HttpResponse{.status = 429, .headers = {{"Retry-After", "0"}}} : one_tag();
+  });
+  OciClient client({.mirrors = Mirrors::parse("a.test/team=" + mirror.url() + "/copy,*=off")});
+  CHECK(client.tags(OciReference::parse("a.test/team/app")).size() == 1);
+  REQUIRE(mirror.requests().size() == 3);
+  CHECK(mirror.requests()[2].path == "/v2/copy/app/tags/list");
+  CHECK_CONTAINS(test::error_of([&] { client.tags(OciReference::parse("a.test/teams/app")); }).what(), "forbids");
 }
 
 }  // namespace
