@@ -32,7 +32,8 @@ workspace::Document with_plain_names(workspace::Document xr) {
 
 class TreeGrower {
  public:
-  TreeGrower(const Analysis& analysis, Detail detail) : analysis_(analysis), detail_(detail) {}
+  TreeGrower(const Analysis& analysis, Detail detail, const Supplier& supplier)
+      : analysis_(analysis), detail_(detail), supplier_(supplier) {}
 
   RenderTree grow(workspace::Document xr, const workspace::Document& composition, std::string key) {
     Recording::note(Access::Kind::kRead, composition.path);
@@ -41,6 +42,8 @@ class TreeGrower {
     tree.input.find_replays = tree.input.record_coverage = detail_ == Detail::kCoverageAndReplays;
     const Moment now;
     tree.life = analysis_.readiness().check(tree.input);
+    if (supplier_ && supplier_(composition, tree.life.first(), tree.input))
+      tree.life = analysis_.readiness().check(tree.input);
     tree.reads_clock_or_chance = !now.calls().empty();
     if (!tree.has_rendered()) return tree;
     chain_.push_back(&composition);
@@ -82,16 +85,18 @@ class TreeGrower {
 
   const Analysis& analysis_;
   Detail detail_;
+  const Supplier& supplier_;
   std::vector<const workspace::Document*> chain_;  ///< The compositions being rendered, outermost first.
   std::size_t nested_renders_ = 0;
 };
 
 }  // namespace
 
-RenderTree render_tree(const Analysis& analysis, const workspace::Target& target, Detail detail) {
+RenderTree render_tree(const Analysis& analysis, const workspace::Target& target, Detail detail,
+                       const Supplier& supplier) {
   Recording::note(Access::Kind::kRead, target.example->path);
   if (target.composition == nullptr) return {.xr = *target.example, .problem = target.problem};
-  return TreeGrower(analysis, detail).grow(with_plain_names(*target.example), *target.composition, "");
+  return TreeGrower(analysis, detail, supplier).grow(with_plain_names(*target.example), *target.composition, "");
 }
 
 }  // namespace crosscheck::analysis

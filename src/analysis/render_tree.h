@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,11 @@ struct RenderTree {
 /// What only the checks of `validate` need, and takes time.
 enum class Detail { kResources, kCoverageAndReplays };
 
-RenderTree render_tree(const Analysis& analysis, const workspace::Target& target, Detail detail);
+/// Given the first render of an XR, it may add objects to the input. It returns whether to render again.
+using Supplier = std::function<bool(const workspace::Document& composition, const compose::RenderResult& first,
+                                    compose::RenderInput& input)>;
+
+RenderTree render_tree(const Analysis& analysis, const workspace::Target& target, Detail detail,
+                       const Supplier& supplier = {});
 
 }  // namespace crosscheck::analysis

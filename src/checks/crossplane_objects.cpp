@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "checks/inert_definitions.h"
 #include "checks/name_clashes.h"
+#include "checks/unknown_kinds.h"
 #include "doc/object.h"
 #include "schema/crossplane/establish.h"
 #include "workspace/examples.h"
@@ -66,13 +67,11 @@ Work check_crossplane_object(const analysis::Analysis& analysis, const workspace
     verdict.findings[i].message = "not checked, as it holds a variable: " + verdict.findings[i].message;
   }
   if (verdict.outcome == schema::Outcome::kNoSchema) {
-    work.without_schema.emplace_back(doc::api_version_of(object), doc::kind_of(object));
-    if (analysis.options().error_on_missing_schemas)
-      verdict.findings.push_back(schema::missing_schema_finding(object, report::Severity::kError));
-    const bool fails = report::has_failure(verdict.findings);
-    work.add(fails ? report::CriterionId::kSchema : report::CriterionId::kNone, std::move(verdict.findings));
+    add_without_schema(analysis, object, std::move(verdict.findings), work);
     return work;
   }
+  // A provider config is counted among the objects that may lack a schema.
+  if (!schema::is_crossplane_group(doc::group_of(doc::api_version_of(object)))) ++work.with_schema;
   if (schema::Xrd::is_xrd(object))
     report::append(verdict.findings, schema::find_ignored_parts(object, analysis.crossplane().assumed));
   if (verdict.outcome == schema::Outcome::kValid)

@@ -19,6 +19,10 @@ std::string composition_ran(const workspace::Workspace& workspace, const workspa
                      &composition - workspace.compositions.data());
 }
 
+std::string composition_has_example(const workspace::Workspace& workspace, const workspace::Document& composition) {
+  return "example of " + composition_ran(workspace, composition);
+}
+
 std::string branch_taken(const Sources& sources, Origin condition, bool when_true) {
   const Origin place = sources.outermost(condition);
   return fmt::format("branch {}@{} {}", sources.name(place.file), place.offset, when_true);

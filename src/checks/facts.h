@@ -13,6 +13,7 @@ std::string stable_name(const workspace::Workspace& workspace, const std::filesy
 
 std::string module_ran(const workspace::Workspace& workspace, const std::filesystem::path& folder);
 std::string composition_ran(const workspace::Workspace& workspace, const workspace::Document& composition);
+std::string composition_has_example(const workspace::Workspace& workspace, const workspace::Document& composition);
 std::string branch_taken(const Sources& sources, Origin condition, bool when_true);
 inline constexpr const char* kSnapshotNotRendered = "a snapshot was not rendered";
 

@@ -30,6 +30,7 @@ std::string formatted_text(const analysis::Analysis& analysis, const fs::path& p
 
 bool rewrite_if_needed(const analysis::Analysis& analysis, const fs::path& path) {
   const std::string text = analysis.files().read_text(path);
+  if (is_generated(text)) return false;
   std::string formatted;
   try {
     formatted = formatted_text(analysis, path, 0, text);
@@ -72,12 +73,20 @@ report::Findings syntax_findings(const kcl::ast::Module& module) {
 
 }  // namespace
 
+bool is_generated(std::string_view text) {
+  constexpr std::size_t kHeadLength = 400;
+  const std::string head = to_lower_ascii(text.substr(0, kHeadLength));
+  return (head.starts_with('#') || head.starts_with("\"\"\"")) && has_substring(head, "generated") &&
+         has_substring(head, "do not edit");
+}
+
 Work check_format(const analysis::Analysis& analysis, const std::filesystem::path& file, bool fix) {
   Work work;
   try {
     const bool was_rewritten = fix && !analysis.files().is_behind_link(file) && rewrite_if_needed(analysis, file);
     const FileId id = analysis.sources().load(file);
     const std::string_view text = analysis.sources().text(id);
+    if (is_generated(text)) return work;
     const auto module = analysis.engine().parse_cache().parse(id, analysis.kcl_version_for(file.parent_path()));
     if (!module->errors.empty()) {
       work.add_unchecked(report::CriterionId::kFormat, syntax_findings(*module));

@@ -7,6 +7,7 @@
 #include "base/file_system.h"
 #include "base/text.h"
 #include "checks/facts.h"
+#include "checks/format.h"
 #include "kcl/lint/lint.h"
 #include "kcl/program/paths.h"
 #include "kcl/settings.h"
@@ -72,11 +73,14 @@ bool reads_options(const kcl::Program& program) {
   return found;
 }
 
-report::Findings lint_program(const kcl::Program& program) {
+report::Findings lint_program(const kcl::Program& program, const Sources& sources) {
   report::Findings findings;
   for (const kcl::Package& package : program.packages) {
     if (!package.external) report::append(findings, kcl::lint_code(files_of(package)));
   }
+  std::erase_if(findings, [&](const report::Finding& finding) {
+    return finding.origin && is_generated(sources.text(finding.origin.file));
+  });
   return findings;
 }
 
@@ -138,7 +142,8 @@ void run_with(const analysis::Analysis& analysis, const fs::path& folder, const 
     return add_compile_failure(work, report::CriterionId::kRun, std::move(compiled.findings),
                                compiled.dependency_missing);
 
-  if (work.outcomes.empty()) work.add(report::CriterionId::kCode, lint_program(compiled.module->program()));
+  if (work.outcomes.empty())
+    work.add(report::CriterionId::kCode, lint_program(compiled.module->program(), analysis.sources()));
   const kcl::RunResult result = compiled.module->run(settings.run);
   if (!result.error) return work.add(report::CriterionId::kRun);
   if (settings.run.options.empty() && reads_options(compiled.module->program())) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 
 #include "base/file_system.h"
 #include "base/text.h"
@@ -13,6 +14,7 @@
 #include "checks/reconcile/claims.h"
 #include "checks/reconcile/reconcile.h"
 #include "checks/references/references.h"
+#include "checks/rendered_reads.h"
 #include "checks/unknown_kinds.h"
 #include "doc/object.h"
 #include "doc/path.h"
@@ -22,11 +24,6 @@
 
 namespace crosscheck::checks {
 namespace {
-
-const report::Rule kNoExampleRule({.id = "render/no-example",
-                                   .criterion = report::CriterionId::kRender,
-                                   .meaning = "No example renders the composition, so nothing about it was checked.",
-                                   .fix = "Add an example XR."});
 
 void lower_to(report::Severity most, report::Findings& findings) {
   for (report::Finding& finding : findings) finding.severity = std::min(finding.severity, most);
@@ -85,16 +82,30 @@ doc::Value readiness_row(const compose::ResourceReadiness& row) {
                           {"step", row.step}});
 }
 
-// The facts of which compositions and modules ran.
-std::set<std::string> code_run_by(const analysis::Analysis& analysis, const analysis::RenderTree& tree) {
-  if (tree.composition == nullptr) return {};
-  std::set<std::string> facts = {composition_ran(analysis.workspace(), *tree.composition)};
+// Adds the facts of which compositions and modules ran.
+void note_code_run_by(const workspace::Workspace& workspace, const analysis::RenderTree& tree, bool is_example,
+                      Work& work) {
+  if (tree.composition == nullptr) return;
+  const std::string ran = composition_ran(workspace, *tree.composition);
+  work.compositions[ran] |= tree.has_rendered();
+  if (is_example) work.shows.insert(composition_has_example(workspace, *tree.composition));
+  // The failure of a made-up XR may not be reported, so it cannot stand for what the check of the code finds.
+  if (is_example || tree.has_rendered()) work.shows.insert(ran);
   for (const compose::StepReport& step : tree.life.first().steps) {
-    if (step.unchecked.empty() && !step.kcl_module.empty())
-      facts.insert(module_ran(analysis.workspace(), step.kcl_module));
+    if (step.unchecked.empty() && !step.kcl_module.empty() && (is_example || tree.has_rendered()))
+      work.shows.insert(module_ran(workspace, step.kcl_module));
   }
-  for (const analysis::RenderTree& inner : tree.nested) facts.merge(code_run_by(analysis, inner));
-  return facts;
+  for (const analysis::RenderTree& inner : tree.nested) note_code_run_by(workspace, inner, is_example, work);
+}
+
+void add_unchecked_steps(const analysis::RenderTree& tree, std::vector<Unseen>& unseen) {
+  if (tree.composition == nullptr) return;
+  for (const compose::StepReport& step : tree.life.first().steps) {
+    if (!step.unchecked.empty())
+      unseen.push_back(
+          {.step = step.name, .composition = doc::name_of(tree.composition->value), .origin = step.origin});
+  }
+  for (const analysis::RenderTree& inner : tree.nested) add_unchecked_steps(inner, unseen);
 }
 
 class TargetChecker {
@@ -102,14 +113,14 @@ class TargetChecker {
   TargetChecker(const analysis::Analysis& analysis, const workspace::Document& example)
       : analysis_(analysis), example_(example) {}
 
-  Work check(const analysis::RenderTree& tree) && {
+  Work check(const analysis::RenderTree& tree, bool is_example) && {
     work_.target = {.example = display_path(example_.path)};
     work_.target->extra.set("object", report::ObjectRef::of(example_.value).label());
     if (tree.composition != nullptr) work_.target->composition = doc::name_of(tree.composition->value);
     const World world(tree);
-    work_.shows = code_run_by(analysis_, tree);
+    note_code_run_by(analysis_.workspace(), tree, is_example, work_);
     work_.shows.merge(objects_composed_in(world));
-    check_schema(example_.value, {}, true);
+    if (is_example) check_schema(example_.value, {}, true);
     check_tree(tree);
     for (Outcome& outcome : check_references(analysis_, world)) work_.outcomes.push_back(std::move(outcome));
     work_.claims = claims_of(analysis_, tree, world);
@@ -125,10 +136,11 @@ class TargetChecker {
 
  private:
   void add_unrendered(report::Finding why) {
+    const std::vector<Unseen> unseen = {{.origin = why.origin}};
     work_.outcomes.push_back(
         {report::CriterionId::kRender, why.severity == report::Severity::kError, {std::move(why)}});
     for (const report::CriterionId skipped : {report::CriterionId::kDuplicates, report::CriterionId::kPolicy})
-      work_.add_unchecked(skipped);
+      work_.outcomes.push_back({.criterion = skipped, .checked = false, .unseen = unseen});
   }
 
   /// `late_in` is given for a resource that waited for others.
@@ -145,17 +157,9 @@ class TargetChecker {
       std::erase_if(verdict.findings, [](const report::Finding& finding) { return finding.is(schema::kScopeRule); });
     excuse_variables({object}, verdict.findings);
     if (!is_final) lower_to(report::Severity::kWarning, verdict.findings);
-    if (verdict.outcome == schema::Outcome::kNoSchema) {
-      work_.without_schema.emplace_back(doc::api_version_of(object), doc::kind_of(object));
-      report::append(verdict.findings, doubt_type_of(analysis_, object));
-      if (analysis_.options().error_on_missing_schemas)
-        verdict.findings.push_back(schema::missing_schema_finding(object, report::Severity::kError));
-      if (verdict.findings.empty()) return;
-      // With no failure it is not a pass either.
-      const bool fails = report::has_failure(verdict.findings);
-      work_.add(fails ? report::CriterionId::kSchema : report::CriterionId::kNone, std::move(verdict.findings));
-      return;
-    }
+    if (verdict.outcome == schema::Outcome::kNoSchema)
+      return add_without_schema(analysis_, object, std::move(verdict.findings), work_);
+    ++work_.with_schema;
     work_.outcomes.push_back({report::CriterionId::kSchema, is_final && verdict.outcome != schema::Outcome::kUnchecked,
                               std::move(verdict.findings)});
   }
@@ -168,7 +172,9 @@ class TargetChecker {
     // A fatal duplicate is filed under its own criterion, but the example did not render either.
     outcomes.push_back({.criterion = CriterionId::kRender,
                         .checked = tree.has_rendered(),
-                        .failed = first.status == compose::RenderStatus::kFailed});
+                        .failed = first.status == compose::RenderStatus::kFailed,
+                        .rests_on_input = first.status == compose::RenderStatus::kFailed &&
+                                          !fails_whatever_the_input(analysis_, tree)});
     outcomes.push_back({CriterionId::kDuplicates, tree.has_rendered()});
     report::Findings findings = first.findings;
     report::append(findings, compose::unchecked_findings(first, report::Severity::kWarning));
@@ -239,9 +245,24 @@ class TargetChecker {
     work_.add(report::CriterionId::kPolicy, std::move(findings));
   }
 
+  void name_what_is_unseen(const analysis::RenderTree& tree, std::size_t first_outcome) {
+    const std::string& composition = doc::name_of(tree.composition->value);
+    for (Outcome& outcome : std::span(work_.outcomes).subspan(first_outcome)) {
+      if (outcome.checked) continue;
+      for (Unseen& unseen : outcome.unseen) unseen.composition = composition;
+      if (!outcome.unseen.empty()) continue;
+      if (tree.has_rendered()) {
+        for (const report::Finding& finding : outcome.findings)
+          outcome.unseen.push_back({.composition = composition, .origin = finding.origin});
+      }
+      if (outcome.unseen.empty()) outcome.unseen = unseen_in(tree);
+    }
+  }
+
   void check_tree(const analysis::RenderTree& tree) {
     if (tree.problem) return add_unrendered(*tree.problem);
     chain_.push_back(tree.composition);
+    const std::size_t first_outcome = work_.outcomes.size();
     const compose::RenderResult& first = tree.life.first();
     const bool reads_environment =
         std::any_of(first.steps.begin(), first.steps.end(),
@@ -257,6 +278,7 @@ class TargetChecker {
       check_resources(first);
     }
     check_late_resources(tree.life);
+    name_what_is_unseen(tree, first_outcome);
     for (const analysis::RenderTree& inner : tree.nested) check_tree(inner);
     chain_.pop_back();
   }
@@ -269,27 +291,29 @@ class TargetChecker {
 
 }  // namespace
 
-Work check_renders(const analysis::Analysis& analysis, const workspace::Document& example,
-                   const analysis::RenderTree& tree) {
-  return TargetChecker(analysis, example).check(tree);
+CheckedRender check_render(const analysis::Analysis& analysis, const ReadIndex& reads,
+                           const workspace::Document* example, analysis::RenderTree tree) {
+  Work renders = TargetChecker(analysis, example != nullptr ? *example : tree.xr).check(tree, example != nullptr);
+  Work read = check_rendered_reads(analysis, reads, tree);
+  return {std::move(tree), std::move(renders), std::move(read)};
 }
 
-Work report_missing_example(const analysis::Analysis& analysis, const workspace::Document& composition) {
-  Recording::note(Access::Kind::kRead, composition.path);
-  const std::string& name = doc::name_of(composition.value);
-  const doc::Value& type = composition.value["spec"]["compositeTypeRef"];
-  Work work{.target = report::Target{.composition = name},
-            .unless = composition_ran(analysis.workspace(), composition)};
-  work.add_unchecked(
-      report::CriterionId::kRender,
-      {{.rules = {kNoExampleRule},
-        .severity = report::Severity::kWarning,
-        .message = fmt::format("no example renders the composition `{}`, so it is not checked", name),
-        .origin = composition.value["metadata"]["name"].place(),
-        .fix = fmt::format("add a {} {} that selects it", doc::api_version_of(type), doc::kind_of(type))}});
-  for (const report::CriterionId skipped : {report::CriterionId::kDuplicates, report::CriterionId::kPolicy})
-    work.add_unchecked(skipped);
-  return work;
+bool fails_whatever_the_input(const analysis::Analysis& analysis, const analysis::RenderTree& tree) {
+  if (tree.composition == nullptr || tree.life.first().status != compose::RenderStatus::kFailed) return false;
+  const std::vector<compose::StepReport>& steps = tree.life.first().steps;
+  const compose::BoundComposition& bound = analysis.steps_of(*tree.composition);
+  if (steps.empty() || steps.size() > bound.size()) return false;
+  return bound[steps.size() - 1].fault.has_value() ||
+         (steps.back().builtin == &compose::kKcl && !steps.back().kcl_program);
+}
+
+std::vector<Unseen> unseen_in(const analysis::RenderTree& tree) {
+  std::vector<Unseen> unseen;
+  add_unchecked_steps(tree, unseen);
+  if (!unseen.empty()) return unseen;
+  if (tree.composition == nullptr) return {{.origin = tree.xr.value.place()}};
+  const doc::Value& name = tree.composition->value["metadata"]["name"];
+  return {{.composition = name.str(), .origin = name.place()}};
 }
 
 }  // namespace crosscheck::checks

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 #include "checks/facts.h"
+#include "checks/renders.h"
 #include "doc/json.h"
 #include "doc/load.h"
 #include "doc/merge.h"
@@ -36,16 +37,6 @@ const report::Rule kStaleSnapshotRule({.id = "snapshot/stale",
 
 constexpr std::string_view kSnapshotSuffix = ".snapshot.yaml";
 constexpr const char* kUpdateHint = "if that is meant, run again with --update-snapshots";
-
-std::string as_file_name(std::string name) {
-  constexpr std::size_t kLongestName = 200;
-  const auto is_unsafe = [](char c) {
-    return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9') && c != '.' && c != '-';
-  };
-  name = to_lower_ascii(name.substr(0, kLongestName));
-  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
-  return name;
-}
 
 // A folder for each example file, and in it a file for each XR and composition.
 std::vector<fs::path> snapshot_files(const std::vector<workspace::Target>& targets, const fs::path& root,
@@ -169,6 +160,16 @@ report::Findings check_snapshot(const analysis::Analysis& analysis, const analys
 
 }  // namespace
 
+std::string as_file_name(std::string name) {
+  constexpr std::size_t kLongestName = 200;
+  const auto is_unsafe = [](char c) {
+    return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9') && c != '.' && c != '-';
+  };
+  name = to_lower_ascii(name.substr(0, kLongestName));
+  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+  return name;
+}
+
 Snapshots::Snapshots(const analysis::Analysis& analysis, const std::vector<workspace::Target>& targets,
                      SnapshotOptions options)
     : analysis_(analysis), options_(std::move(options)) {
@@ -182,6 +183,7 @@ Work Snapshots::check(std::size_t target, const analysis::RenderTree& tree) cons
   // The render's own check says why. The snapshot is kept for when it renders again.
   if (composed.problem) {
     work.add_unchecked(report::CriterionId::kSnapshots);
+    work.outcomes.back().unseen = unseen_in(tree);
     work.shows = {kSnapshotNotRendered};
     return work;
   }

@@ -15,6 +15,9 @@ struct SnapshotOptions {
   bool is_complete = false;
 };
 
+/// A name that is safe as part of a file's, on any system.
+std::string as_file_name(std::string name);
+
 /// The snapshots of `targets`.
 class Snapshots {
  public:

@@ -22,8 +22,7 @@ const report::Rule kMisspeltRuleKindRule({.id = "schema/unknown-rule-kind",
                                           .meaning = "A custom rule's `kinds` misspells a kind, so it matches nothing.",
                                           .fix = "Correct the kind, whose case matters."});
 
-}  // namespace
-
+// A warning if the CRDs at hand have its group without its kind, or its kind in a group that is nearly the same.
 report::Findings doubt_type_of(const analysis::Analysis& analysis, const doc::Value& object) {
   const std::string_view group = doc::group_of(doc::api_version_of(object));
   const std::string& kind = doc::kind_of(object);
@@ -50,6 +49,37 @@ report::Findings doubt_type_of(const analysis::Analysis& analysis, const doc::Va
     return {};
   }
   return {finding};
+}
+
+schema::SchemaGap gap_of(const analysis::Analysis& analysis, const doc::Value& object) {
+  const std::string_view group = doc::group_of(doc::api_version_of(object));
+  if (analysis.workspace().index.compositions_of(group, doc::kind_of(object)).empty())
+    return analysis.catalog().gap_for(doc::api_version_of(object), doc::kind_of(object));
+  return {std::string(group), "the repository has a composition for it, but no XRD",
+          "add the XRD, or name its folder under `schemas` in crosscheck.yaml"};
+}
+
+}  // namespace
+
+void add_without_schema(const analysis::Analysis& analysis, const doc::Value& object, report::Findings findings,
+                        Work& work) {
+  work.without_schema.emplace_back(doc::api_version_of(object), doc::kind_of(object));
+  report::append(findings, doubt_type_of(analysis, object));
+  if (analysis.options().error_on_missing_schemas) {
+    findings.push_back(schema::missing_schema_finding(object, report::Severity::kError));
+  } else {
+    const schema::SchemaGap gap = gap_of(analysis, object);
+    findings.push_back({.rules = {schema::kMissingSchemaRule},
+                        .severity = report::Severity::kWarning,
+                        .message = fmt::format("no schema for {}: {}", gap.source, gap.cause),
+                        .origin = object["apiVersion"].place() ? object["apiVersion"].place() : object.place(),
+                        .fix = gap.remedy,
+                        .object = report::ObjectRef::of(object)});
+  }
+  const Unseen unseen{.kind = fmt::format("{}/{}", doc::group_of(doc::api_version_of(object)), doc::kind_of(object)),
+                      .origin = findings.back().origin};
+  work.add_unchecked(report::CriterionId::kSchema, std::move(findings));
+  work.outcomes.back().unseen = {unseen};
 }
 
 report::Findings find_misspelt_rule_kinds(const analysis::Analysis& analysis) {

@@ -12,6 +12,15 @@
 
 namespace crosscheck::checks {
 
+/// Something that was not checked, by the names under which a team can accept that.
+struct Unseen {
+  std::string kind;  ///< `GROUP/Kind`, for an object with no schema.
+  std::string step;
+  std::string composition;
+  /// That of the finding which reports it.
+  Origin origin;
+};
+
 /// One check of one thing: a file, a module, an object or a render. Whether it failed is known only
 /// after waivers.
 struct Outcome {
@@ -24,6 +33,12 @@ struct Outcome {
   bool failed = false;
   /// It counts as a pass if any job shows this fact.
   std::string passes_if;
+  /// If it is not checked: for want of what. With none, its findings' places say.
+  std::vector<Unseen> unseen;
+  /// It is not checked, and crosscheck.yaml accepts that.
+  bool is_accepted = false;
+  /// Its errors may be only the result of an XR that the cluster would have refused.
+  bool rests_on_input = false;
 };
 
 /// An XR's hold on an object that it composes by name. It is a fault only if another XR, in any job, has one too.
@@ -42,8 +57,12 @@ struct Work {
   /// The row for an example. Its score is that of the first policy outcome.
   std::optional<report::Target> target;
   std::set<kcl::Version> kcl_versions;
-  /// The API version and the kind of each object that has no schema.
+  /// The API version and the kind of each object that has no schema. See `add_without_schema`.
   std::vector<std::pair<std::string, std::string>> without_schema;
+  /// How many examples and composed or built objects had one.
+  std::size_t with_schema = 0;
+  /// For each composition that it tried, by its fact, whether it rendered.
+  std::map<std::string, bool> compositions;
   /// How many of its example's resources become ready in each way.
   std::map<std::string, int> ways_to_ready;
   std::vector<Claim> claims;

@@ -34,6 +34,7 @@ class ValidateCommand : public Command {
     options.add("--fix", &run_.fix, "Rewrite the KCL files that are not formatted");
     options.add("--snapshots", &snapshots_, "Compare each render with its snapshot in this folder");
     options.add("--update-snapshots", &run_.update_snapshots, "Rewrite the snapshots instead");
+    options.add("--save-examples", &save_examples_, "Write the XRs that are made up into this folder");
     options.add("--changed-since", &run_.changed_since,
                 "Report only what the changes since this git revision can affect");
     options.add("--watch", &watch_, "Check again whenever a file is saved");
@@ -44,6 +45,7 @@ class ValidateCommand : public Command {
 
   int run(Sources& sources) override {
     run_.snapshots = snapshots_;
+    run_.save_examples = save_examples_;
     if (!shard_.empty())
       run_.shard = {Shard::parse(shard_), std::string(library_version()), deciding_options(declared_)};
     if (watch_ && run_.shard) throw Error("--shard cannot be used with --watch", {}, "run that unsharded");
@@ -80,6 +82,7 @@ class ValidateCommand : public Command {
   ReportOptions report_;
   validate::Run run_;
   std::string snapshots_;
+  std::string save_examples_;
   std::string shard_;
   Options declared_;
   bool watch_ = false;

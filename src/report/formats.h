@@ -21,4 +21,13 @@ std::string count_findings(const Findings& findings);
 /// `1 Deployment, 2 Service`.
 std::string describe_kinds(const Target& target);
 
+/// Its example's file, or why it has none.
+std::string example_label(const Target& target);
+
+/// `Rendered 11 of 12 compositions; 60 of 63 objects have a schema.`
+std::string describe_checked(const Checked& checked);
+
+/// `a, b, c and 4 more`.
+std::string first_few(const std::vector<std::string>& items);
+
 }  // namespace crosscheck::report

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "report/causes.h"
 #include "report/formats.h"
 
 namespace crosscheck::report {
@@ -18,7 +19,9 @@ std::string command_property(std::string_view text) {
 
 std::string write_github(const Report& report, const Sources& sources, const TextStyle& /*style*/) {
   std::string text;
-  for (const Finding& finding : report.findings) {
+  // GitHub shows only the first ten of each severity.
+  for (const Finding* first : by_urgency(report.findings)) {
+    const Finding& finding = *first;
     const bool is_notice = finding.waived || finding.severity == Severity::kNote;
     text += fmt::format("::{} ", is_notice ? "notice" : severity_name(finding.severity));
     if (finding.origin) {

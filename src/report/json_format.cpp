@@ -53,6 +53,7 @@ Value target_row(const Target& target) {
                           {"status", status_name(target.status)},
                           {"kinds", kinds},
                           {"score", score_value(target.score)}});
+  if (target.is_made_up) row.set("madeUp", true);
   add_extra(row, target.extra);
   return row;
 }
@@ -72,6 +73,12 @@ std::string write_json(const Report& report, const Sources& sources, const TextS
   }
   for (const Target& target : report.targets) root.edit("targets").push_back(target_row(target));
   for (const Finding& finding : report.findings) root.edit("findings").push_back(finding_row(finding, sources));
+  if (const std::optional<Checked>& checked = report.checked) {
+    root.set("checked", Value::map({{"compositions", checked->compositions},
+                                    {"compositionsRendered", checked->compositions_rendered},
+                                    {"objects", checked->objects},
+                                    {"objectsWithSchema", checked->objects_with_schema}}));
+  }
   add_extra(root, report.extra);
   return doc::to_json(root, {.indent = 2}) + '\n';
 }

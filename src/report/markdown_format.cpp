@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "report/causes.h"
 #include "report/formats.h"
 
 namespace crosscheck::report {
@@ -26,6 +27,7 @@ std::string markdown_findings(const std::vector<const Finding*>& findings, const
 std::string write_markdown(const Report& report, const Sources& sources, const TextStyle& /*style*/) {
   std::string text =
       fmt::format("## crosscheck: {}\n\n{}\n", report.ok ? "pass" : "fail", count_findings(report.findings));
+  if (report.checked) text += '\n' + describe_checked(*report.checked) + '\n';
   if (!report.criteria.empty()) text += "\n| Criterion | Status | Detail |\n|---|---|---|\n";
   for (const Criterion& criterion : report.criteria) {
     text += markdown_row({criterion.id, std::string(status_name(criterion.status)), criterion.summary});
@@ -33,14 +35,15 @@ std::string write_markdown(const Report& report, const Sources& sources, const T
   if (!report.targets.empty())
     text += "\n| Example | Composition | Status | Resources | Score |\n|---|---|---|---|---|\n";
   for (const Target& target : report.targets) {
-    text += markdown_row({target.example, target.composition, std::string(status_name(target.status)),
+    text += markdown_row({example_label(target), target.composition, std::string(status_name(target.status)),
                           describe_kinds(target), target.score ? std::to_string(*target.score) : ""});
   }
   for (const std::string& remark : report.remarks) text += '\n' + escape_markdown(remark) + '\n';
 
   std::vector<const Finding*> errors;
   std::vector<const Finding*> others;
-  for (const Finding& finding : report.findings) (is_failure(finding) ? errors : others).push_back(&finding);
+  for (const Finding* finding : by_urgency(report.findings))
+    (is_failure(*finding) ? errors : others).push_back(finding);
   if (!errors.empty()) text += "\n### Errors\n\n" + markdown_findings(errors, sources);
   for (const Finding* error : errors) {
     if (!error->detail.empty()) text += '\n' + markdown_block("diff", error->detail);

@@ -19,7 +19,8 @@ std::string_view status_name(Status status);
 struct Criterion {
   std::string id;
   Status status = Status::kPass;
-  std::string summary;  ///< A few words for the table: what was checked, or why it was not.
+  std::string summary;   ///< A few words for the table: what was checked, or why it was not.
+  bool is_idle = false;  ///< There was nothing to look at.
 };
 
 /// One example and its render.
@@ -30,6 +31,15 @@ struct Target {
   std::map<std::string, int> kinds;
   std::optional<int> score;
   doc::Value extra;  ///< More fields for its JSON row.
+  bool is_made_up = false;
+};
+
+/// How much of a repository a run looked at. The objects are examples, provider configs, and what is composed or built.
+struct Checked {
+  std::size_t compositions = 0;
+  std::size_t compositions_rendered = 0;
+  std::size_t objects = 0;
+  std::size_t objects_with_schema = 0;
 };
 
 /// The result of `validate`, `lint`, `schema check` or `explore`.
@@ -41,6 +51,7 @@ struct Report {
   Findings findings;
   std::vector<std::string> remarks;  ///< Lines about the run as a whole, shown under the table.
   doc::Value extra;                  ///< More top-level fields for the JSON form.
+  std::optional<Checked> checked;
 };
 
 /// What makes a run fail, besides a failed criterion.

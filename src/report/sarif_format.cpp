@@ -38,7 +38,7 @@ Value sarif_result(const Finding& finding, const Sources& sources) {
                              {"level", severity_name(finding.severity)},
                              {"message", sarif_message(full_message(finding))},
                              {"properties", Value::map({{"rules", Value::list_of(finding.rule_names())}})}});
-  if (finding.origin) result.edit("locations").push_back(sarif_location(finding.origin, sources));
+  result.edit("locations").push_back(sarif_location(finding.origin, sources));
   for (const Related& related : finding.related) {
     if (!related.origin) continue;
     Value location = sarif_location(related.origin, sources);
@@ -46,10 +46,15 @@ Value sarif_result(const Finding& finding, const Sources& sources) {
     location.set("message", sarif_message(related.message));
     result.edit("relatedLocations").push_back(std::move(location));
   }
-  if (finding.waived) {
-    result.edit("suppressions").push_back(Value::map({{"kind", "external"}, {"justification", finding.waiver_reason}}));
-  }
   return result;
+}
+
+Value sarif_rule(const std::string& id) {
+  Value rule = Value::map({{"id", id},
+                           {"shortDescription", sarif_message(id)},
+                           {"help", sarif_message(fmt::format("Run `crosscheck explain {}`.", id))}});
+  if (const Rule* own = Rule::find(id)) rule.set("fullDescription", sarif_message(own->page().meaning));
+  return rule;
 }
 
 Value sarif_invocation(const Report& report) {
@@ -60,6 +65,13 @@ Value sarif_invocation(const Report& report) {
     invocation.edit("toolExecutionNotifications")
         .push_back(Value::map({{"level", "warning"}, {"message", sarif_message(text)}}));
   }
+  // GitHub rejects a whole file for one result with no location.
+  for (const Finding& finding : report.findings) {
+    if (finding.waived || finding.origin) continue;
+    invocation.edit("toolExecutionNotifications")
+        .push_back(Value::map(
+            {{"level", severity_name(finding.severity)}, {"message", sarif_message(full_message(finding))}}));
+  }
   return invocation;
 }
 
@@ -67,13 +79,13 @@ std::string write_sarif(const Report& report, const Sources& sources, const Text
   Value results = Value::list();
   std::set<std::string> rule_ids;
   for (const Finding& finding : report.findings) {
+    // GitHub would open an alert for a suppressed result too.
+    if (finding.waived || !finding.origin) continue;
     results.push_back(sarif_result(finding, sources));
     rule_ids.insert(finding.rule().text());
   }
   Value rules = Value::list();
-  for (const std::string& id : rule_ids) {
-    rules.push_back(Value::map({{"id", id}, {"help", sarif_message(fmt::format("Run `crosscheck explain {}`.", id))}}));
-  }
+  for (const std::string& id : rule_ids) rules.push_back(sarif_rule(id));
   const Value run =
       Value::map({{"tool", Value::map({{"driver", Value::map({{"name", "crosscheck"}, {"rules", rules}})}})},
                   {"invocations", Value::list({sarif_invocation(report)})},

@@ -1,11 +1,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
+#include <span>
+#include <utility>
 
 #include "base/text.h"
 #include "base/unicode.h"
 #include "report/baseline.h"
+#include "report/causes.h"
 #include "report/formats.h"
 #include "report/masker.h"
 
@@ -19,14 +21,13 @@ constexpr std::string_view kGreen = "1;32";
 constexpr std::string_view kYellow = "1;33";
 constexpr std::string_view kBlue = "1;34";
 
-/// The findings that say the same thing about one source line, for different objects.
-using Fault = std::vector<const Finding*>;
-
-std::string first_few(const std::vector<std::string>& items) {
-  constexpr std::size_t kShown = 3;
-  if (items.size() <= kShown + 1) return join(items, ", ");
-  return fmt::format("{} and {} more", join({items.begin(), items.begin() + kShown}, ", "), items.size() - kShown);
-}
+// What the default report may take. The criteria and the remarks fit in the rest of 200 lines.
+constexpr std::size_t kLinesForErrorsInFull = 80;
+constexpr std::size_t kLinesForErrors = 110;
+constexpr std::size_t kLinesForFindings = 140;
+constexpr std::size_t kMostBlockLines = 20;
+constexpr std::size_t kMostRelated = 6;
+constexpr std::size_t kMostTargets = 20;
 
 // Users' text cannot start a line, where a CI runner would take it for a command.
 std::string one_line(std::string_view text) { return replace_all(printable(text), "\n", "\\n"); }
@@ -37,8 +38,8 @@ class TextWriter {
 
   std::string take() { return std::move(text_); }
 
-  void write_in_full(const Fault& fault) {
-    const Finding& finding = *fault.front();
+  void write_in_full(const Cause& cause) {
+    const Finding& finding = *cause.front();
     const std::size_t first_break = std::min(finding.message.find('\n'), finding.message.size());
     const std::string_view message = finding.message;
     text_ += fmt::format("{}: {}{}\n", label_of(finding), paint(kBold, printable(message.substr(0, first_break))),
@@ -49,60 +50,78 @@ class TextWriter {
     if (finding.excerpt && finding.detail.empty())
       write_excerpt(*finding.excerpt, sources_.locate(finding.origin).line);
     write_block(finding.detail);
-    write_remark("in", subject_of(fault));
-    for (const Related& related : finding.related) {
+    write_remark("in", subject_of(cause));
+    for (const Related& related : std::span(finding.related).first(at_most(kMostRelated, finding.related.size()))) {
       const std::string place = sources_.describe(related.origin);
       write_remark("see", place.empty() ? related.message : fmt::format("{}: {}", place, related.message));
     }
+    write_remark("also", one_line(other_places(cause)));
     write_remark("fix", finding.fix);
     write_remark("waived", finding.waiver_reason);
   }
 
-  void write_briefly(const Fault& fault) {
-    const Finding& finding = *fault.front();
+  void write_briefly(const Cause& cause) {
+    const Finding& finding = *cause.front();
     const std::string place = one_line(sources_.describe(finding.origin));
-    const std::string objects = one_line(objects_of(fault));
+    const std::string objects = one_line(objects_of(cause));
     text_ += fmt::format("{}: {}{}{}{}\n", label_of(finding), place.empty() ? "" : place + ": ",
                          objects.empty() ? "" : objects + ": ", one_line(finding.message), rules_of(finding));
+    if (!finding.related.empty() && !finding.related.back().origin)
+      write_remark("see", one_line(finding.related.back().message));
+    write_remark("also", one_line(other_places(cause)));
     write_remark(finding.waived ? "reason" : "fix", finding.waived ? finding.waiver_reason : finding.fix);
   }
 
-  // The least urgent come first, so that errors end up beside the verdict.
   void write_findings(const Findings& findings) {
-    std::vector<Fault> faults = group_into_faults(findings);
-    const auto urgency = [](const Fault& fault) {
-      return fault[0]->waived ? -1 : static_cast<int>(fault[0]->severity);
-    };
-    std::stable_sort(faults.begin(), faults.end(),
-                     [&](const Fault& a, const Fault& b) { return urgency(a) < urgency(b); });
-    for (const Fault& fault : faults) {
-      if (fault[0]->waiver_reason == kBaselineReason && !style_.verbose) continue;
-      if (is_failure(*fault[0]) || style_.verbose) {
+    Findings left_out;
+    bool follows_full_entry = false;
+    for (const Cause& cause : group_by_cause(findings, sources_, !style_.verbose)) {
+      if (cause[0]->waiver_reason == kBaselineReason && !style_.verbose) continue;
+      const bool is_error = is_failure(*cause[0]);
+      if (style_.verbose || (is_error && lines() < kLinesForErrorsInFull)) {
         start_section();
-        write_in_full(fault);
+        write_in_full(cause);
+        follows_full_entry = true;
+      } else if (lines() < (is_error ? kLinesForErrors : kLinesForFindings)) {
+        if (std::exchange(follows_full_entry, false)) start_section();
+        write_briefly(cause);
       } else {
-        write_briefly(fault);
+        left_out.push_back({.severity = cause[0]->severity, .waived = cause[0]->waived});
+        left_out.resize(left_out.size() + cause.size() - 1, left_out.back());
       }
     }
+    if (left_out.empty()) return;
+    start_section();
+    text_ += fmt::format("{} not shown ({}): `--verbose` shows all.\n",
+                         count_of(left_out.size(), "more finding is", "more findings are"), count_findings(left_out));
   }
 
-  void write_targets(const std::vector<Target>& targets) {
+  void write_targets(std::vector<Target> targets) {
+    const std::size_t count = targets.size();
+    if (count > kMostTargets && !style_.verbose) {
+      std::stable_sort(targets.begin(), targets.end(),
+                       [](const Target& a, const Target& b) { return a.status > b.status; });
+      targets.resize(kMostTargets);
+    }
     std::vector<std::vector<std::string>> rows;
     for (const Target& target : targets) {
       std::size_t resources = 0;
-      for (const auto& [kind, count] : target.kinds) resources += count;
-      rows.push_back({std::string(status_name(target.status)), target.example.empty() ? "(no example)" : target.example,
-                      target.composition, resources == 0 ? "" : count_of(resources, "resource"),
+      for (const auto& [kind, number] : target.kinds) resources += number;
+      rows.push_back({std::string(status_name(target.status)), example_label(target), target.composition,
+                      resources == 0 ? "" : count_of(resources, "resource"),
                       target.score ? fmt::format("score {}", *target.score) : ""});
     }
     write_table(rows);
+    if (count > targets.size())
+      text_ += fmt::format("  and {} more, none worse: `--verbose` shows all.\n", count - targets.size());
   }
 
   void write_criteria(const std::vector<Criterion>& criteria) {
     std::vector<std::vector<std::string>> rows;
     rows.reserve(criteria.size());
     for (const Criterion& criterion : criteria) {
-      rows.push_back({std::string(status_name(criterion.status)), criterion.id, criterion.summary});
+      if (!criterion.is_idle)
+        rows.push_back({std::string(status_name(criterion.status)), criterion.id, criterion.summary});
     }
     write_table(rows);
   }
@@ -113,9 +132,10 @@ class TextWriter {
     const auto unchecked =
         std::count_if(report.criteria.begin(), report.criteria.end(),
                       [](const Criterion& criterion) { return criterion.status == Status::kUnchecked; });
-    text_ += fmt::format("{}: {}{}\n", report.ok ? paint(kGreen, "PASS") : paint(kRed, "FAIL"),
+    text_ += fmt::format("{}: {}{}{}\n", report.ok ? paint(kGreen, "PASS") : paint(kRed, "FAIL"),
                          count_findings(report.findings),
-                         unchecked == 0 ? "" : ", " + count_of(unchecked, "criterion", "criteria") + " unchecked");
+                         unchecked == 0 ? "" : ", " + count_of(unchecked, "criterion", "criteria") + " unchecked",
+                         report.checked ? ". " + describe_checked(*report.checked) : "");
   }
 
  private:
@@ -133,41 +153,51 @@ class TextWriter {
     return finding.rules.empty() ? "" : ' ' + paint(kDim, '[' + one_line(join(finding.rule_names(), ", ")) + ']');
   }
 
-  static std::string objects_of(const Fault& fault) {
+  static std::string objects_of(const Cause& cause) {
     std::vector<std::string> labels;
-    for (const Finding* finding : fault) {
-      if (finding->object) labels.push_back(finding->object->label());
+    for (const Finding* finding : cause) {
+      if (finding->object && finding->origin == cause[0]->origin) labels.push_back(finding->object->label());
     }
     labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
     return first_few(labels);
   }
 
-  std::string subject_of(const Fault& fault) const {
-    std::vector<std::string> parts = {objects_of(fault)};
-    if (!has_substring(fault[0]->message, fault[0]->path)) parts.push_back(fault[0]->path);
+  std::string subject_of(const Cause& cause) const {
+    std::vector<std::string> parts = {objects_of(cause)};
+    if (!has_substring(cause[0]->message, cause[0]->path)) parts.push_back(cause[0]->path);
     std::vector<std::string> examples;
-    for (const Finding* finding : fault)
-      examples.insert(examples.end(), finding->examples.begin(), finding->examples.end());
+    for (const Finding* finding : cause) {
+      if (finding->origin == cause[0]->origin)
+        examples.insert(examples.end(), finding->examples.begin(), finding->examples.end());
+    }
     std::sort(examples.begin(), examples.end());
     examples.erase(std::unique(examples.begin(), examples.end()), examples.end());
-    std::erase(examples, sources_.locate(fault[0]->origin).path);
+    std::erase(examples, sources_.locate(cause[0]->origin).path);
     if (!examples.empty()) parts.push_back("the render of " + first_few(examples));
     std::erase(parts, "");
     return join(parts, ", ");
   }
 
-  std::vector<Fault> group_into_faults(const Findings& findings) const {
-    std::vector<Fault> faults;
-    std::unordered_map<std::string, std::size_t> positions;
-    for (const Finding& finding : findings) {
-      const Origin origin = sources_.outermost(finding.origin);
-      const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}", origin.file, origin.offset,
-                                          join(finding.rule_names(), ","), finding.waiver_reason, finding.message);
-      const auto [position, is_new] = positions.try_emplace(key, faults.size());
-      if (is_new) faults.emplace_back();
-      faults[position->second].push_back(&finding);
+  // The places of a cause after its first.
+  std::string other_places(const Cause& cause) const {
+    std::vector<std::string> places;
+    Origin last = sources_.outermost(cause[0]->origin);
+    for (const Finding* finding : cause) {
+      const Origin origin = sources_.outermost(finding->origin);
+      if (origin != std::exchange(last, origin)) places.push_back(sources_.describe(origin));
     }
-    return faults;
+    return places.empty() ? "" : fmt::format("{} more like it: {}", places.size(), first_few(places));
+  }
+
+  std::size_t lines() {
+    lines_ +=
+        static_cast<std::size_t>(std::count(text_.begin() + static_cast<std::ptrdiff_t>(counted_), text_.end(), '\n'));
+    counted_ = text_.size();
+    return lines_;
+  }
+
+  std::size_t at_most(std::size_t limit, std::size_t count) const {
+    return style_.verbose ? count : std::min(limit, count);
   }
 
   void start_section() {
@@ -183,8 +213,13 @@ class TextWriter {
   }
 
   void write_block(std::string_view block) {
-    for (const std::string_view line : split_lines(block))
+    const std::vector<std::string_view> lines = split_lines(block);
+    const std::size_t shown = at_most(kMostBlockLines, lines.size());
+    for (const std::string_view line : std::span(lines).first(shown))
       text_ += fmt::format("   {} {}\n", paint(kBlue, "|"), printable(line));
+    if (shown < lines.size())
+      text_ += fmt::format("   {} ... {} with `--verbose`\n", paint(kBlue, "|"),
+                           count_of(lines.size() - shown, "more line"));
   }
 
   // Long lines are cut to a window around the column.
@@ -235,6 +270,8 @@ class TextWriter {
   const Sources& sources_;
   TextStyle style_;
   std::string text_;
+  std::size_t lines_ = 0;
+  std::size_t counted_ = 0;  ///< How much of the text `lines_` covers.
 };
 
 std::string write_text(const Report& report, const Sources& sources, const TextStyle& style) {
@@ -250,7 +287,7 @@ std::string write_text(const Report& report, const Sources& sources, const TextS
 
 std::string write_finding(Finding finding, const Sources& sources, const TextStyle& style) {
   Masker(sources).mask(finding);
-  TextWriter writer(sources, style);
+  TextWriter writer(sources, {.color = style.color, .verbose = true});
   writer.write_in_full({&finding});
   return writer.take();
 }

@@ -82,6 +82,23 @@ std::string count_findings(const Findings& findings) {
   return waived == 0 ? text : fmt::format("{}, {} waived", text, waived);
 }
 
+std::string first_few(const std::vector<std::string>& items) {
+  constexpr std::size_t kShown = 3;
+  if (items.size() <= kShown + 1) return join(items, ", ");
+  return fmt::format("{} and {} more", join({items.begin(), items.begin() + kShown}, ", "), items.size() - kShown);
+}
+
+std::string example_label(const Target& target) {
+  if (!target.example.empty()) return target.example;
+  return target.is_made_up ? "(made up)" : "(no example)";
+}
+
+std::string describe_checked(const Checked& checked) {
+  return fmt::format("Rendered {} of {}; {} of {} had a schema.", checked.compositions_rendered,
+                     count_of(checked.compositions, "composition"), checked.objects_with_schema,
+                     count_of(checked.objects, "object"));
+}
+
 std::string describe_kinds(const Target& target) {
   std::vector<std::string> parts;
   parts.reserve(target.kinds.size());

@@ -11,7 +11,7 @@ namespace crosscheck::report {
 
 struct TextStyle {
   bool color = false;
-  bool verbose = false;  ///< Warnings and notes get a source excerpt too.
+  bool verbose = false;  ///< Every finding in full, however many there are.
 };
 
 struct Format {

@@ -15,12 +15,13 @@
 #include "checks/facts.h"
 #include "checks/flux/kustomizations.h"
 #include "checks/format.h"
+#include "checks/loose_kcl.h"
+#include "checks/made_up/made_up.h"
 #include "checks/modules.h"
-#include "checks/rendered_reads.h"
-#include "checks/renders.h"
 #include "checks/search/survey.h"
 #include "checks/unknown_kinds.h"
 #include "doc/object.h"
+#include "validate/acceptance.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -118,9 +119,7 @@ class Gatherer {
       add("admit", *object, [this, object] { return Works{checks::check_crossplane_object(analysis_, *object)}; });
     add_code_jobs();
     if (!how_.fix) add_format_jobs();
-    for (const workspace::Document* composition : scope_.compositions)
-      add("example", *composition,
-          [this, composition] { return Works{checks::report_missing_example(analysis_, *composition)}; });
+    add_made_up_jobs();
     add(kFluxJob, [this] {
       Recording::note(flux_footprint_);
       return Works{std::move(flux_.work)};
@@ -186,8 +185,12 @@ class Gatherer {
   }
 
   void add_code_jobs() {
-    for (const fs::path& module : runnable_folders(analysis_.files(), scope_))
+    const std::vector<fs::path> modules = runnable_folders(analysis_.files(), scope_);
+    for (const fs::path& module : modules)
       add(key_of("run", module), [this, module] { return Works{checks::run_module(analysis_, module)}; });
+    for (const auto& loose : checks::loose_kcl(analysis_, scope_.kcl_files, modules))
+      add(key_of("compile", loose.first),
+          [this, loose] { return Works{checks::compile_loose_kcl(analysis_, loose.second)}; });
     for (std::size_t i = 0; i < targets_.size(); ++i)
       add("render", *targets_[i].example, [this, i] { return check_target(i); });
     for (const auto& test : test_folders(scope_))
@@ -202,12 +205,27 @@ class Gatherer {
     const workspace::Target& target = targets_[index];
     const auto is_target = [&](const workspace::Document& xr) { return &xr == target.example; };
     if (std::any_of(flux_.built_xrs.begin(), flux_.built_xrs.end(), is_target)) Recording::note(flux_footprint_);
-    const analysis::RenderTree tree = analysis::render_tree(analysis_, target, analysis::Detail::kCoverageAndReplays);
+    checks::CheckedRender checked = checks::check_example(analysis_, reads_, target);
     Works works;
-    works.push_back(checks::check_renders(analysis_, *target.example, tree));
-    works.push_back(checks::check_rendered_reads(analysis_, reads_, tree));
-    if (snapshots_) works.push_back(snapshots_->check(index, tree));
+    works.push_back(std::move(checked.renders));
+    works.push_back(std::move(checked.reads));
+    if (snapshots_) works.push_back(snapshots_->check(index, checked.tree));
     return works;
+  }
+
+  void add_made_up_jobs() {
+    std::set<const workspace::Document*> with_example;
+    for (const workspace::Target& target : targets_) with_example.insert(target.composition);
+    for (const workspace::Document* composition : scope_.compositions) {
+      if (with_example.contains(composition)) continue;
+      add("example", *composition, [this, composition] {
+        checks::MadeUpCheck made = checks::check_without_example(analysis_, reads_, *composition);
+        if (!how_.save_examples.empty())
+          made.work.add(CriterionId::kNone,
+                        checks::save_example(analysis_, how_.save_examples, *composition, made.example));
+        return Works{std::move(made.work)};
+      });
+    }
   }
 
   // A search uses every core itself.
@@ -235,6 +253,7 @@ class Gatherer {
   }
 
   void settle(Work& work) {
+    accept_unchecked(analysis_.workspace().config, analysis_.sources(), work);
     for (checks::Outcome& outcome : work.outcomes) ledger_.settle(outcome.findings);
     for (checks::Claim& claim : work.claims) {
       report::Findings one = {std::move(claim.finding)};
@@ -280,9 +299,9 @@ class Gatherer {
       remarks.push_back(std::move(remark));
     remarks.insert(remarks.end(), analysis_.auditor().remarks().begin(), analysis_.auditor().remarks().end());
     if (evidence_.skipped.empty()) return;
-    remarks.push_back(
-        fmt::format("Not taken for examples: {} of goldens, assertions, patches or templates (`skipped` in the JSON).",
-                    count_of(evidence_.skipped.size(), "document")));
+    remarks.push_back(fmt::format(
+        "Passed over: {} of goldens, assertions, patches, templates or invalid fixtures (`skipped` in the JSON).",
+        count_of(evidence_.skipped.size(), "document")));
   }
 
   const analysis::Analysis& analysis_;

@@ -15,6 +15,8 @@ struct Gathering {
   /// Rewrite the files that are not formatted, then check them.
   bool fix = false;
   checks::SnapshotOptions snapshots;
+  /// Where to write the XRs that are made up; empty for nowhere.
+  std::filesystem::path save_examples;
   Shard shard;
   /// The evidence is to be written into a shard's report.
   bool is_recorded = false;

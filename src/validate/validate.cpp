@@ -16,8 +16,8 @@ void check_run(const Run& run, const report::Terms& terms) {
   if (terms.baseline && terms.baseline->is_learning())
     throw Error("a shard cannot write the baseline of the whole run", {},
                 "give --write-baseline to `crosscheck merge`");
-  if (run.fix || run.update_snapshots)
-    throw Error("--shard cannot be used with --fix or --update-snapshots", {}, "run those unsharded");
+  if (run.fix || run.update_snapshots || !run.save_examples.empty())
+    throw Error("--shard cannot be used with --fix, --save-examples or --update-snapshots", {}, "run those unsharded");
 }
 
 report::Report shard_report(const analysis::Analysis& analysis, const ShardRun& run, Evidence evidence,
@@ -53,6 +53,7 @@ report::Report validate(Sources& sources, const workspace::Request& request, con
   const bool is_whole = request.name.empty() && is_under(analysis.workspace().root, scope.path);
   const Gathering how{.fix = run.fix,
                       .snapshots = {run.snapshots, run.update_snapshots, is_whole},
+                      .save_examples = run.save_examples,
                       .shard = run.shard ? run.shard->shard : Shard(),
                       .is_recorded = run.shard.has_value(),
                       .changes = changes ? &*changes : nullptr};

@@ -25,6 +25,8 @@ struct Run {
   bool fix = false;
   std::filesystem::path snapshots;  ///< Their folder; empty for none.
   bool update_snapshots = false;
+  /// A folder for the XRs that are made up; empty for none.
+  std::filesystem::path save_examples;
   /// A git revision. Only what the changes since then can affect is reported.
   std::string changed_since;
   std::optional<ShardRun> shard;

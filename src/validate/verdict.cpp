@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "checks/reconcile/claims.h"
+#include "validate/coverage.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -46,6 +47,7 @@ struct Tally {
   std::size_t total = 0;
   std::size_t failed = 0;
   std::size_t unchecked = 0;
+  std::size_t accepted = 0;
 
   void add(Status status) {
     ++total;
@@ -62,6 +64,7 @@ struct Tally {
     std::string text = count_of(total, unit);
     if (failed > 0) text += fmt::format(", {} failed", failed);
     if (unchecked > 0) text += fmt::format(", {} unchecked", unchecked);
+    if (accepted > 0) text += fmt::format(", {} accepted as unchecked", accepted);
     return text;
   }
 };
@@ -92,6 +95,16 @@ void drop_known_findings(std::vector<Work>& works, const Sources& sources) {
   }
 }
 
+// The cluster never renders an XR that it refuses, and what is wrong in the XR is wrong wherever it is copied to.
+void drop_follow_ons(const report::Findings& refusals, Outcome& outcome) {
+  std::erase_if(outcome.findings, [&](const report::Finding& finding) {
+    return (outcome.rests_on_input && report::is_failure(finding)) ||
+           std::any_of(refusals.begin(), refusals.end(), [&](const report::Finding& refusal) {
+             return report::is_failure(refusal) && refusal.origin == finding.origin;
+           });
+  });
+}
+
 bool depends_on_former_fact(const Work& work, const std::set<std::string>& former) {
   const auto was_shown = [&](const std::string& fact) { return former.contains(fact); };
   return was_shown(work.unless) || std::any_of(work.outcomes.begin(), work.outcomes.end(),
@@ -111,6 +124,7 @@ void settle(Evidence& evidence, const Sources& sources) {
     }
   }
   drop_known_findings(evidence.works, sources);
+  group_missing_schemas(evidence.works);
 }
 
 class Judge {
@@ -137,7 +151,8 @@ class Judge {
     for (Work& work : works) judge_work(work);
     for (const CriterionText& criterion : kCriteria) add_criterion(criterion);
     add_readiness_remark();
-    add_remarks(works);
+    add_kcl_versions();
+    add_coverage(works, report_);
     report_.remarks.insert(report_.remarks.end(), evidence_.remarks.begin(), evidence_.remarks.end());
     report_.extra.set("skipped", evidence_.skipped);
   }
@@ -145,8 +160,12 @@ class Judge {
   void judge_work(Work& work) {
     Status whole = Status::kPass;
     bool is_first_render = true;
+    bool is_refused = false;
     for (Outcome& outcome : work.outcomes) {
-      Status status = ledger_.record(outcome.findings, outcome.checked);
+      if (is_refused) drop_follow_ons(work.outcomes.front().findings, outcome);
+      Status status = ledger_.record(outcome.findings, outcome.checked || outcome.is_accepted);
+      const bool is_example = work.target && !work.target->example.empty() && &outcome == &work.outcomes.front();
+      is_refused |= is_example && status == Status::kFail;
       if (outcome.failed) status = Status::kFail;
       if (outcome.polaris) {
         const int score = outcome.polaris->count(outcome.findings).score();
@@ -156,8 +175,9 @@ class Judge {
       }
       is_first_render &= outcome.criterion != CriterionId::kPolicy;
       // A syntax error is why a file's format is unchecked, not a fault of its format.
-      const bool is_unparsed = outcome.criterion == CriterionId::kFormat && !outcome.checked;
+      const bool is_unparsed = outcome.criterion == CriterionId::kFormat && !outcome.checked && !outcome.is_accepted;
       tallies_[outcome.criterion].add(is_unparsed ? Status::kUnchecked : status);
+      tallies_[outcome.criterion].accepted += outcome.is_accepted ? 1 : 0;
       whole = std::max(whole, status);
     }
     if (!work.target) return;
@@ -170,12 +190,15 @@ class Judge {
     const char* when_idle = is_part_ ? "none in this shard" : text.when_idle;
     if (text.check != CriterionId::kPolicy) {
       if (tally.total == 0 && text.when_idle == nullptr) return;
-      report_.criteria.push_back({text.id, tally.status(), tally.total == 0 ? when_idle : tally.summary(text.unit)});
+      report_.criteria.push_back(
+          {text.id, tally.status(), tally.total == 0 ? when_idle : tally.summary(text.unit), tally.total == 0});
       return;
     }
     for (report::Criterion& criterion : policy::judge_tools(evidence_.gates, ledger_.findings(), report_.score)) {
       if (tally.total == 0) {
-        criterion = {criterion.id, Status::kPass, when_idle};
+        criterion = {criterion.id, Status::kPass, when_idle, true};
+      } else if (tally.accepted == tally.total) {
+        criterion = {criterion.id, Status::kPass, tally.summary(text.unit)};
       } else if (tally.unchecked > 0 && report_.score) {
         criterion.status = std::max(criterion.status, Status::kUnchecked);
         criterion.summary += fmt::format("; {} unchecked", count_of(tally.unchecked, text.unit));
@@ -197,35 +220,14 @@ class Judge {
         fmt::format("How resources become ready: {} (`readiness` in the JSON names each).", join(counts, ", ")));
   }
 
-  void add_remarks(const std::vector<Work>& works) {
-    constexpr std::size_t kKindsNamed = 4;
+  void add_kcl_versions() {
     std::set<kcl::Version> versions;
-    std::map<std::pair<std::string, std::string>, int> without_schema;
-    std::size_t objects = 0;
-    for (const Work& work : works) {
-      versions.insert(work.kcl_versions.begin(), work.kcl_versions.end());
-      for (const auto& type : work.without_schema) ++without_schema[type];
-      objects += work.without_schema.size();
-    }
+    for (const Work& work : evidence_.works) versions.insert(work.kcl_versions.begin(), work.kcl_versions.end());
     std::vector<std::string> names;
     names.reserve(versions.size());
     for (const kcl::Version version : versions) names.emplace_back(kcl::to_string(version));
     report_.extra.set("kclVersions", doc::Value::list_of(names));
     if (!names.empty()) report_.remarks.push_back(fmt::format("Results are those of KCL {}.", join(names, " and ")));
-
-    std::set<std::string> kinds;
-    report_.extra.set("missingSchemas", doc::Value::map());
-    for (const auto& [type, count] : without_schema) {
-      report_.extra.edit("missingSchemas").set(type.first + ' ' + type.second, count);
-      kinds.insert(type.second);
-    }
-    if (objects > 0) {
-      names.assign(kinds.begin(),
-                   std::next(kinds.begin(), static_cast<std::ptrdiff_t>(std::min(kinds.size(), kKindsNamed))));
-      report_.remarks.push_back(fmt::format("No schema for {} ({}{}): get them with `crosscheck schema pull`.",
-                                            count_of(objects, "object"), join(names, ", "),
-                                            kinds.size() > kKindsNamed ? ", ..." : ""));
-    }
   }
 
   Evidence evidence_;

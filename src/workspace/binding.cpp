@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/paths.h"
 #include "base/text.h"
+#include "compose/functions/selection.h"
+#include "compose/resources_mode.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "workspace/examples.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::workspace {
@@ -17,7 +21,8 @@ namespace {
 const report::Rule kEnvironmentConfigRule(
     {.id = "discovery/environment-config",
      .criterion = report::CriterionId::kNone,
-     .meaning = "Several EnvironmentConfigs have one name. The note says which one the renders use.",
+     .meaning =
+         "Several EnvironmentConfigs have one name, or fit a selector that wants one. It says which the renders use.",
      .fix = "To choose another, list its file under `environment_configs` in `crosscheck.yaml`."});
 const report::Rule kNoCompositionRule(
     {.id = "render/no-composition",
@@ -98,6 +103,9 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
     const std::string& name = step["functionRef"]["name"].str();
     const auto is_named = [&](const Document& function) { return doc::name_of(function.value) == name; };
     DocumentList named = documents_where(workspace.functions, is_named);
+    // One without a package only says where a developer runs it.
+    const auto lacks_package = [](const Document* function) { return !function->value["spec"].has("package"); };
+    if (!std::all_of(named.begin(), named.end(), lacks_package)) std::erase_if(named, lacks_package);
     if (named.empty()) named = documents_where(workspace.implied_functions, is_named);
     all_found &= !named.empty();
     if (!named.empty() && !has_function_named(functions, name))
@@ -116,7 +124,9 @@ std::vector<doc::Value> functions_for(const Workspace& workspace, const Document
   }
   for (const doc::Value& step : composition.value["spec"]["pipeline"].items()) {
     const doc::Value& name = step["functionRef"]["name"];
-    if (has_function_named(functions, name.str()) || !is_provided_elsewhere(workspace, step)) continue;
+    if (has_function_named(functions, name.str()) ||
+        !(workspace.has_templated_functions || is_provided_elsewhere(workspace, step)))
+      continue;
     // A Function with no package leaves its step unchecked.
     functions.push_back(doc::Value::map({{"metadata", doc::Value::map({{"name", name}})}}));
   }
@@ -142,6 +152,57 @@ const Document* choose_environment_config(const Workspace& workspace, const Docu
   return nearest_to(xr.path, std::move(copies))[0];
 }
 
+// The selectors that want exactly one EnvironmentConfig, as far as the XR as it is written decides them.
+std::vector<std::pair<compose::ResourceSelector, Origin>> single_selectors(const doc::Value& composition,
+                                                                           const doc::Value& xr) {
+  std::vector<std::pair<compose::ResourceSelector, Origin>> selectors;
+  for (const doc::Value& step : pipeline_of(composition)) {
+    for (const doc::Value& entry : step["input"]["spec"]["environmentConfigs"].items()) {
+      if (compose::is_reference(entry) || entry["selector"]["mode"] == "Multiple") continue;
+      try {
+        if (auto selector = compose::selector_for(entry, xr, {}, {}))
+          selectors.emplace_back(*std::move(selector), entry.place());
+      } catch (const Error&) {
+        continue;  // the render says why
+      }
+    }
+  }
+  return selectors;
+}
+
+// A repository may hold the EnvironmentConfigs of several clusters, each in its own folder.
+void keep_to_one_cluster(const Workspace& workspace, const Document& xr, const Document& composition,
+                         DocumentList& configs, report::Findings& notes) {
+  if (configs.size() < 2) return;
+  for (const auto& [selector, origin] : single_selectors(composition.value, xr.value)) {
+    doc::Value labels = doc::Value::map();
+    for (const auto& [key, value] : selector.labels.value_or(std::map<std::string, std::string>()))
+      labels.set(key, value);
+    DocumentList matches = configs;
+    std::erase_if(matches, [&](const Document* config) { return !has_labels(config->value, labels); });
+    if (matches.size() < 2) continue;
+    const Document* chosen = choose_environment_config(workspace, xr, matches);
+    const auto is_named = [&](const Document* config) {
+      return std::count(workspace.config.environment_configs.begin(), workspace.config.environment_configs.end(),
+                        config->path) > 0;
+    };
+    const std::size_t left_out = std::erase_if(configs, [&](const Document* config) {
+      const bool is_beside =
+          is_named(chosen) ? is_named(config) : config->path.parent_path() == chosen->path.parent_path();
+      return !is_beside && std::count(matches.begin(), matches.end(), config) > 0;
+    });
+    if (left_out == 0 || is_named(chosen)) continue;
+    notes.push_back(
+        {.rules = {kEnvironmentConfigRule},
+         .severity = report::Severity::kWarning,
+         .message = fmt::format(
+             "this selects {} EnvironmentConfigs, and fails in a cluster that has more than one; renders use {}",
+             matches.size(), display_path(chosen->path)),
+         .origin = origin,
+         .fix = "if they are for different clusters, list one's file under `environment_configs` in crosscheck.yaml"});
+  }
+}
+
 void add_required_resources(const Workspace& workspace, const Document& xr, const Document& composition,
                             compose::RenderInput& input, report::Findings& notes) {
   const auto is_visible = [&, package = package_of(workspace, composition.path)](const Document& document) {
@@ -150,9 +211,10 @@ void add_required_resources(const Workspace& workspace, const Document& xr, cons
     return owner.empty() || is_under(xr.path, owner) || owner == package ||
            std::find(chosen.begin(), chosen.end(), document.path) != chosen.end();
   };
+  DocumentList configs;
   for (const auto& [identity, copies] : by_identity(documents_where(workspace.environment_configs, is_visible))) {
     const Document* chosen = choose_environment_config(workspace, xr, copies);
-    input.required_resources.push_back(chosen->value);
+    configs.push_back(chosen);
     if (copies.size() == 1) continue;
     report::Finding note{.rules = {kEnvironmentConfigRule},
                          .severity = report::Severity::kNote,
@@ -164,6 +226,9 @@ void add_required_resources(const Workspace& workspace, const Document& xr, cons
     }
     notes.push_back(std::move(note));
   }
+  keep_to_one_cluster(workspace, xr, composition, configs, notes);
+  for (const Document* config : configs) input.required_resources.push_back(config->value);
+
   // Those in or under the example's own folder.
   const auto is_beside = [folder = xr.path.parent_path()](const Document& document) {
     return is_under(document.path, folder);
@@ -204,6 +269,17 @@ const XrdDocument* xrd_for(const Workspace& workspace, const doc::Value& typed, 
   return nearest;
 }
 
+std::vector<const Document*> without_generated_twins(const Workspace& workspace,
+                                                     std::vector<const Document*> compositions) {
+  if (compositions.size() < 2) return compositions;
+  std::set<std::string_view> names;
+  std::erase_if(compositions, [&](const Document* composition) {
+    return !names.insert(doc::name_of(composition->value)).second &&
+           is_named_as_test_output(composition->path.lexically_relative(workspace.root));
+  });
+  return compositions;
+}
+
 CompositionChoice choose_compositions(const Workspace& workspace, const Document& xr) {
   const XrdDocument* definition = xrd_for(workspace, xr.value, xr.path);
   const std::string& kind = definition != nullptr ? definition->xrd.kind() : doc::kind_of(xr.value);
@@ -229,7 +305,7 @@ CompositionChoice choose_compositions(const Workspace& workspace, const Document
   std::erase_if(candidates, [&](const Document* candidate) {
     return name.empty() ? !has_labels(candidate->value, selector) : doc::name_of(candidate->value) != name;
   });
-  if (!candidates.empty()) return {nearest_to(xr.path, std::move(candidates))};
+  if (!candidates.empty()) return {without_generated_twins(workspace, nearest_to(xr.path, std::move(candidates)))};
 
   const std::string suggestion = did_you_mean(name, names);
   const std::string fix =
@@ -282,6 +358,11 @@ compose::SourceHook local_sources_of(const Workspace& workspace, std::filesystem
     compose::LocalSource local = match(near);
     return local.module ? local : match(candidates);
   };
+}
+
+doc::List pipeline_of(const doc::Value& composition) {
+  return compose::is_resources_mode(composition) ? compose::pipeline_for_resources_mode(composition)
+                                                 : composition["spec"]["pipeline"].items();
 }
 
 compose::BoundComposition bind_composition(const Workspace& workspace, const compose::Binder& binder,

@@ -27,6 +27,10 @@ struct CompositionChoice {
 /// By the XRD's enforced composition, the XR's reference, its selector, the XRD's default, then nearness.
 CompositionChoice choose_compositions(const Workspace& workspace, const Document& xr);
 
+/// Of the goldens that hold one composition, the first stands for all.
+std::vector<const Document*> without_generated_twins(const Workspace& workspace,
+                                                     std::vector<const Document*> compositions);
+
 /// Everything that a render of `xr` needs. Choices between EnvironmentConfigs of one name are added to `notes`.
 compose::RenderInput render_input_for(const Workspace& workspace, const Document& xr, const Document& composition,
                                       report::Findings& notes);
@@ -36,6 +40,9 @@ kcl::Version kcl_version_near(const Workspace& workspace, const std::filesystem:
 
 /// Finds the local files for a function's source. Modules under `preferred` are tried before the rest.
 compose::SourceHook local_sources_of(const Workspace& workspace, std::filesystem::path preferred);
+
+/// The steps of its pipeline, or those that stand for the Resources mode.
+doc::List pipeline_of(const doc::Value& composition);
 
 /// What each step runs, with the Functions nearest to the composition.
 compose::BoundComposition bind_composition(const Workspace& workspace, const compose::Binder& binder,

@@ -39,16 +39,32 @@ void check_config_version(const doc::Value& root) {
   }
 }
 
+Acceptance parse_acceptance(const doc::Value& entry) {
+  constexpr std::string_view kWhat = "an entry of `unchecked`";
+  doc::expect_keys(entry, kWhat, {"kind", "step", "composition", "path", "reason"});
+  Acceptance acceptance{.kind = doc::optional_string(entry, "kind"),
+                        .step = doc::optional_string(entry, "step"),
+                        .composition = doc::optional_string(entry, "composition"),
+                        .path = doc::optional_string(entry, "path"),
+                        .reason = doc::required_string(entry, kWhat, "reason")};
+  if (acceptance.kind.empty() && acceptance.step.empty() && acceptance.composition.empty() && acceptance.path.empty())
+    throw Error("this entry of `unchecked` names nothing", entry.place(),
+                "add `kind`, `step`, `composition` or `path`");
+  return acceptance;
+}
+
 void read_settings(const doc::Value& root, const Sources& sources, Config& config) {
-  doc::expect_keys(
-      root, "crosscheck.yaml",
-      {"version", "kcl_version", "crossplane_version", "kubernetes_version", "waivers", "exclude", "sources", "schemas",
-       "environment_configs", "variables", "rules", "drift", "cluster_groups", "observed_status"});
+  doc::expect_keys(root, "crosscheck.yaml",
+                   {"version", "kcl_version", "crossplane_version", "kubernetes_version", "waivers", "unchecked",
+                    "exclude", "sources", "schemas", "environment_configs", "variables", "rules", "drift",
+                    "cluster_groups", "observed_status"});
   check_config_version(root);
   config.kcl_version = scalar_as_written(root["kcl_version"], "`kcl_version`", sources);
   config.crossplane_version = scalar_as_written(root["crossplane_version"], "`crossplane_version`", sources);
   config.kubernetes_version = scalar_as_written(root["kubernetes_version"], "`kubernetes_version`", sources);
   config.waivers = report::parse_waivers(root["waivers"], config.root);
+  for (const doc::Value& entry : doc::expect_kind(root["unchecked"], "`unchecked`", doc::Kind::kList).items())
+    config.unchecked.push_back(parse_acceptance(entry));
   config.exclude = doc::optional_strings(root, "exclude");
   for (const doc::Entry& entry : doc::expect_kind(root["sources"], "`sources`", doc::Kind::kMap).entries()) {
     config.sources[entry.key] =

@@ -11,6 +11,15 @@
 
 namespace crosscheck::workspace {
 
+/// An entry of `unchecked`: it accepts that what matches every part given is not checked. Each part may use `*`.
+struct Acceptance {
+  std::string kind;  ///< `Kind` or `GROUP/Kind`.
+  std::string step;
+  std::string composition;
+  std::string path;  ///< A path glob, relative to the file.
+  std::string reason;
+};
+
 /// `crosscheck.yaml`. Sections kept as `doc::Value` are parsed, strictly, by the layer that uses them.
 struct Config {
   std::filesystem::path root;  ///< The file's folder; with no file, where the search began. Absolute.
@@ -20,6 +29,7 @@ struct Config {
   std::string crossplane_version;
   std::string kubernetes_version;
   std::vector<report::Waiver> waivers;
+  std::vector<Acceptance> unchecked;
   /// Path globs, relative to `root`, that discovery leaves alone.
   std::vector<std::string> exclude;
   /// A KCL source or dependency (`oci://...`, a git URL, a package name) and the absolute folder that stands in for it.

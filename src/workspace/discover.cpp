@@ -10,8 +10,10 @@
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/object.h"
+#include "schema/catalog.h"
 #include "workspace/crossplane_in_use.h"
 #include "workspace/examples.h"
+#include "workspace/file_roles.h"
 #include "workspace/layout.h"
 #include "workspace/near_misses.h"
 #include "workspace/outline.h"
@@ -57,7 +59,7 @@ bool defines_something(const Outline& outline) {
   return outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kPackageGroup) ||
          schema::is_crossplane_group(group) || is_provider_config(outline.kind) || may_install_crossplane(outline) ||
          is_package_group(group) || outline.may_be_in_group(kFluxGroup) ||
-         lists_partial_objects(outline.api_version, outline.kind, outline.chunk.text) ||
+         FileRoles::may_be_given_by(outline.api_version, outline.kind, outline.chunk.text) ||
          holds_required_resources(outline.path);
 }
 
@@ -86,6 +88,9 @@ doc::Value implied_function(const doc::Value& dependency) {
        {"spec", doc::Value::map({{"package", package}})}});
 }
 
+const doc::Value& object_of(const Document& document) { return document.value; }
+const doc::Value& object_of(const XrdDocument& document) { return document.xrd.document(); }
+
 class Discovery {
  public:
   Discovery(const fs::path& root, Config config, Sources& sources) : sources_(sources) {
@@ -106,12 +111,18 @@ class Discovery {
     outline_all(listing.manifests);
 
     parse_where(defines_something);
+    for_each_object([this](const Document& document) { roles_.learn_from(document); });
     for_each_object([this](const Document& document) { file_definition(document); });
     for_each_object([this](const Document& document) { file_crossplane_object(document); });
+    drop_copies(found_.compositions);
+    drop_copies(found_.xrds);
+    drop_copies(found_.environment_configs);
+    choose_crd_files();
     gather_xr_kinds();
     uses_flux_ = !found_.kustomizations.empty() || !found_.delivery_files.empty();
     parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || may_be_a_flux_object(outline); });
     for_each_object([this](const Document& document) { file_instance(document); });
+    roles_.complete_updates(found_.examples, found_.root);
     report_unparsed();
     for (Entry& entry : entries_) found_.outlines.push_back(std::move(entry.outline));
     found_.index = Index(found_);
@@ -122,6 +133,8 @@ class Discovery {
   struct Entry {
     Outline outline;
     std::optional<doc::Documents> parsed;
+    /// Helm has yet to fill it in, whether or not it parses.
+    bool is_chart_template = false;
   };
 
   void omit(Omission::Kind kind, const fs::path& path, const Error& error, const report::Rule& rule) {
@@ -143,17 +156,20 @@ class Discovery {
         return Outlined{{}, error};
       }
     });
+    std::vector<fs::path> template_folders;
+    for (const fs::path& file : files) {
+      if (file.filename() == "Chart.yaml") template_folders.push_back(file.parent_path() / "templates");
+    }
     for (std::size_t i = 0; i < files.size(); ++i) {
+      const bool is_in_chart = std::any_of(template_folders.begin(), template_folders.end(),
+                                           [&](const fs::path& folder) { return is_under(files[i], folder); });
       if (results[i].error) omit(Omission::Kind::kUnchecked, files[i], *results[i].error, kUnreadableRule);
       if (!results[i].error && files[i].stem() == "delivery" &&
           has_substring(sources_.text(sources_.load(files[i])), "kustomizations")) {
         found_.delivery_files.push_back(files[i]);
       }
       for (const Outline& outline : results[i].outlines) {
-        entries_.push_back({outline});
-        const bool is_crd = may_hold_kind(outline, "CustomResourceDefinition");
-        if (is_crd && (found_.crd_files.empty() || found_.crd_files.back() != outline.file))
-          found_.crd_files.push_back(outline.file);
+        entries_.push_back({outline, {}, is_in_chart && has_substring(outline.chunk.text, "{{")});
       }
     }
   }
@@ -168,21 +184,79 @@ class Discovery {
 
   void for_each_object(const std::function<void(const Document&)>& visit) const {
     for (const Entry& entry : entries_) {
-      if (!entry.parsed) continue;
+      if (!entry.parsed || entry.is_chart_template) continue;
       for (const doc::Value& value : entry.parsed->values) visit({value, entry.outline.path});
     }
   }
 
+  fs::path relative(const fs::path& path) const { return path.lexically_relative(found_.root); }
+
+  bool is_invalid_on_purpose(const fs::path& path) const {
+    return roles_.is_meant_to_fail(path) || is_named_as_invalid(relative(path));
+  }
+
+  bool is_copy(const fs::path& path) const {
+    return roles_.is_partial(path) || is_named_as_test_output(relative(path));
+  }
+
+  // A patch, an assertion or a golden stands in for a definition only where the repository lacks the original.
+  template <typename Item>
+  void drop_copies(std::vector<Item>& items) {
+    std::set<std::string> originals;
+    for (const Item& item : items) {
+      if (!is_copy(item.path)) originals.insert(doc::name_of(object_of(item)));
+    }
+    std::erase_if(items, [&](const Item& item) {
+      const doc::Value& object = object_of(item);
+      if (!is_copy(item.path) || !originals.contains(doc::name_of(object))) return false;
+      pass_over(item.path, Error(fmt::format("this {} is taken for a copy or a patch of another", doc::kind_of(object)),
+                                 object.place()));
+      return true;
+    });
+  }
+
+  void pass_over(const fs::path& path, const Error& why) {
+    omit(Omission::Kind::kNotAnExample, path, why, kNotAnExampleRule);
+  }
+
+  void choose_crd_files() {
+    std::map<FileId, const Entry*> candidates;
+    std::set<FileId> templates;
+    for (const Entry& entry : entries_) {
+      if (!may_hold_kind(entry.outline, "CustomResourceDefinition")) continue;
+      const FileId file = entry.outline.file;
+      const bool is_test_input = roles_.is_partial(entry.outline.path) || is_invalid_on_purpose(entry.outline.path);
+      if (entry.is_chart_template || is_test_input) templates.insert(file);
+      if (candidates.emplace(file, &entry).second) found_.crd_files.push_back(file);
+    }
+    schema::Catalog trial(sources_);
+    std::erase_if(found_.crd_files, [&](FileId file) {
+      try {
+        if (!templates.contains(file)) trial.add_text(file);
+        return templates.contains(file);
+      } catch (const Error& error) {
+        const Outline& outline = candidates[file]->outline;
+        if (!is_copy(outline.path) && !is_sample_path(relative(outline.path)) &&
+            !is_templated(sources_.text(file), sources_.locate(error.origin).line_text))
+          omit(Omission::Kind::kBroken, outline.path, error, kInvalidFileRule);
+        return true;
+      }
+    });
+  }
+
   void file_definition(const Document& document) {
     const doc::Value& object = document.value;
+    if (is_invalid_on_purpose(document.path)) return;
     if (doc::is_kind(object, kCrossplaneGroup, "Composition")) {
-      if (object.has("spec")) found_.compositions.push_back(document);
+      const bool is_whole = object["spec"].has("compositeTypeRef") || (object.has("spec") && !is_copy(document.path));
+      if (is_whole) found_.compositions.push_back(document);
     } else if (schema::Xrd::is_xrd(object)) {
       file_xrd(document);
     } else if (doc::is_kind(object, kCrossplaneGroup, "EnvironmentConfig")) {
       found_.environment_configs.push_back(document);
     } else if (doc::is_kind(object, kPackageGroup, "Function")) {
-      if (object["spec"].has("package")) found_.functions.push_back(document);
+      const bool is_reached_by_address = doc::annotations_of(object)["render.crossplane.io/runtime"] == "Development";
+      if (object["spec"].has("package") || is_reached_by_address) found_.functions.push_back(document);
     } else if (doc::is_kind(object, kFluxGroup, "Kustomization")) {
       if (object["spec"].has("sourceRef")) found_.kustomizations.push_back(document);  // or it is a patch
     } else if (is_package_group(doc::group_of(doc::api_version_of(object)))) {
@@ -196,8 +270,6 @@ class Discovery {
       }
     } else if (const std::optional<Error> error = misspelt_crossplane_kind(object)) {
       omit(Omission::Kind::kBroken, document.path, *error, kUnknownKindRule);
-    } else {
-      partial_files_.merge(partial_object_files(document));
     }
   }
 
@@ -208,9 +280,10 @@ class Discovery {
     if (!is_ours) {
       if (doc::Value version = installed_crossplane(object); version.is_string())
         found_.crossplane_installs.push_back({std::move(version), document.path});
-    } else if (!partial_files_.contains(document.path) && !misspelt_crossplane_kind(object) &&
+    } else if (!roles_.is_partial(document.path) && !roles_.is_meant_to_fail(document.path) &&
+               !misspelt_crossplane_kind(object) &&
                std::count(broken_xrds_.begin(), broken_xrds_.end(), object.origin()) == 0 &&
-               is_applied_whole(object, document.path.lexically_relative(found_.root))) {
+               is_applied_whole(object, relative(document.path))) {
       found_.crossplane_objects.push_back(document);
     }
   }
@@ -220,7 +293,7 @@ class Discovery {
     try {
       found_.xrds.push_back({schema::Xrd(document.value), document.path});
     } catch (const Error& error) {
-      omit(Omission::Kind::kBroken, document.path, error, kInvalidFileRule);
+      if (!is_copy(document.path)) omit(Omission::Kind::kBroken, document.path, error, kInvalidFileRule);
       broken_xrds_.push_back(document.value.origin());
     }
   }
@@ -267,39 +340,41 @@ class Discovery {
                           (api_version == "v1" && kind == "ConfigMap"));
   }
 
+  std::string_view why_passed_over(const Document& document) const {
+    if (roles_.is_meant_to_fail(document.path)) return "a test expects it to be refused";
+    if (roles_.is_partial(document.path)) return "a test or a kustomization uses it as a patch or an assertion";
+    return why_not_an_example(document.value, relative(document.path));
+  }
+
   void file_instance(const Document& document) {
     const doc::Value& object = document.value;
     if (is_flux_object(doc::api_version_of(object), doc::kind_of(object))) found_.flux_objects.push_back(document);
-    const fs::path relative = document.path.lexically_relative(found_.root);
-    if (holds_required_resources(relative)) {
+    if (holds_required_resources(relative(document.path))) {
       const bool is_object =
           !doc::kind_of(object).empty() && doc::group_of(doc::api_version_of(object)) != kCrossplaneGroup;
       if (is_object) found_.required_resources.push_back(document);
       return;
     }
     const auto group = xr_kinds_.find(doc::group_of(doc::api_version_of(object)));
-    if (group == xr_kinds_.end()) return report_misspelt_group(document, relative);
-    const std::string_view reason = partial_files_.contains(document.path)
-                                        ? "a test or a kustomization uses it as a patch or an assertion"
-                                        : why_not_an_example(object, relative);
+    if (group == xr_kinds_.end()) return report_misspelt_group(document);
+    const std::string_view reason = why_passed_over(document);
     const std::string& kind = doc::kind_of(object);
     if (std::find(group->second.begin(), group->second.end(), kind) == group->second.end()) {
       if (reason.empty()) report_unknown_kind(document, group->second);
     } else if (reason.empty()) {
       found_.examples.push_back(document);
     } else {
-      omit(Omission::Kind::kNotAnExample, document.path,
-           Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()),
-           kNotAnExampleRule);
+      pass_over(document.path,
+                Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()));
     }
   }
 
   // Another package may own the group, so this is not surely a fault.
-  void report_misspelt_group(const Document& document, const fs::path& relative) {
+  void report_misspelt_group(const Document& document) {
     const doc::Value& object = document.value;
     const std::string_view group = doc::group_of(doc::api_version_of(object));
     const std::string_view meant = group_meant_by(group, doc::kind_of(object));
-    if (meant.empty() || !why_not_an_example(object, relative).empty()) return;
+    if (meant.empty() || !why_passed_over(document).empty()) return;
     omit(Omission::Kind::kUnchecked, document.path,
          Error(fmt::format("no XRD here defines the group `{}`, so this is not checked", group),
                object["apiVersion"].place(), fmt::format("did you mean `{}`?", meant)),
@@ -321,25 +396,30 @@ class Discovery {
   // A file that does not parse matters only if its type says that it is ours.
   void report_unparsed() {
     for (const Entry& entry : entries_) {
-      if (!entry.parsed || entry.parsed->errors.empty()) continue;
       const Outline& outline = entry.outline;
-      const Error& error = entry.parsed->errors.front();
+      if (!entry.parsed || (entry.parsed->errors.empty() && !entry.is_chart_template) ||
+          is_invalid_on_purpose(outline.path))
+        continue;
       const std::string_view group = doc::group_of(outline.api_version);
       const bool is_definition = group == kCrossplaneGroup || group == kPackageGroup || group == kFluxGroup;
-      const bool is_template = is_templated(outline.chunk.text, sources_.locate(error.origin).line_text);
+      const bool is_template =
+          entry.is_chart_template ||
+          is_templated(outline.chunk.text, sources_.locate(entry.parsed->errors.front().origin).line_text);
       const bool is_untyped_manifest =
           group.empty() && !is_template &&
           (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kFluxGroup));
       if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest) continue;
       if (!is_template) {
-        omit(Omission::Kind::kBroken, outline.path, error, kInvalidFileRule);
+        omit(Omission::Kind::kBroken, outline.path, entry.parsed->errors.front(), kInvalidFileRule);
         continue;
       }
+      found_.has_templated_functions |= outline.kind == "Function";
       const Error template_error(fmt::format("this {} is a template, so it is not checked", outline.kind),
                                  outline.start(),
                                  "render it first (`helm template`), or list it under `exclude` in crosscheck.yaml");
-      omit(is_definition ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample, outline.path, template_error,
-           kTemplateRule);
+      // A package that is installed, and its runtime, compose nothing.
+      omit(is_definition && group != kPackageGroup ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample,
+           outline.path, template_error, kTemplateRule);
     }
   }
 
@@ -347,7 +427,7 @@ class Discovery {
   Workspace found_;
   std::vector<Entry> entries_;
   std::map<std::string, std::vector<std::string>, std::less<>> xr_kinds_;  ///< By group; claims too.
-  std::set<fs::path> partial_files_;
+  FileRoles roles_;
   std::vector<Origin> broken_xrds_;
   bool uses_flux_ = false;
 };

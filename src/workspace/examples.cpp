@@ -6,11 +6,10 @@
 #include "base/text.h"
 #include "doc/object.h"
 
+#include <fmt/core.h>
+
 namespace crosscheck::workspace {
 namespace {
-
-constexpr std::string_view kKustomizeGroup = "kustomize.config.k8s.io";
-constexpr std::string_view kChainsawGroup = "chainsaw.kyverno.io";
 
 bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -34,30 +33,51 @@ bool is_placeholder_name(std::string_view name) {
   return has_substring(name, "{{") || has_substring(name, "<") || has_substring(replace_all(name, "${", ""), "$");
 }
 
+// `-one-two-`, so that a word is found whole.
+std::string words_of(const fs::path& name) {
+  return '-' + replace_all(replace_all(to_lower_ascii(name.native()), "_", "-"), ".", "-") + '-';
+}
+
+bool has_any_word(const std::string& words, std::initializer_list<std::string_view> wanted) {
+  return std::any_of(wanted.begin(), wanted.end(),
+                     [&](std::string_view word) { return has_substring(words, fmt::format("-{}-", word)); });
+}
+
+bool is_test_folder(const fs::path& name) {
+  return has_any_word(words_of(name), {"test", "tests", "testdata", "e2e", "fixtures", "kuttl", "chainsaw"});
+}
+
+}  // namespace
+
 // Only words that no API would be named after: `golden-image.yaml` and `db-snapshot.yaml` are examples.
-bool is_named_as_test_output(const fs::path& path) {
+bool is_named_as_test_output(const std::filesystem::path& path) {
   for (const fs::path& folder : path.parent_path()) {
     if (is_any_of(to_lower_ascii(folder.native()),
                   {"golden", "goldens", "expected", "observed", "asserts", "__snapshots__"}))
       return true;
   }
-  const std::string stem = replace_all(replace_all(to_lower_ascii(path.stem().native()), "_", "-"), ".", "-");
-  const std::vector<std::string_view> words = split(stem, '-');
-  return std::any_of(words.begin(), words.end(), [](std::string_view word) {
-    return is_any_of(word, {"assert", "observed", "expected"});
-  });
+  const std::string words = words_of(path.stem());
+  return has_any_word(words, {"assert", "observed", "expected"}) ||
+         (step_number_of(path) && has_any_word(words, {"error", "errors"}));
 }
 
-void collect_chainsaw_files(const doc::Value& node, std::vector<std::string>& files) {
-  for (const doc::Value& item : node.items()) collect_chainsaw_files(item, files);
-  for (const doc::Entry& entry : node.entries()) {
-    if (is_any_of(entry.key, {"assert", "error", "patch"})) files.push_back(entry.value["file"].str());
-    if (is_any_of(entry.key, {"steps", "try", "catch", "finally", "cleanup"}))
-      collect_chainsaw_files(entry.value, files);
+bool is_named_as_invalid(const std::filesystem::path& path) {
+  bool is_in_tests = false;
+  for (const fs::path& name : path) {
+    const std::string words = words_of(name);
+    is_in_tests |= is_test_folder(name);
+    if (is_in_tests && has_any_word(words, {"invalid", "bad", "wrong", "negative", "malformed", "broken", "rejected",
+                                            "unsupported", "not-allowed", "not-supported", "should-fail", "must-fail"}))
+      return true;
   }
+  return has_any_word(words_of(path.stem()), {"invalid"}) && is_sample_path(path);
 }
 
-}  // namespace
+std::optional<std::int64_t> step_number_of(const std::filesystem::path& path) {
+  if (std::none_of(path.begin(), path.end(), is_test_folder)) return std::nullopt;
+  const std::string name = path.filename().string();
+  return parse_int(split(name, '-')[0]);
+}
 
 std::string_view why_not_an_example(const doc::Value& object, const std::filesystem::path& path) {
   const doc::Value& spec = object["spec"];
@@ -69,13 +89,14 @@ std::string_view why_not_an_example(const doc::Value& object, const std::filesys
   if (object.has("$patch")) return "it is a patch";
   if (is_placeholder_name(doc::name_of(object)) || has_placeholder(object["metadata"]) || has_placeholder(spec))
     return "it is a template";
+  if (is_named_as_invalid(path)) return "its path marks it as invalid on purpose";
   return is_named_as_test_output(path) ? "its path marks it as a test's expected or observed state" : "";
 }
 
 bool is_applied_whole(const doc::Value& object, const std::filesystem::path& path) {
   const bool is_composed = doc::annotations_of(object).has("crossplane.io/composition-resource-name");
   return !is_composed && !object["status"].has("conditions") && !object.has("$patch") &&
-         !has_placeholder(object["metadata"]) && !is_named_as_test_output(path);
+         !has_placeholder(object["metadata"]) && !is_named_as_test_output(path) && !is_named_as_invalid(path);
 }
 
 bool is_sample_path(const std::filesystem::path& path) {
@@ -102,28 +123,6 @@ bool holds_required_resources(const std::filesystem::path& path) {
   // A folder named after the feature is an example of it, and holds the XR too.
   return is_mark(path.stem()) ||
          (is_mark(folder) && path.parent_path().parent_path().filename().native().starts_with("test"));
-}
-
-bool lists_partial_objects(std::string_view api_version, std::string_view kind, std::string_view text) {
-  const std::string_view group = doc::group_of(api_version);
-  // A kustomization need not have an apiVersion.
-  return ((group == kKustomizeGroup || api_version.empty()) && has_substring(text, "patches")) ||
-         (group == kChainsawGroup && kind != "Configuration");
-}
-
-std::set<std::filesystem::path> partial_object_files(const Document& document) {
-  const doc::Value& object = document.value;
-  const std::string_view group = doc::group_of(doc::api_version_of(object));
-  std::vector<std::string> names;
-  if (group == kKustomizeGroup || (group.empty() && document.path.stem() == "kustomization")) {
-    names = object["patchesStrategicMerge"].strings();
-    for (const doc::Value& patch : object["patches"].items()) names.push_back(patch["path"].str());
-  } else if (group == kChainsawGroup) {
-    collect_chainsaw_files(object["spec"], names);
-  }
-  std::set<fs::path> files;
-  for (const std::string& name : names) files.insert((document.path.parent_path() / name).lexically_normal());
-  return files;
 }
 
 }  // namespace crosscheck::workspace

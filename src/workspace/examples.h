@@ -1,7 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
-#include <set>
+#include <optional>
 #include <string_view>
 
 #include "workspace/workspace.h"
@@ -19,11 +20,14 @@ bool is_templated(std::string_view text, std::string_view failing_line);
 /// Whether the file's name, or its folder's, marks objects for functions to ask for.
 bool holds_required_resources(const std::filesystem::path& path);
 
-/// Whether a document of this type and text may name files of partial objects.
-bool lists_partial_objects(std::string_view api_version, std::string_view kind, std::string_view text);
+/// Whether the path marks the file as a test's expected or observed state.
+bool is_named_as_test_output(const std::filesystem::path& path);
 
-/// The patches of a kustomization, and the patches and assertions of a Chainsaw test.
-std::set<std::filesystem::path> partial_object_files(const Document& document);
+/// Whether it marks the file as one that a test expects to be refused.
+bool is_named_as_invalid(const std::filesystem::path& path);
+
+/// The number of a test's step, such as `tests/resize/01-update.yaml`.
+std::optional<std::int64_t> step_number_of(const std::filesystem::path& path);
 
 /// Whether a folder on the way marks the file as an example or a test.
 bool is_sample_path(const std::filesystem::path& path);

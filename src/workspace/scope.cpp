@@ -30,7 +30,7 @@ class Narrower {
       if (is_asked_for(composition)) compositions_.insert(&composition);
     }
     choose_targets();
-    scope_.compositions.assign(compositions_.begin(), compositions_.end());
+    choose_compositions_to_check();
     choose_kcl();
     choose_crossplane_objects();
     for (const Omission& omission : workspace_.omissions) {
@@ -112,6 +112,18 @@ class Narrower {
       if (target.composition != nullptr) compositions_.insert(target.composition);
       scope_.targets.push_back(std::move(target));
     }
+  }
+
+  void choose_compositions_to_check() {
+    std::set<const Document*> used;
+    for (const Target& target : scope_.targets) used.insert(target.composition);
+    std::vector<const Document*> all(compositions_.begin(), compositions_.end());
+    std::stable_partition(all.begin(), all.end(),
+                          [&](const Document* composition) { return used.contains(composition); });
+    all = without_generated_twins(workspace_, std::move(all));
+    used.insert(all.begin(), all.end());
+    std::erase_if(compositions_, [&](const Document* composition) { return !used.contains(composition); });
+    scope_.compositions.assign(compositions_.begin(), compositions_.end());
   }
 
   void choose_crossplane_objects() {

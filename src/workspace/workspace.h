@@ -55,6 +55,8 @@ struct Workspace {
   std::vector<Document> functions;
   /// The Functions that Crossplane would install for the `dependsOn` of a package's metadata.
   std::vector<Document> implied_functions;
+  /// A template makes Functions whose names we do not know.
+  bool has_templated_functions = false;
   std::vector<Document> environment_configs;
   /// Objects kept for functions to ask for, in files or folders named `extra-resources` or `required-resources`.
   std::vector<Document> required_resources;

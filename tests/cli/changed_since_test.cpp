@@ -32,7 +32,9 @@ TEST_CASE_FIXTURE(ChangedPlatform, "changed since: a composition loses its only 
   commit();
   CHECK(failing() == "");
   edit("examples/second.yaml", "{name: second}}", "{name: databases}}");
-  CHECK_CONTAINS(failing(), "render:unchecked");
+  const doc::Value targets = report({"validate", "--changed-since", "HEAD"})["targets"];
+  CHECK(targets.items().back()["composition"] == "second");
+  CHECK(targets.items().back()["madeUp"] == true);
 }
 
 TEST_CASE_FIXTURE(ChangedPlatform, "changed since: line ends count where code sees them") {

@@ -125,7 +125,7 @@ struct FileReader {
 std::vector<FileReader> file_readers() {
   return {{"validate --offline --format json",
            1,
-           {R"("score":100)", R"("id":"schema","status":"pass","summary":"20 objects")",
+           {R"("score":100)", R"("id":"schema","status":"pass","summary":"24 objects, 4 accepted as unchecked")",
             R"("id":"format","status":"pass")", R"("id":"delivery","status":"fail")", "tags immutable"},
            {"crosscheck.yaml", "examples/orders-db.yaml", "apis/webapp/composition.yaml", "flux/apps.yaml"}},
           {"render examples/orders-db.yaml apis/database/composition.yaml functions.yaml --offline "
@@ -257,7 +257,7 @@ TEST_CASE_FIXTURE(Platform, "saved files: kcl fmt writes LF as the official one 
 
 TEST_CASE_FIXTURE(Platform, "saved files: a no-break space does not hide a definition") {
   edit("apis/database/definition.yaml", "apiVersion: ", "apiVersion:\u00A0");
-  CHECK(not_passing(report()) == "files:fail");
+  CHECK(not_passing(report()) == "schema:unchecked files:fail");
 }
 
 }  // namespace crosscheck::test

@@ -112,8 +112,10 @@ TEST_CASE_FIXTURE(ShardedPlatform, "shards: what only the whole can tell is sett
     CHECK(merged_as_whole(kEnoughToSeparateJobs)["ok"] == true);
     fs::remove(path() / "examples/storefront-role.yaml");
     const doc::Value whole = merged_as_whole(2);
-    CHECK(findings_with(whole, "kcl/needs-settings").size() == 1);
-    CHECK(places_of(whole, "render/no-example") == "apis/iam-role/composition.yaml:4");
+    CHECK(findings_with(whole, "kcl/needs-settings").empty());
+    CHECK(whole["targets"].items().back()["madeUp"] == true);
+    fs::remove(path() / "apis/iam-role/composition.yaml");
+    CHECK(findings_with(merged_as_whole(2), "kcl/needs-settings").size() == 1);
   }
   SUBCASE("a branch that another shard takes") {
     add_replica_for_large();

@@ -21,7 +21,8 @@ TEST_CASE_FIXTURE(Platform, "validate: the manifest of an Object is checked, at 
     }
 }
 items = [_instance, _settings])kcl");
-  CHECK(not_passing(report()) == "");
+  CHECK(report()["missingSchemas"].has("kubernetes.m.crossplane.io/v1alpha1 Object"));
+  CHECK(not_passing(report()) == "schema:unchecked");
   const std::string place = edit(kWrappingCode, "data = {size", "datta = {size");
   const doc::Value result = report();
   CHECK(result["ok"] == false);

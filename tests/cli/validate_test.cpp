@@ -78,7 +78,7 @@ TEST_CASE_FIXTURE(Platform, "validate: a slip in a document's type does not hide
 
   const std::string place = edit("apis/database/definition.yaml", "ResourceDefinition", "ResourceDefintion");
   const doc::Value result = report();
-  CHECK(not_passing(result) == "files:fail");
+  CHECK(not_passing(result) == "schema:unchecked files:fail");
   CHECK(places_of(result, "discovery/unknown-kind") == place);
 }
 
@@ -177,7 +177,8 @@ TEST_CASE_FIXTURE(Platform, "validate: a pin that is not the local module's vers
 }
 
 TEST_CASE_FIXTURE(Platform, "validate: what was not checked fails, unless that is allowed") {
-  SUBCASE("a composition with no example") {
+  SUBCASE("a composition for which no XR can be made up") {
+    edit("apis/database/definition.yaml", "            spec:\n", "            spec:\n              x-kubernetes-validations: [{rule: self.storageGB == 777}]\n");
     fs::remove(path() / "examples/orders-db.yaml");
     CHECK(places_of(report(), "render/no-example") == "apis/database/composition.yaml:4");
   }

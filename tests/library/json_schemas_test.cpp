@@ -21,6 +21,7 @@ version: 1
 kcl_version: 0.12.3
 crossplane_version: v2.2
 kubernetes_version: 1.33
+unchecked: [{kind: a, step: b, composition: c, path: d, reason: e}]
 waivers: [{rule: a/b, reason: r, kind: K, name: a, namespace: b, file: f, example: e}]
 exclude: [archive]
 sources: {common: ../common}

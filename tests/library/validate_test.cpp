@@ -27,7 +27,7 @@ TEST_CASE("the library applies custom rules, and does not pass what is unchecked
   CHECK_FALSE(ruled.ok);
   CHECK_CONTAINS(ruled.json, "custom/never");
 
-  fs::remove(folder.path() / "examples/orders-db.yaml");
+  folder.write("crosscheck.yaml", "version: 1\n");
   const Result unchecked = run({.path = folder.path(), .offline = true});
   CHECK_FALSE(unchecked.ok);
   CHECK_CONTAINS(unchecked.text, "unchecked");

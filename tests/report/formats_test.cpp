@@ -37,6 +37,41 @@ TEST_CASE_FIXTURE(OneFault, "the text form shows the line, the fix and the verdi
         "FAIL: 1 error, 0 warnings\n");
 }
 
+TEST_CASE_FIXTURE(OneFault, "the text form of a long report is bounded, errors first, and says what it leaves out") {
+  const Finding error = finding;
+  report.findings.clear();
+  for (int i = 0; i < 900; ++i) {
+    Finding& next = report.findings.emplace_back(error);
+    next.rules = {RuleId("custom/rule-" + std::to_string(i))};
+    next.severity = static_cast<Severity>(i % 3);
+    next.detail = std::string(100, '\n');
+    report.targets.push_back({.example = "a.yaml", .status = i == 800 ? Status::kFail : Status::kPass});
+  }
+  const std::string text = written(kTextFormat);
+  CHECK(std::count(text.begin(), text.end(), '\n') <= 200);
+  CHECK(text.starts_with("error: "));
+  CHECK_CONTAINS(text, "warning: ");
+  CHECK_CONTAINS(text, "fail  a.yaml");
+  CHECK_CONTAINS(text, "`--verbose` shows all");
+  Ledger(sources, {}).settle(report.findings);
+  CHECK_CONTAINS(kTextFormat.write(report, sources, {.verbose = true}), "custom/rule-897");
+}
+
+TEST_CASE_FIXTURE(OneFault, "what a rule says alike of many places is one entry with a count") {
+  const Finding first = finding;
+  for (int i = 0; i < 9; ++i) report.findings.emplace_back(first).origin.file = sources.add(std::to_string(i) + ".k", "a = 1\nb = nmae\n");
+  const std::string text = written(kTextFormat);
+  CHECK(text.rfind("error: ") == 0);
+  CHECK_CONTAINS(text, "also: 9 more like it: 0.k:2:5, 1.k:2:5, 2.k:2:5 and 6 more");
+}
+
+TEST_CASE_FIXTURE(OneFault, "SARIF has no result for a finding that is waived or has no place") {
+  CHECK_CONTAINS(written(kSarifFormat), "ruleId");
+  SUBCASE("waived") { finding.waived = true; }
+  SUBCASE("no place") { finding.origin = {}; }
+  CHECK_CONTAINS(written(kSarifFormat), "\"results\": []");
+}
+
 TEST_CASE_FIXTURE(OneFault, "one line that is wrong for several objects is shown once") {
   finding.object = ObjectRef{.kind = "Deployment", .name = "a"};
   Finding other = finding;

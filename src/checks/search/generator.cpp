@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "checks/made_up/values.h"
 #include "checks/search/pattern_sample.h"
 
 namespace crosscheck::checks {
@@ -24,12 +25,37 @@ std::size_t size_bound(const Value& schema, std::string_view key, std::size_t fa
 
 bool is_numeric(const Value& schema) { return schema["type"].str() == "integer" || schema["type"].str() == "number"; }
 
-bool is_required(const Value& schema, const std::string& key) {
-  const doc::List& required = schema["required"].items();
-  return std::any_of(required.begin(), required.end(), [&](const Value& name) { return name.str() == key; });
+std::string fitted_string(const Value& schema, std::string text) {
+  const std::size_t least = size_bound(schema, "minLength", 0, kMaxSampleLength);
+  const std::size_t most = size_bound(schema, "maxLength", kMaxSampleLength, kMaxSampleLength);
+  text.resize(std::min(std::max(text.size(), least), most), kPadding);
+  return text;
 }
 
-// The allowed number nearest to `wanted`.
+std::string plain_word(Random& random) { return {static_cast<char>('a' + random.below(6))}; }
+
+bool fits_type(const Value& schema, const Value& value) {
+  if (value.is_string()) return schema["type"].str() == "string";
+  return value.is_int() ? is_numeric(schema) : schema["type"].str() == "number";
+}
+
+// Lengths that pass the limits of a label (63) and of a name (253).
+void add_string_choices(const Value& schema, doc::List& choices, Random& random) {
+  for (const std::size_t stretch : {0U, 3U}) choices.emplace_back(make_string(schema, stretch, random));
+  if (schema.has("format")) return;
+  for (const std::size_t length : {0U, 64U, 254U}) {
+    choices.emplace_back(schema.has("pattern") ? make_string(schema, length, random)
+                                               : fitted_string(schema, std::string(length, kPadding)));
+  }
+}
+
+const Value& schema_below(const Value& schema, const doc::PathSegment& segment) {
+  if (segment.index) return schema["items"];
+  return segment.key == kAnyKey ? schema["additionalProperties"] : schema["properties"][segment.key];
+}
+
+}  // namespace
+
 Value nearest_number(const Value& schema, double wanted) {
   const bool whole = schema["type"].str() != "number";
   const double gap = whole ? 1 : 0.001;
@@ -63,15 +89,6 @@ std::string_view sample_of_format(std::string_view format) {
   return {};
 }
 
-std::string fitted_string(const Value& schema, std::string text) {
-  const std::size_t least = size_bound(schema, "minLength", 0, kMaxSampleLength);
-  const std::size_t most = size_bound(schema, "maxLength", kMaxSampleLength, kMaxSampleLength);
-  text.resize(std::min(std::max(text.size(), least), most), kPadding);
-  return text;
-}
-
-std::string plain_word(Random& random) { return {static_cast<char>('a' + random.below(6))}; }
-
 std::string make_string(const Value& schema, std::size_t stretch, Random& random) {
   const std::string_view formatted = sample_of_format(schema["format"].str());
   if (!formatted.empty()) return std::string(formatted);
@@ -84,28 +101,6 @@ std::string make_string(const Value& schema, std::size_t stretch, Random& random
   }
   return text;
 }
-
-bool fits_type(const Value& schema, const Value& value) {
-  if (value.is_string()) return schema["type"].str() == "string";
-  return value.is_int() ? is_numeric(schema) : schema["type"].str() == "number";
-}
-
-// Lengths that pass the limits of a label (63) and of a name (253).
-void add_string_choices(const Value& schema, doc::List& choices, Random& random) {
-  for (const std::size_t stretch : {0U, 3U}) choices.emplace_back(make_string(schema, stretch, random));
-  if (schema.has("format")) return;
-  for (const std::size_t length : {0U, 64U, 254U}) {
-    choices.emplace_back(schema.has("pattern") ? make_string(schema, length, random)
-                                               : fitted_string(schema, std::string(length, kPadding)));
-  }
-}
-
-const Value& schema_below(const Value& schema, const doc::PathSegment& segment) {
-  if (segment.index) return schema["items"];
-  return segment.key == kAnyKey ? schema["additionalProperties"] : schema["properties"][segment.key];
-}
-
-}  // namespace
 
 Generator::Generator(Value schema, const doc::List& examples, Vocabulary vocabulary)
     : schema_(std::move(schema)), vocabulary_(std::move(vocabulary)) {

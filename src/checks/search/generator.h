@@ -17,6 +17,13 @@ inline constexpr std::size_t kMaxGeneratedValues = 2000;
 /// What long strings are filled with.
 inline constexpr char kPadding = 'x';
 
+/// The allowed number nearest to `wanted`.
+doc::Value nearest_number(const doc::Value& schema, double wanted);
+/// Empty for a format that we do not know.
+std::string_view sample_of_format(std::string_view format);
+/// Of the schema's format, pattern and length. `stretch` is as for `sample_pattern`.
+std::string make_string(const doc::Value& schema, std::size_t stretch, Random& random);
+
 /// A place that the XRD describes, at or under `spec`.
 struct Field {
   /// From the root. The index 0 stands for any item, and the key `*` for any value of a map.

@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "base/file_system.h"
+#include "checks/made_up/values.h"
 #include "checks/reads/no_value.h"
 #include "checks/search/random.h"
 #include "compose/readiness/healthy.h"
@@ -15,14 +16,6 @@
 
 namespace crosscheck::checks {
 namespace {
-
-void stamp(doc::Value& value, Origin origin) {
-  value.set_origin(origin);
-  value.set_slot(origin);
-  for (std::size_t i = 0; i < value.entries().size(); ++i) stamp(value.mutable_value_at(i), origin);
-  if (!value.is_list()) return;
-  for (doc::Value& item : value.mutable_items()) stamp(item, origin);
-}
 
 doc::List observed_after(const compose::RenderResult& result, const Case& tried, const doc::Value& rules) {
   doc::List objects;

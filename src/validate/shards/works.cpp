@@ -83,6 +83,8 @@ Value write_outcome(const Outcome& outcome, PlaceWriter& places) {
   Value row = sparse_map({{"check", static_cast<int>(outcome.criterion)},
                           {"unchecked", !outcome.checked},
                           {"failed", outcome.failed},
+                          {"accepted", outcome.is_accepted},
+                          {"restsOnInput", outcome.rests_on_input},
                           {"passesIf", outcome.passes_if}});
   for (const report::Finding& finding : outcome.findings)
     row.edit("findings").push_back(write_finding(finding, places));
@@ -95,7 +97,9 @@ Outcome read_outcome(const Value& row, const PlaceReader& places) {
   Outcome outcome{.criterion = enum_up_to(report::CriterionId::kNone, row["check"]),
                   .checked = !row["unchecked"].as_bool(),
                   .failed = row["failed"].as_bool(),
-                  .passes_if = row["passesIf"].str()};
+                  .passes_if = row["passesIf"].str(),
+                  .is_accepted = row["accepted"].as_bool(),
+                  .rests_on_input = row["restsOnInput"].as_bool()};
   for (const Value& finding : row["findings"].items()) outcome.findings.push_back(read_finding(finding, places));
   if (!row.has("successes")) return outcome;
   outcome.polaris = {.successes = size_from(row["successes"])};
@@ -103,14 +107,19 @@ Outcome read_outcome(const Value& row, const PlaceReader& places) {
 }
 
 Value write_target(const report::Target& target) {
-  Value row = Value::map({{"example", target.example}, {"composition", target.composition}, {"extra", target.extra}});
+  Value row = Value::map({{"example", target.example},
+                          {"composition", target.composition},
+                          {"extra", target.extra},
+                          {"madeUp", target.is_made_up}});
   for (const auto& [kind, count] : target.kinds) row.edit("kinds").set(kind, count);
   return row;
 }
 
 report::Target read_target(const Value& row) {
-  report::Target target{
-      .example = row["example"].str(), .composition = row["composition"].str(), .extra = row["extra"]};
+  report::Target target{.example = row["example"].str(),
+                        .composition = row["composition"].str(),
+                        .extra = row["extra"],
+                        .is_made_up = row["madeUp"].as_bool()};
   for (const auto& [kind, count] : row["kinds"].entries()) target.kinds[kind] = static_cast<int>(count.as_int());
   return target;
 }
@@ -121,10 +130,13 @@ doc::Value write_work(const Work& work, PlaceWriter& places) {
   Value row = sparse_map({{"position", work.position},
                           {"target", work.target ? write_target(*work.target) : Value()},
                           {"unless", work.unless},
+                          {"withSchema", work.with_schema},
                           {"onlyNew", work.only_new},
                           {"unaffected", work.is_unaffected}});
   for (const auto& [version, kind] : work.without_schema)
     row.edit("withoutSchema").push_back(Value::list_of({version, kind}));
+  for (const auto& [composition, is_rendered] : work.compositions)
+    row.edit("compositions").set(composition, is_rendered);
   for (const auto& [how, count] : work.ways_to_ready) row.edit("ready").set(how, count);
   for (const kcl::Version version : work.kcl_versions) row.edit("kcl").push_back(static_cast<int>(version));
   for (const checks::Claim& claim : work.claims)
@@ -135,13 +147,16 @@ doc::Value write_work(const Work& work, PlaceWriter& places) {
 }
 
 Work read_work(const doc::Value& row, const PlaceReader& places) {
-  Work work{.unless = row["unless"].str(),
+  Work work{.with_schema = size_from(row["withSchema"]),
+            .unless = row["unless"].str(),
             .only_new = row["onlyNew"].as_bool(),
             .is_unaffected = row["unaffected"].as_bool(),
             .position = size_from(row["position"])};
   for (const Value& type : row["withoutSchema"].items())
     work.without_schema.emplace_back(type.at(0).str(), type.at(1).str());
   for (const auto& [how, count] : row["ready"].entries()) work.ways_to_ready[how] = static_cast<int>(count.as_int());
+  for (const auto& [composition, is_rendered] : row["compositions"].entries())
+    work.compositions[composition] = is_rendered.as_bool();
   if (row.has("target")) work.target = read_target(row["target"]);
   for (const Value& version : row["kcl"].items()) work.kcl_versions.insert(enum_up_to(kcl::kLatestVersion, version));
   for (const Value& claim : row["claims"].items())

@@ -1,0 +1,111 @@
+#include "workspace/file_roles.h"
+
+#include <algorithm>
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "doc/object.h"
+#include "workspace/examples.h"
+
+namespace crosscheck::workspace {
+namespace {
+
+constexpr std::string_view kKustomizeGroup = "kustomize.config.k8s.io";
+constexpr std::string_view kChainsawGroup = "chainsaw.kyverno.io";
+
+bool expects_error(const doc::Value& operation) {
+  const doc::List& expectations = operation["expect"].items();
+  return std::any_of(expectations.begin(), expectations.end(), [](const doc::Value& expectation) {
+    const auto& checks = expectation["check"].entries();
+    return std::any_of(checks.begin(), checks.end(), [](const doc::Entry& check) {
+      const bool wants_none = has_substring(check.key, "==") ? check.value == true : check.value == false;
+      return has_substring(check.key, "$error") && !wants_none && !check.value.is_null();
+    });
+  });
+}
+
+// As a JSON merge patch, which is how Chainsaw and kuttl update an object.
+doc::Value patched(doc::Value base, const doc::Value& patch) {
+  if (!base.is_map() || !patch.is_map()) return patch;
+  for (const auto& [key, value] : patch.entries()) {
+    if (value.is_null()) {
+      base.erase(key);
+    } else {
+      base.set(key, patched(base[key], value));
+    }
+  }
+  base.set_origin(patch.origin());
+  base.set_slot(patch.slot());
+  return base;
+}
+
+}  // namespace
+
+bool FileRoles::may_be_given_by(std::string_view api_version, std::string_view kind, std::string_view text) {
+  const std::string_view group = doc::group_of(api_version);
+  // A kustomization need not have an apiVersion.
+  return ((group == kKustomizeGroup || api_version.empty()) && has_substring(text, "patches")) ||
+         (group == kChainsawGroup && kind != "Configuration");
+}
+
+void FileRoles::learn_from_steps(const doc::Value& node, const fs::path& folder, std::vector<fs::path>& applied) {
+  for (const doc::Value& item : node.items()) learn_from_steps(item, folder, applied);
+  for (const auto& [key, operation] : node.entries()) {
+    if (key == "steps" || key == "try" || key == "catch" || key == "finally" || key == "cleanup")
+      learn_from_steps(operation, folder, applied);
+    if (!operation["file"].is_string()) continue;
+    const fs::path file = (folder / operation["file"].str()).lexically_normal();
+    if (key == "assert" || key == "error" || key == "patch" || key == "delete") partial_.insert(file);
+    if (key != "apply" && key != "create" && key != "update") continue;
+    (expects_error(operation) ? refused_ : applied_).insert(file);
+    if (key != "update") applied.push_back(file);
+  }
+}
+
+void FileRoles::learn_from(const Document& document) {
+  const doc::Value& object = document.value;
+  const std::string_view group = doc::group_of(doc::api_version_of(object));
+  const fs::path folder = document.path.parent_path();
+  if (group == kKustomizeGroup || (group.empty() && document.path.stem() == "kustomization")) {
+    std::vector<std::string> names = object["patchesStrategicMerge"].strings();
+    for (const doc::Value& patch : object["patches"].items()) names.push_back(patch["path"].str());
+    for (const std::string& name : names) partial_.insert((folder / name).lexically_normal());
+  } else if (group == kChainsawGroup) {
+    learn_from_steps(object["spec"], folder, sequences_.emplace_back());
+  }
+}
+
+bool FileRoles::is_partial(const fs::path& file) const { return partial_.contains(file) && !applied_.contains(file); }
+
+void FileRoles::complete_updates(std::vector<Document>& examples, const fs::path& root) const {
+  std::map<fs::path, std::vector<Document*>> by_file;
+  std::map<fs::path, std::multimap<std::int64_t, fs::path>> numbered;
+  for (Document& example : examples) {
+    std::vector<Document*>& in_file = by_file[example.path];
+    const std::optional<std::int64_t> number = step_number_of(example.path.lexically_relative(root));
+    if (number && in_file.empty() && !applied_.contains(example.path))
+      numbered[example.path.parent_path()].emplace(*number, example.path);
+    in_file.push_back(&example);
+  }
+  // kuttl, and Chainsaw with no test file, take the numbered files of a folder in order.
+  std::vector<std::vector<fs::path>> sequences = sequences_;
+  for (const auto& [folder, steps] : numbered) {
+    std::vector<fs::path>& sequence = sequences.emplace_back();
+    for (const auto& [number, file] : steps) sequence.push_back(file);
+  }
+  std::set<const Document*> completed;
+  for (const std::vector<fs::path>& sequence : sequences) {
+    std::map<std::string, doc::Value> cluster;
+    for (const fs::path& file : sequence) {
+      for (Document* example : by_file[file]) {
+        const doc::Value& object = example->value;
+        doc::Value& held = cluster[join({doc::kind_of(object), doc::namespace_of(object), doc::name_of(object)}, "/")];
+        // One that a test begins with is whole, even where a later step goes back to it.
+        if (completed.insert(example).second) example->value = patched(held, object);
+        held = patched(held, example->value);
+      }
+    }
+  }
+}
+
+}  // namespace crosscheck::workspace

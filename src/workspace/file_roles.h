@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "workspace/workspace.h"
+
+namespace crosscheck::workspace {
+
+/// What kustomizations and Chainsaw tests do with the files that they name.
+class FileRoles {
+ public:
+  /// Whether a document of this type and text may give files a role.
+  static bool may_be_given_by(std::string_view api_version, std::string_view kind, std::string_view text);
+
+  void learn_from(const Document& document);
+
+  /// It is a patch or an assertion, and no test applies it whole.
+  bool is_partial(const std::filesystem::path& file) const;
+  /// A test applies it and expects a refusal.
+  bool is_meant_to_fail(const std::filesystem::path& file) const { return refused_.contains(file); }
+
+  /// A test's second `apply` of an object changes the first. This makes each such example what the cluster then holds.
+  void complete_updates(std::vector<Document>& examples, const std::filesystem::path& root) const;
+
+ private:
+  void learn_from_steps(const doc::Value& node, const std::filesystem::path& folder,
+                        std::vector<std::filesystem::path>& applied);
+
+  std::set<std::filesystem::path> partial_;
+  std::set<std::filesystem::path> applied_;
+  std::set<std::filesystem::path> refused_;
+  /// For each test, the files that it applies, in order.
+  std::vector<std::vector<std::filesystem::path>> sequences_;
+};
+
+}  // namespace crosscheck::workspace
