@@ -152,14 +152,20 @@ const Document* choose_environment_config(const Workspace& workspace, const Docu
   return nearest_to(xr.path, std::move(copies))[0];
 }
 
-// The selectors that want exactly one EnvironmentConfig, as far as the XR as it is written decides them.
-std::vector<std::pair<compose::ResourceSelector, Origin>> single_selectors(const doc::Value& composition,
-                                                                           const doc::Value& xr) {
+// The selectors that want exactly one EnvironmentConfig for this XR.
+std::vector<std::pair<compose::ResourceSelector, Origin>> single_selectors(const Document& composition,
+                                                                           const XrdDocument* definition,
+                                                                           const doc::Value& written) {
   std::vector<std::pair<compose::ResourceSelector, Origin>> selectors;
-  for (const doc::Value& step : pipeline_of(composition)) {
+  for (const doc::Value& step : pipeline_of(composition.value)) {
     for (const doc::Value& entry : step["input"]["spec"]["environmentConfigs"].items()) {
       if (compose::is_reference(entry) || entry["selector"]["mode"] == "Multiple") continue;
       try {
+        doc::Value xr = written;
+        if (definition != nullptr) {
+          xr = compose::xr_from_claim(written, definition->xrd.document());
+          definition->xrd.apply_server_defaults(xr);
+        }
         if (auto selector = compose::selector_for(entry, xr, {}, {}))
           selectors.emplace_back(*std::move(selector), entry.place());
       } catch (const Error&) {
@@ -174,7 +180,8 @@ std::vector<std::pair<compose::ResourceSelector, Origin>> single_selectors(const
 void keep_to_one_cluster(const Workspace& workspace, const Document& xr, const Document& composition,
                          DocumentList& configs, report::Findings& notes) {
   if (configs.size() < 2) return;
-  for (const auto& [selector, origin] : single_selectors(composition.value, xr.value)) {
+  for (const auto& [selector, origin] :
+       single_selectors(composition, xrd_for(workspace, xr.value, composition.path), xr.value)) {
     doc::Value labels = doc::Value::map();
     for (const auto& [key, value] : selector.labels.value_or(std::map<std::string, std::string>()))
       labels.set(key, value);

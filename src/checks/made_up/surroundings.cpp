@@ -93,8 +93,12 @@ bool Surroundings::may_be_misspelt(const Wish& wish, const compose::RenderInput&
     if (selector.name) return workspace::is_one_slip_from(*selector.name, doc::name_of(object));
     // An XR of our own making cannot be expected to know the labels that there are.
     if (need_ == Need::kAny || !selector.labels) return false;
-    return std::any_of(selector.labels->begin(), selector.labels->end(),
-                       [&](const auto& label) { return doc::labels_of(object).has(label.first); });
+    const std::vector<doc::Entry>& labels = doc::labels_of(object).entries();
+    return std::any_of(labels.begin(), labels.end(), [&](const doc::Entry& label) {
+      return std::any_of(selector.labels->begin(), selector.labels->end(), [&](const auto& wanted) {
+        return workspace::is_one_slip_from(wanted.first + '=' + wanted.second, label.key + '=' + label.value.str());
+      });
+    });
   });
 }
 

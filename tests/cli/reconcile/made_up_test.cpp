@@ -14,13 +14,16 @@ class BareStore : public Store {
   BareStore() { fs::remove(path() / "photos.yaml"); }
 
   void declare(std::string_view spec) const {
-    edit("xrd.yaml", "spec: {type: object, properties: {uses: {type: string}}}", fmt::format("spec: {{type: object, {}}}", spec));
+    edit("xrd.yaml", "spec: {type: object, properties: {uses: {type: string}}}",
+         fmt::format("spec: {{type: object, {}}}", spec));
   }
 
   /// `entries` are the KCL of a Bucket's `forProvider`, in which `s` is the XR's `spec`.
   void compose(std::string_view entries) const {
-    use_kcl(fmt::format("s = option(\"params\").oxr.spec\nitems = [{{apiVersion = \"s3.acme.m.example.net/v1\", kind = \"Bucket\", "
-        "metadata.name = \"b\", spec.forProvider = {{\n{}\n}}}}]", entries));
+    use_kcl(fmt::format(
+        "s = option(\"params\").oxr.spec\nitems = [{{apiVersion = \"s3.acme.m.example.net/v1\", kind = \"Bucket\", "
+        "metadata.name = \"b\", spec.forProvider = {{\n{}\n}}}}]",
+        entries));
   }
 
   doc::Value report() const { return doc::parse_json(run({"validate", "--offline", "--format", "json"}).out); }
@@ -36,9 +39,11 @@ constexpr std::string_view kEnvironmentStep = R"(  pipeline:
 )";
 
 void read_environment(const Store& store, std::string_view for_provider) {
-  store.use_template("{{ $env := index .context \"apiextensions.crossplane.io/environment\" }}\n" + bucket({}, for_provider));
+  store.use_template("{{ $env := index .context \"apiextensions.crossplane.io/environment\" }}\n" +
+                     bucket({}, for_provider));
   store.edit("composition.yaml", "  pipeline:\n", kEnvironmentStep);
-  store.write("more.yaml", "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: environment-configs}\n"
+  store.write("more.yaml",
+              "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: environment-configs}\n"
               "spec: {package: 'xpkg.crossplane.io/crossplane-contrib/function-environment-configs:v0.7.0'}\n");
 }
 
@@ -101,10 +106,13 @@ TEST_CASE_FIXTURE(BareStore, "made up: a failure of only some XRs is a warning t
 }
 
 TEST_CASE_FIXTURE(BareStore, "made up: the XR obeys the XRD's rules and the composition's maps") {
-  declare("x-kubernetes-validations: [{rule: has(self.a) != has(self.b)}], required: [size], "
-          "properties: {a: {type: string}, b: {type: string}, size: {type: string}}");
-  use_patches("- name: b\n  base: {apiVersion: s3.acme.m.example.net/v1, kind: Bucket, spec: {forProvider: {}}}\n"
-              "  patches: [{fromFieldPath: spec.size, toFieldPath: spec.forProvider.note, transforms: [{type: map, map: {xl: big}}]}]");
+  declare(
+      "x-kubernetes-validations: [{rule: has(self.a) != has(self.b)}], required: [size], "
+      "properties: {a: {type: string}, b: {type: string}, size: {type: string}}");
+  use_patches(
+      "- name: b\n  base: {apiVersion: s3.acme.m.example.net/v1, kind: Bucket, spec: {forProvider: {}}}\n"
+      "  patches: [{fromFieldPath: spec.size, toFieldPath: spec.forProvider.note, transforms: [{type: map, map: {xl: "
+      "big}}]}]");
   CHECK(faults({"--save-examples", "saved"}) == "");
   const std::string saved = read_file(path() / "saved/stores.yaml");
   CHECK_CONTAINS(saved, "size: xl");
@@ -131,9 +139,32 @@ TEST_CASE_FIXTURE(Store, "made up: an EnvironmentConfig from elsewhere is suppli
   CHECK(faults() == "warning render/missing-input");
   read_environment(*this, "ntoe: {{ $env.dns.zone }}");
   CHECK(faults() == "warning render/missing-input, error schema/unknown-field");
-  write("environment.yaml", "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\n"
+  write("environment.yaml",
+        "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\n"
         "metadata: {name: clusters}\ndata: {dns: {zone: a}}\n");
   CHECK(faults() == "error render/fatal");
+}
+
+TEST_CASE_FIXTURE(Store, "made up: a selector takes one cluster's EnvironmentConfig, or one that is supplied") {
+  read_environment(*this, "note: {{ $env.zone }}");
+  edit("composition.yaml", "ref: {name: cluster}",
+       "type: Selector, selector: {matchLabels: [{key: tier, valueFromFieldPath: spec.uses}]}");
+  edit("xrd.yaml", "uses: {type: string}", "uses: {type: string, default: gold}");
+  const auto configure = [&](const std::string& file, const std::string& name, const std::string& tier) {
+    write(file, "apiVersion: apiextensions.crossplane.io/v1beta1\nkind: EnvironmentConfig\nmetadata: {name: " + name +
+                    ", labels: {tier: " + tier + "}}\ndata: {zone: a}\n");
+  };
+  configure("dev/a.yaml", "a", "silver");
+  CHECK(faults() == "warning render/missing-input");
+  configure("dev/a.yaml", "a", "glod");
+  CHECK(faults() == "error render/fatal");
+  configure("dev/a.yaml", "a", "gold");
+  configure("prod/b.yaml", "b", "gold");
+  CHECK(faults() == "warning discovery/environment-config");
+  configure("dev/c.yaml", "c", "gold");
+  CHECK_CONTAINS(faults(), "error render/fatal");
+  write("crosscheck.yaml", "version: 1\nenvironment_configs: [prod/b.yaml]\n");
+  CHECK(faults() == "");
 }
 
 }  // namespace
