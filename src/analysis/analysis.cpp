@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analysis/repository_view.h"
 #include "analysis/schema_sources.h"
 #include "doc/object.h"
 #include "kcl/named_version.h"
@@ -55,8 +56,10 @@ Analysis::Analysis(workspace::Workspace workspace, std::filesystem::path focus, 
       crossplane_(compose::parse_crossplane_version(
           first_given(options_.crossplane_version, workspace_.config.crossplane_version))),
       engine_(*workspace_.sources),
+      view_(view_of([this]() -> const Analysis& { return *this; })),
       renderer_(engine_, {.root = workspace_.root,
                           .local_source = workspace::local_sources_of(workspace_, focus_),
+                          .repository = view_.get(),
                           .dependency_folders = workspace_.config.sources,
                           .kcl_version = named_kcl_version_,
                           .function_flags = options_.functions,

@@ -10,6 +10,7 @@
 #include "base/once_cache.h"
 #include "compose/readiness.h"
 #include "compose/render.h"
+#include "compose/repository.h"
 #include "kcl/engine.h"
 #include "policy/audit.h"
 #include "report/ledger.h"
@@ -82,6 +83,7 @@ class Analysis {
   /// Only a named release changes what is rendered, so that snapshots do not depend on a guess.
   compose::Release crossplane_;
   kcl::Engine engine_;
+  std::unique_ptr<const compose::Repository> view_;
   compose::Renderer renderer_;
   compose::ReadinessChecker readiness_;
   schema::Catalog catalog_;

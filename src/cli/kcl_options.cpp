@@ -6,14 +6,26 @@
 #include <optional>
 #include <utility>
 
+#include "analysis/options.h"
+#include "analysis/repository_view.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "compose/project/models.h"
+#include "compose/project/project.h"
 #include "kcl/named_version.h"
 #include "workspace/config.h"
 
 namespace crosscheck::cli {
+namespace {
+
+struct OpenProject {
+  std::unique_ptr<const compose::Repository> repository;
+  std::unique_ptr<const compose::ProjectModels> models;
+};
+
+}  // namespace
 
 void KclOptions::declare(Options& options) {
   options.add("-D,--argument", &arguments_, "NAME=VALUE for option(); the value is JSON, or else text");
@@ -34,6 +46,17 @@ void KclOptions::configure(Sources& sources, const fs::path& folder) {
   version_ = kcl::named_version(version_name_.empty() ? config.kcl_version : version_name_).value_or(version_);
   kcl::ResolverOptions options{.offline = offline_, .sources = kcl::SourceMap(config.sources)};
   if (!quiet_) options.report_to(print_notice);
+  options.stand_in = [&sources, config, offline = offline_, projects = std::make_shared<OnceCache<OpenProject>>()](
+                         std::string_view dependency, const fs::path& module) -> std::optional<kcl::LocatedPackage> {
+    const fs::path file = compose::Project::find(sources, normal_path(module), "/").file();
+    if (file.empty()) return std::nullopt;
+    const OpenProject& project = projects->get(file.native(), [&] {
+      OpenProject opened{analysis::view_of(sources, file.parent_path(), config, {.offline = offline})};
+      opened.models = std::make_unique<compose::ProjectModels>(sources, file.parent_path(), *opened.repository);
+      return opened;
+    });
+    return project.models->stand_in(dependency, module);
+  };
   resolver_ = std::make_unique<kcl::PackageResolver>(sources.files(), std::move(options));
 }
 

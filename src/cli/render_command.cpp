@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analysis/options.h"
+#include "analysis/repository_view.h"
 #include "base/duration.h"
 #include "base/file_system.h"
 #include "cli/commands.h"
@@ -33,6 +35,8 @@ class RenderCommand : public Command {
     options.add("--function", &function_flags_, "NAME=HOST:PORT or NAME=exec:PROGRAM: run this function over gRPC");
     options.add("--verify", &verify_, "Run each built-in step through the real function too, and report differences");
     options.add("--timeout", &timeout_, "How long to wait for a remote function (default: 1m)");
+    options.add("--schema-location", &schema_locations_,
+                "A folder of CRDs to generate a project's KCL models from; repeatable");
     options.add("--offline", &offline_, "Use no network");
     options.add("--config", &config_file_, "The crosscheck.yaml to use (default: the nearest above the composition)");
     options.add("--verbose", &verbose_, "Say what ran each step");
@@ -52,7 +56,10 @@ class RenderCommand : public Command {
     input.crossplane = crossplane_release(config);
     input.imitate_cli = true;
 
-    compose::RenderResult result = workspace::render_single(input, renderer_options(root), config, sources);
+    const auto repository = analysis::view_of(
+        sources, root, config, {.schema_locations = schema_locations_, .offline = offline_, .on_notice = print_notice});
+    compose::RenderResult result =
+        workspace::render_single(input, renderer_options(root, *repository), config, sources);
     workspace::judge_as_upstream(result);
     if (verbose_) describe_steps(result);
     return finish(result, input.crossplane, sources);
@@ -64,8 +71,9 @@ class RenderCommand : public Command {
     return compose::pinned_release(image_).value_or(compose::parse_crossplane_version(config.crossplane_version));
   }
 
-  compose::RendererOptions renderer_options(const fs::path& root) const {
+  compose::RendererOptions renderer_options(const fs::path& root, const compose::Repository& repository) const {
     compose::RendererOptions options{.root = root,
+                                     .repository = &repository,
                                      .kcl_version = kcl::named_version(kcl_version_),
                                      .function_flags = function_flags_,
                                      .verify = verify_,
@@ -120,6 +128,7 @@ class RenderCommand : public Command {
   std::string config_file_;
   std::string ignored_;
   std::vector<std::string> function_flags_;
+  std::vector<std::string> schema_locations_;
   bool verify_ = false;
   bool offline_ = false;
   bool verbose_ = false;

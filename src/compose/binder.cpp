@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/file_system.h"
 #include "base/text.h"
 #include "compose/objects/go_values.h"
@@ -10,6 +12,10 @@
 
 namespace crosscheck::compose {
 namespace {
+
+constexpr Release kEmbeddedKclRelease{0, 12, 1};
+/// Where a project's tool puts an embedded function's folder.
+constexpr std::string_view kEmbeddedCodePath = "/src";
 
 doc::Value declared_function(const std::vector<doc::Value>& functions, std::string_view name) {
   for (const doc::Value& function : functions) {
@@ -26,6 +32,13 @@ Error undeclared_function(const doc::Value& name, const std::vector<doc::Value>&
                name.place(), did_you_mean(name.str(), names));
 }
 
+// Functions do not look at the `apiVersion` of their input, so one that has a slip in it works.
+const Builtin* builtin_suggested_by(std::string_view name, const doc::Value& input) {
+  if (input.is_null()) return name.ends_with("auto-ready") ? &kAutoReady : nullptr;
+  const auto* const named = std::find_if(kBuiltins.begin(), kBuiltins.end(), [&](const Builtin* builtin) { return name.ends_with(builtin->name); });
+  return named == kBuiltins.end() ? nullptr : *named;
+}
+
 // A path on a function's own file system is looked for from the composition's folder, from the root, and as written.
 fs::path find_in_repository(const FileSystem& files, const fs::path& written, const fs::path& folder,
                             const fs::path& root) {
@@ -40,8 +53,8 @@ fs::path find_in_repository(const FileSystem& files, const fs::path& written, co
 
 }  // namespace
 
-Binder::Binder(Sources& sources, const fs::path& root, SourceHook local_source)
-    : sources_(sources), root_(normal_path(root)), local_source_(std::move(local_source)) {}
+Binder::Binder(Sources& sources, const fs::path& root, SourceHook local_source, const Repository* repository)
+    : sources_(sources), root_(normal_path(root)), local_source_(std::move(local_source)), repository_(repository) {}
 
 void Binder::choose_function(const doc::Value& step, const doc::Value& composition,
                              const std::vector<doc::Value>& functions, BoundStep& bound) const {
@@ -53,17 +66,20 @@ void Binder::choose_function(const doc::Value& step, const doc::Value& compositi
     return;
   }
   const fs::path& folder = bound.composition_folder;
-  const Project& project = projects_.get(folder.native(), [&] { return find_project(sources_, folder, root_); });
-  if (const fs::path code = project.find_function(name.str()); !code.empty()) {
-    const bool is_kcl = sources_.files().exists(code / "kcl.mod") || sources_.files().exists(code / "main.k");
-    bound.builtin = is_kcl ? &kKcl : nullptr;
-    (is_kcl ? bound.code.place : bound.foreign_code) = code;
+  const Project& project = projects_.get(folder.native(), [&] { return Project::find(sources_, folder, root_); });
+  if (EmbeddedFunction function = project.find_function(sources_.files(), name.str()); !function.name.empty()) {
+    bound.builtin = function.builtin;
+    if (bound.builtin == &kKcl) bound.pin = Pin(kKcl, kEmbeddedKclRelease);
+    if (bound.builtin != nullptr) bound.code.place = function.folder;
+    bound.embedded = std::move(function);
     return;
   }
   if (bound.declared.is_map()) return;
   if (!functions.empty() && !is_resources_mode(composition)) throw undeclared_function(name, functions);
-  bound.is_assumed = step["input"].is_null() && name.str().ends_with("auto-ready");
-  bound.builtin = bound.is_assumed ? &kAutoReady : builtin_for_input(step["input"]);
+  bound.builtin = builtin_for_input(step["input"]);
+  if (bound.builtin != nullptr) return;
+  bound.builtin = builtin_suggested_by(name.str(), step["input"]);
+  bound.is_assumed = bound.builtin != nullptr;
 }
 
 Binder::Located Binder::locate(const std::string& source, const Builtin& language,
@@ -91,6 +107,22 @@ Binder::Located Binder::locate(const std::string& source, const Builtin& languag
   }
 }
 
+void Binder::find_mounted_code(BoundStep& bound) const {
+  StepCode& code = bound.code;
+  if (repository_ == nullptr || code.language != &kGoTemplating) return;
+  const doc::Value& path = code.source.place;
+  const std::string key = fmt::format("{}:{} {}:{} {}", path.place().file, path.place().offset,
+                                      bound.declared.place().file, bound.declared.place().offset, path.str());
+  const std::optional<MountedFiles>& mounted = mounts_.get(key, [&] {
+    return find_mounted_files(sources_, *repository_, bound.declared, path, bound.composition_folder / "-");
+  });
+  if (!mounted || (mounted->is_elsewhere && !code.problem)) return;
+  code.place.clear();
+  code.mounted = mounted->files;
+  code.fault = mounted->fault;
+  code.problem = mounted->problem;
+}
+
 void Binder::find_code(const doc::Value& input, BoundStep& bound) const {
   const Builtin* language = bound.builtin != nullptr ? bound.builtin : builtin_for_input(input);
   if (language == nullptr || language->source_of == nullptr) return;
@@ -98,9 +130,17 @@ void Binder::find_code(const doc::Value& input, BoundStep& bound) const {
   code.language = language;
   code.source = language->source_of(input);
   // An embedded function's own code runs only if the input names no other.
-  if (code.is_inline()) code.place.clear();
+  if (code.is_inline() || (language == &kGoTemplating && !input["source"].str().empty())) code.place.clear();
   const std::string source(trim(code.source.place.str()));
   if (source.empty()) return;
+  if (const fs::path inside = fs::path(source).lexically_normal();
+      bound.embedded && is_under(inside, kEmbeddedCodePath)) {
+    const fs::path place = normal_path(bound.embedded->folder / inside.lexically_relative(kEmbeddedCodePath));
+    if (sources_.files().exists(place)) {
+      code.place = place;
+      return;
+    }
+  }
   const Located& located =
       places_.get(fmt::format("{}\n{}\n{}", language->name, bound.composition_folder.native(), source),
                   [&] { return locate(source, *language, bound.composition_folder); });
@@ -108,6 +148,7 @@ void Binder::find_code(const doc::Value& input, BoundStep& bound) const {
   code.stand_in = located.stand_in;
   code.problem = located.problem;
   if (code.problem) code.problem->origin = code.source.place.place();
+  if (!code.stand_in) find_mounted_code(bound);
 }
 
 BoundStep Binder::bind(const doc::Value& step, const doc::Value& composition,

@@ -11,8 +11,13 @@ namespace {
 const report::Rule kAssumedFunctionRule(
     {.id = "render/assumed-function",
      .criterion = report::CriterionId::kRender,
-     .meaning = "No Function is declared for a step that has no input, so it was taken for function-auto-ready.",
+     .meaning = "No Function is declared for a step, and its input does not say which it is, so it was known by its name.",
      .fix = "Add the Function's manifest to the repository."});
+const report::Rule kEmbeddedNameRule({.id = "render/embedded-name",
+                                      .criterion = report::CriterionId::kRender,
+                                      .meaning = "A step names a project's own function with other punctuation than "
+                                                 "the package manager does, so a cluster will not find it.",
+                                      .fix = "Use the name that the message gives."});
 const report::Rule kNotVerifiedRule(
     {.id = "render/not-verified",
      .criterion = report::CriterionId::kRender,
@@ -38,7 +43,7 @@ Unchecked not_built_in(const BoundStep& bound, const doc::Value& name) {
 
 FunctionSet::FunctionSet(const kcl::Engine& engine, RendererOptions given)
     : options(std::move(given)),
-      binder(engine.sources(), options.root, options.local_source),
+      binder(engine.sources(), options.root, options.local_source, options.repository),
       kcl_programs(engine, binder, options),
       go_templates(engine.sources()),
       remote_(options) {}
@@ -51,9 +56,10 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
 
   BoundStep bound = binder.bind(step, input.composition, input.functions);
   if (!flagged && bound.fault) throw Error(*bound.fault);
-  if (!flagged && !bound.foreign_code.empty()) {
-    throw Unchecked(fmt::format("the embedded function in {} is not written in KCL", display_path(bound.foreign_code)),
-                    name.place(), how_to_run(name.str()));
+  if (!flagged && bound.embedded && bound.builtin == nullptr) {
+    throw Unchecked(
+        fmt::format("the embedded function in {} {}", display_path(bound.embedded->folder), bound.embedded->obstacle),
+        name.place(), how_to_run(name.str()));
   }
   Function real = std::move(flagged);
   if (!real && (bound.builtin == nullptr || options.verify)) real = remote_.from_annotations(bound.declared);
@@ -64,9 +70,15 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
   if (bound.is_assumed) {
     findings.push_back(make_finding(
         kAssumedFunctionRule, report::Severity::kNote,
-        fmt::format("no Function is declared and the step has no input, so `{}` was taken for function-auto-ready",
-                    name.str()),
+        fmt::format("no Function is declared and the step has {}, so `{}` was taken for {}",
+                    step["input"].is_null() ? "no input" : "an input of an unknown `apiVersion`", name.str(), bound.builtin->name),
         name.place()));
+  }
+  if (bound.embedded && bound.embedded->name != name.str() && bound.declared.is_null()) {
+    findings.push_back(make_finding(kEmbeddedNameRule, report::Severity::kWarning,
+                                    fmt::format("the project's Function for {} is not named `{}`",
+                                                display_path(bound.embedded->folder), name.str()),
+                                    name.place(), fmt::format("write `{}`", bound.embedded->name)));
   }
   if (options.verify && !real) {
     findings.push_back(

@@ -29,6 +29,10 @@ class Pin {
   /// `function` is the Function whose package is `builtin`.
   Pin(const Builtin& builtin, const doc::Value& function);
 
+  /// For a project's function, which its tool puts into the image of `base`. Another version of the tool may have a
+  /// later one, so nothing is refused.
+  Pin(const Builtin& builtin, Release base) : builtin_(&builtin), tagged_(base) {}
+
   /// What the tag says, whether or not that is what runs.
   std::optional<Release> tagged() const { return tagged_; }
 

@@ -150,11 +150,15 @@ struct RenderResult {
 /// A `render/unchecked` finding for each step that was not run.
 report::Findings unchecked_findings(const RenderResult& result, report::Severity severity);
 
+class Repository;
+
 /// What all renders of one run share.
 struct RendererOptions {
   /// The repository, where the paths that steps name are looked for.
   std::filesystem::path root;
   SourceHook local_source;
+  /// Must outlive the renderer. Without it no models are generated, and no mounted templates are found.
+  const Repository* repository = nullptr;
   /// `sources` of crosscheck.yaml, for dependencies.
   std::map<std::string, std::filesystem::path> dependency_folders;
   /// Overrides the version that the pinned function-kcl implies.

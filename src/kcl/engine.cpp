@@ -10,6 +10,7 @@
 #include "base/once_cache.h"
 #include "kcl/check/check.h"
 #include "kcl/output/result.h"
+#include "kcl/program/generated.h"
 #include "kcl/program/loader.h"
 #include "kcl/program/parse_cache.h"
 #include "kcl/program/program.h"
@@ -148,7 +149,8 @@ RunResult Module::run(const RunOptions& options) const {
   result.log = std::move(evaluation.log);
   result.findings = side_findings(evaluation);
   if (options.record_coverage) result.coverage = coverage_of(parts_->executable, evaluation);
-  if (evaluation.error) result.error = runtime_finding(*evaluation.error);
+  for (report::Finding& finding : result.findings) point_at_users_code(parts_->program, finding);
+  if (evaluation.error) attribute_error(parts_->program, result.error.emplace(runtime_finding(*evaluation.error)));
   if (evaluation.error || !options.entry_point.empty()) return result;
 
   const ResultOptions output{parts_->program.version, settings.settings.plan, options.path_selectors};
@@ -157,9 +159,10 @@ RunResult Module::run(const RunOptions& options) const {
       result.text = result_text(evaluation, output, *options.format);
     } else {
       result.documents = result_documents(evaluation, output);
+      for (doc::Value& document : result.documents) point_at_users_code(parts_->program, document);
     }
   } catch (const Error& error) {
-    result.error = report::finding_from(error, kRuntimeRule);
+    attribute_error(parts_->program, result.error.emplace(report::finding_from(error, kRuntimeRule)));
   }
   return result;
 }
@@ -176,15 +179,14 @@ CompileResult Engine::compile(const CompileRequest& request) const {
   }
   const auto check_and_lower = [&] {
     Compiled::Outcome outcome{{.findings = check_program(loaded.program)}, loaded.program.storage};
+    outcome.result.dependency_missing = attribute_type_errors(loaded.program, outcome.result.findings);
     if (outcome.result.findings.empty()) {
       outcome.result.module =
           std::make_shared<Module>(std::make_unique<Module::Parts>(std::move(loaded.program), sources_.files()));
     }
     return outcome;
   };
-  CompileResult result = compiled_->by_identity.get(identity_of(loaded.program), check_and_lower).result;
-  result.dependency_missing = loaded.dependency_missing;
-  return result;
+  return compiled_->by_identity.get(identity_of(loaded.program), check_and_lower).result;
 }
 
 }  // namespace crosscheck::kcl

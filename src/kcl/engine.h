@@ -121,7 +121,8 @@ struct CompileResult {
   std::shared_ptr<const Module> module;
   /// Every syntax, import and type error.
   std::vector<report::Finding> findings;
-  /// A declared dependency could not be had (`kcl/missing-dependency`), so the code is unchecked rather than wrong.
+  /// A declared dependency could not be had (`kcl/missing-dependency`), or not exactly (`kcl/uncertain-model`), so the
+  /// code is unchecked rather than wrong.
   bool dependency_missing = false;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "analysis/options.h"
+#include "analysis/repository_view.h"
 #include "base/file_system.h"
 #include "base/unicode.h"
 #include "compose/print.h"
@@ -90,11 +92,14 @@ Result render_request(const Request& request, Sources& sources) {
       .root = kNoRepository, .kcl_version = kcl::named_version(request.kcl_version), .offline = request.offline};
   for (const auto& [name, target] : request.function_targets) options.function_flags.push_back(name + '=' + target);
   workspace::Config config;
+  std::unique_ptr<const compose::Repository> repository;
   if (!request.composition.path.empty()) {
     const fs::path composition = normal_path(request.composition.path);
     config = workspace::load_config(sources, composition.parent_path());
     options.root = workspace::repository_root(sources.files(), config, composition);
     sources.files().add_checkout(options.root);
+    repository = analysis::view_of(sources, options.root, config, {.offline = request.offline});
+    options.repository = repository.get();
   }
   compose::RenderInput input = read_inputs(request, sources);
   input.crossplane = compose::parse_crossplane_version(request.crossplane_version.empty() ? config.crossplane_version

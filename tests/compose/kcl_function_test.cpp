@@ -219,6 +219,28 @@ TEST_CASE("an embedded function renders when its models are there") {
   }
 }
 
+TEST_CASE("code that is only a placeholder for a build is unchecked") {
+  for (const char* source : {"$KCL_CODE\n", "${code}"}) {
+    Bench bench;
+    bench.kcl(source);
+    CHECK_CONTAINS(bench.render().steps.at(0).unchecked, "placeholder");
+  }
+  Bench bench;
+  bench.kcl("$type = missing");
+  CHECK(bench.render().status == RenderStatus::kFailed);
+}
+
+TEST_CASE("with no Function, a step whose input has an unknown apiVersion is known by its name") {
+  Bench bench;
+  bench.input.composition.edit("spec").set("pipeline", yaml(R"(
+    - step: code
+      functionRef: {name: contrib-function-kcl}
+      input: {apiVersion: krm.kcl.io/v1, kind: KCLInput, spec: {source: "items = []"}})"));
+  const RenderResult result = bench.rendered();
+  CHECK(result.steps.at(0).builtin == &kKcl);
+  CHECK_CONTAINS(result.findings.at(0).message, "taken for function-kcl");
+}
+
 TEST_CASE("a misspelt input field is fatal, as in the real function") {
   Bench bench;
   bench.step("kcl", "spec:\n  sorce: a = 1");

@@ -66,8 +66,7 @@ void require_existing(const FileSystem& files, const fs::path& path) {
     const std::optional<fs::path> target = files.exists(partial) ? std::nullopt : files.link_target(partial);
     if (!target) continue;
     throw Error(fmt::format("{} is a link to {}, which does not exist", display_path(partial), target->native()), {},
-                has_substring(target->native(), ".up/") ? "generate it with `up project build`"
-                                                        : "create what the link points to");
+                "create what the link points to");
   }
   throw Error(display_path(path) + " does not exist");
 }
@@ -177,6 +176,12 @@ class PackageResolver::State {
     const fs::path path = normal_path(request.base / request.source.location);
     if (!request.boundary.empty() && !is_inside(path, request.boundary)) {
       throw Error("a downloaded package may not depend on a path outside itself");
+    }
+    files.require(path);
+    // Where links are not supported, git checks one out as a file.
+    if (options_.stand_in && request.boundary.empty() && !files.is_folder(path) && !is_archive_name(path.string())) {
+      if (std::optional<LocatedPackage> other = options_.stand_in(request.name, request.base))
+        return {*std::move(other)};
     }
     require_existing(files, path);
     if (files.is_folder(path)) return {{.folder = select_package(files, path, request.source)}, request.boundary};

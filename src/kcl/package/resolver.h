@@ -27,6 +27,8 @@ struct ResolverOptions {
   SourceMap sources;
   /// Asked about a remote source that `sources` lacks, before the caches: a package of the repository itself.
   std::function<std::optional<std::filesystem::path>(const PackageSource&)> find_local;
+  /// Asked about a path dependency that leads to no folder, with its name and the module that declares it.
+  std::function<std::optional<LocatedPackage>(std::string_view, const std::filesystem::path&)> stand_in;
   /// Told of each download as it starts, from any thread.
   std::function<void(std::string_view source)> on_download;
   /// Told when a branch or the newest version could not be looked up, so that an earlier download is used.

@@ -12,9 +12,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/file_system.h"
 #include "base/text.h"
+#include "kcl/program/generated.h"
 #include "kcl/program/paths.h"
 #include "kcl/program/rewrite.h"
 #include "kcl/stdlib/registry.h"
@@ -29,18 +31,26 @@ struct Member {
   ImportRoot root;
   const Outline* outline = nullptr;
   bool wanted = false;
+  /// For a generated file, the name in the user's code that called for it.
+  Origin first_use;
 };
 
 struct PackageDraft {
   std::string path;
   bool external = false;
-  std::vector<Member> members;
+  /// A generated package grows while its members are being loaded.
+  std::deque<Member> members;
   /// For an external package, the members that declare each name.
   std::unordered_map<std::string_view, std::vector<std::size_t>> declarers;
+  /// Set for a generated package.
+  std::optional<ImportRoot> generated_root;
+  bool lacks_a_schema = false;
 };
 
 /// The external packages that a file can name.
 using ExternalImports = std::unordered_map<std::string_view, std::size_t>;
+
+bool is_capitalised(std::string_view name) { return !name.empty() && is_letter(name[0]) && !is_lower(name[0]); }
 
 class Loader {
  public:
@@ -113,6 +123,12 @@ class Loader {
 
   void load_member(std::size_t package, std::size_t index) {
     Member& member = drafts_[package].members[index];
+    if (member.first_use && !cache_.parse(member.file.id, request_.version)->errors.empty()) {
+      report(kUncertainModelRule, "the model that was generated for this kind is not valid KCL", member.first_use,
+             "generate the models with the project's own tool");
+      result_.dependency_missing = true;
+      return;
+    }
     try {
       parse(member.file);
     } catch (const Error& error) {
@@ -159,7 +175,10 @@ class Loader {
     }
 
     const std::string name = path->substr(0, path->find('.'));
-    if (const std::optional<fs::path> place = find_package_path(files_, root.folder, *path)) {
+    if (root.generator != nullptr) {
+      import.path = root.dependency + "." + *path;
+      import.package = package_at(import.path, std::nullopt, root);
+    } else if (const std::optional<fs::path> place = find_package_path(files_, root.folder, *path)) {
       if (root.dependency.empty() && request_.packages && request_.packages->declares(name)) {
         throw Error(fmt::format("`{}` is both a part of this module and a dependency", *path), origin,
                     "rename one of them");
@@ -168,7 +187,8 @@ class Loader {
       import.package = package_at(import.path, place, root);
     } else if (const std::optional<ImportRoot> dependency = locate(name, *path, root, origin)) {
       const std::string_view inner = std::string_view(*path).substr(std::min(name.size() + 1, path->size()));
-      const std::optional<fs::path> part = find_package_path(files_, dependency->folder, inner);
+      const std::optional<fs::path> part =
+          dependency->generator != nullptr ? std::nullopt : find_package_path(files_, dependency->folder, inner);
       if (!part && report_other_version(name, *path, origin)) return;
       import.package = package_at(import.path, part, *dependency);
     } else {
@@ -188,7 +208,7 @@ class Loader {
       report(kMissingDependencyRule, located->problem, origin, located->remedy);
       result_.dependency_missing = true;
     } else {
-      root = ImportRoot{files_.real_path(located->folder), name};
+      root = ImportRoot{files_.real_path(located->folder), name, located->generator};
       result_.program.dependency_folders.push_back(root->folder);
     }
     return root;
@@ -227,6 +247,7 @@ class Loader {
   std::size_t package_at(const std::string& path, const std::optional<fs::path>& place, const ImportRoot& root) {
     if (const auto known = indices_.find(path); known != indices_.end()) return known->second;
     PackageDraft draft{.path = path, .external = !root.dependency.empty()};
+    if (root.generator != nullptr) draft.generated_root = root;
     for (fs::path& file : place ? files_of_package(*place) : std::vector<fs::path>()) {
       const Outline* outline = draft.external ? &cache_.outline(file) : nullptr;
       draft.members.push_back({.file = {.path = std::move(file)}, .root = root, .outline = outline});
@@ -279,19 +300,57 @@ class Loader {
     return true;
   }
 
+  void generate(std::size_t package, std::string_view schema, Origin use) {
+    PackageDraft& draft = drafts_[package];
+    const ImportRoot& root = *draft.generated_root;
+    const std::string inner = draft.path.substr(std::min(root.dependency.size() + 1, draft.path.size()));
+    const GeneratedFile file = root.generator->declare(inner, schema);
+    if (file.id == 0) {
+      // The kinds of one package are missing for one reason.
+      if (!std::exchange(draft.lacks_a_schema, true)) report(kMissingDependencyRule, file.problem, use, file.remedy);
+      result_.dependency_missing = true;
+      return;
+    }
+    const auto is_it = [&](const Member& member) { return member.file.id == file.id; };
+    if (std::any_of(draft.members.begin(), draft.members.end(), is_it)) return;
+    const fs::path path = root.folder / replace_all(inner, ".", "/") / fmt::format("{}.k", schema);
+    draft.members.push_back({.file = {.id = file.id, .path = path}, .root = root, .first_use = use});
+    want(package, draft.members.size() - 1);
+    result_.program.generated.push_back({file.id, use, file.problem, file.remedy});
+    for (const std::string& needed : file.needs) generate(package, needed, use);
+  }
+
+  /// The official engine takes `package.Kind.spec {...}` for the attribute's schema, and ours fails on it.
+  void report_schema_named_by_attribute(const ast::SchemaExpr& instance, const Member& member,
+                                        const ExternalImports& imports) {
+    const auto import = instance.name->names.size() > 2 ? imports.find(instance.name->names[0].text) : imports.end();
+    if (import == imports.end() || !drafts_[import->second].generated_root) return;
+    report(kUncertainModelRule, "a schema that is named by an attribute of another is not supported",
+           member.file.module->origin(instance), "make an instance of the whole kind, and read the attribute from it");
+    result_.dependency_missing = true;
+  }
+
   void want_what_is_used(std::size_t package, const Member& member, const ExternalImports& imports) {
     if (!drafts_[package].external && imports.empty()) return;
     std::set<const ast::Node*> keys;
     ast::walk(*member.file.module, [&](const ast::Node& node) {
       if (const auto* entry = node.try_as<ast::ConfigEntry>()) keys.insert(entry->key);
+      if (const auto* instance = node.try_as<ast::SchemaExpr>())
+        report_schema_named_by_attribute(*instance, member, imports);
       const auto* identifier = node.try_as<ast::Identifier>();
       if (identifier == nullptr || identifier->names.empty()) return true;
       const std::span<const ast::Name> names = identifier->names;
       want_declarers(package, names[0].text);
       const auto import = imports.find(names[0].text);
       if (import == imports.end()) return true;
-      // Without a name that the outlines know, any of the package may be meant.
       const bool is_key = keys.contains(&node);
+      if (drafts_[import->second].generated_root) {
+        const Origin use = member.first_use ? member.first_use : member.file.module->origin(node);
+        // Schemas start with a capital. Anything else is a field of a variable that hides the import.
+        if (names.size() > 1 && !is_key && is_capitalised(names[1].text)) generate(import->second, names[1].text, use);
+        return true;
+      }
+      // Without a name that the outlines know, any of the package may be meant.
       const bool is_known = names.size() > 1 && want_declarers(import->second, names[1].text);
       if (!is_known && !is_key) want_all(import->second);
       return true;

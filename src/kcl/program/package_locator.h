@@ -7,6 +7,8 @@
 
 namespace crosscheck::kcl {
 
+class PackageGenerator;
+
 /// Where an external package is, or why it cannot be had.
 struct LocatedPackage {
   /// The folder that holds the package's kcl.mod. Empty when the package is declared but cannot be had.
@@ -16,6 +18,8 @@ struct LocatedPackage {
   std::string remedy;
   /// Set when `folder` is a local module that stands in for another version of itself: the source that was asked for.
   std::string other_version;
+  /// Set when `folder` is only where the package would be. It lasts as long as the locator.
+  const PackageGenerator* generator = nullptr;
 };
 
 /// Answers the loader's questions about one module's dependencies. Called from several threads.

@@ -17,6 +17,8 @@ struct ImportRoot {
   std::filesystem::path folder;
   /// Empty for the module being compiled.
   std::string dependency;
+  /// Set for a dependency that is written in memory.
+  const PackageGenerator* generator = nullptr;
 };
 
 struct InputFile {

@@ -50,6 +50,16 @@ struct Package {
   std::vector<ProgramFile> files;
 };
 
+/// A file that a `PackageGenerator` wrote for the program.
+struct GeneratedUse {
+  FileId file = 0;
+  /// The name in the user's code that called for it.
+  Origin first_use;
+  /// Why it may differ from the real file, if it may, and what would settle that.
+  std::string doubt;
+  std::string remedy;
+};
+
 /// Parsed packages with their imports resolved. Immutable once loaded.
 struct Program {
   Version version{};
@@ -59,6 +69,7 @@ struct Program {
   std::vector<std::filesystem::path> dependency_folders;
   /// The main package comes first.
   std::vector<Package> packages;
+  std::vector<GeneratedUse> generated;
   /// Keeps the syntax trees alive; other programs may share them.
   std::vector<std::shared_ptr<const void>> storage;
 

@@ -81,7 +81,7 @@ void check_template_input(const Value& input, const BoundStep& step) {
   pin.require_field({0, 12, 3}, input, "ttl");
   // A default source would replace the templates that the input gives, so there `source` was forgotten.
   const bool gives_templates = input.has("inline") || input.has("fileSystem") || input.has("environment");
-  if (input["source"].str().empty() && !gives_templates && !pin.predates({0, 12, 0})) {
+  if (input["source"].str().empty() && !gives_templates && !step.embedded && !pin.predates({0, 12, 0})) {
     throw Unchecked("with no `source`, the function runs the default source that it was started with", step.origin,
                     "name the `source`, or run the real function with --function");
   }
@@ -214,6 +214,8 @@ std::vector<Value> JoinedTemplate::render(const Value& data) const {
 
 std::vector<FileId> GoTemplates::load_folder(const StepCode& code) {
   if (code.problem) throw Unchecked(*code.problem);
+  if (code.fault) throw Error(*code.fault);
+  if (!code.mounted.empty()) return code.mounted;
   std::vector<fs::path> files =
       sources_.files().is_folder(code.place) ? sources_.files().files_under(code.place) : std::vector{code.place};
   // Go walks a folder in the order of its entries' names, which is how paths compare.
@@ -230,11 +232,16 @@ std::vector<FileId> GoTemplates::load_folder(const StepCode& code) {
 
 const JoinedTemplate& GoTemplates::get(const Value& input, const Value& context, const BoundStep& step) {
   check_template_input(input, step);
-  const doc::List strings = in_context("invalid function input", {}, [&] { return template_strings(input, context); });
+  const bool runs_own_folder = step.embedded && step.builtin != nullptr && input["source"].str().empty();
+  const doc::List strings =
+      runs_own_folder ? doc::List()
+                      : in_context("invalid function input", {}, [&] { return template_strings(input, context); });
   std::string key = fmt::format("{} {} {} {}", step.composition_folder.string(), doc::to_json(input["fileSystem"]),
                                 doc::to_json(input["delims"]), doc::to_json(input["options"]));
   const Origin pinned = step.declared["spec"]["package"].place();
   key += fmt::format(" {}:{} {}", pinned.file, pinned.offset, step.declared["spec"]["package"].str());
+  key += " " + step.code.place.native();
+  for (const FileId file : step.code.mounted) key += fmt::format(" {}", file);
   for (const Value& text : strings) {
     key += fmt::format("\n{}:{} {}\n{}", text.origin().file, text.origin().offset, text.str().size(), text.str());
   }

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include <array>
+#include "base/ascii.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "compose/function_set.h"
 #include "compose/functions/kcl/items.h"
 #include "compose/objects/findings.h"
 #include "compose/objects/shape.h"
+#include "kcl/program/generated.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -30,6 +32,13 @@ constexpr std::string_view kRunFailure = "failed to run kcl function pipelines: 
 constexpr std::string_view kItemFailure =
     "cannot process xr and state with the pipeline output in *v1.RunFunctionResponse: ";
 
+/// `$NAME` or `${NAME}`, which `envsubst` and Flux replace.
+bool is_placeholder(std::string_view text) {
+  if (!text.starts_with('$')) return false;
+  const std::string_view name = text.starts_with("${") && text.ends_with('}') ? text.substr(2, text.size() - 3) : text.substr(1);
+  return consists_of(name, [](char c) { return is_alphanumeric(c) || c == '_'; });
+}
+
 void check_kcl_input(const Value& input, const BoundStep& step) {
   static const Shape kShape(R"(
     spec: {source: string, target: string, dependencies: string, params: map, resources: [{name: string, base: map}],
@@ -46,6 +55,10 @@ void check_kcl_input(const Value& input, const BoundStep& step) {
                       spec.place(), "name the `source`, or run the real function with --function");
     }
     throw Error("invalid function input: spec.source: Required value: kcl source cannot be empty", spec.place());
+  }
+  if (const std::string_view source = trim(spec["source"].str()); is_placeholder(source)) {
+    throw Unchecked(fmt::format("its code is only the placeholder `{}`", source), spec["source"].place(),
+                    "check the output of the build that fills it in");
   }
   if (spec["target"].str() != "PatchResources") return;
   if (spec["resources"].empty()) throw Error("PatchResources target requires at least one resource", spec.place());
@@ -191,6 +204,8 @@ Response run_kcl(const Request& request, StepRun& run) {
   kcl::RunResult ran = program.module->run(options);
   report.coverage = std::move(ran.coverage);
   report::append(response.findings, std::move(ran.findings));
+  if (ran.error && ran.error->is(kcl::kUncertainModelRule))
+    throw Unchecked(ran.error->message, ran.error->origin, ran.error->fix);
   if (ran.error) return failed_with(kRunFailure, {std::move(*ran.error)}, std::move(response.findings));
 
   try {

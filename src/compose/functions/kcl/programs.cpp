@@ -8,6 +8,7 @@
 #include "compose/objects/findings.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "kcl/program/generated.h"
 #include "kcl/program/loader.h"
 #include "kcl/settings.h"
 
@@ -20,12 +21,14 @@ const report::Rule kLocalModuleRule(
      .meaning = "A module in the repository ran in place of the published one that the composition names.",
      .fix = "Nothing. Publish the module before the change is deployed."});
 
-kcl::ResolverOptions resolver_options(const Binder& binder, const RendererOptions& options) {
+kcl::ResolverOptions resolver_options(const Binder& binder, const ProjectModels* models,
+                                      const RendererOptions& options) {
   kcl::ResolverOptions resolver{.offline = options.offline, .sources = kcl::SourceMap(options.dependency_folders)};
   resolver.find_local = [&binder](const kcl::PackageSource& source) -> std::optional<fs::path> {
     const std::optional<LocalModule> module = binder.local_dependency(source.text());
     return module ? std::optional(module->folder) : std::nullopt;
   };
+  if (models != nullptr) resolver.stand_in = std::bind_front(&ProjectModels::stand_in, models);
   resolver.report_to(options.on_notice);
   return resolver;
 }
@@ -82,7 +85,10 @@ KclPrograms::KclPrograms(const kcl::Engine& engine, const Binder& binder, const 
     : engine_(engine),
       binder_(binder),
       root_(normal_path(options.root)),
-      resolver_(engine.sources().files(), resolver_options(binder, options)) {}
+      models_(options.repository == nullptr
+                  ? nullptr
+                  : std::make_unique<ProjectModels>(engine.sources(), root_, *options.repository)),
+      resolver_(engine.sources().files(), resolver_options(binder, models_.get(), options)) {}
 
 void KclPrograms::note_local_dependencies(const std::vector<kcl::Dependency>& dependencies, Origin origin,
                                           report::Findings& notes) const {
@@ -140,7 +146,8 @@ void KclPrograms::compile(const Request& request, const BoundStep& step, kcl::Ve
   compile.packages = resolver_.locator(std::move(dependencies));
   kcl::CompileResult compiled = engine_.compile(compile);
   for (const report::Finding& finding : compiled.findings) {
-    if (finding.is(kcl::kMissingDependencyRule)) throw Unchecked(finding.message, finding.origin, finding.fix);
+    if (finding.is(kcl::kMissingDependencyRule) || finding.is(kcl::kUncertainModelRule))
+      throw Unchecked(finding.message, finding.origin, finding.fix);
   }
   program.module = std::move(compiled.module);
   program.errors = std::move(compiled.findings);

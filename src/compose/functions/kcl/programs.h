@@ -7,6 +7,7 @@
 
 #include "base/once_cache.h"
 #include "compose/binder.h"
+#include "compose/project/models.h"
 #include "compose/render.h"
 #include "kcl/engine.h"
 #include "kcl/package/resolver.h"
@@ -42,6 +43,7 @@ class KclPrograms {
   const kcl::Engine& engine_;
   const Binder& binder_;
   std::filesystem::path root_;
+  std::unique_ptr<const ProjectModels> models_;
   kcl::PackageResolver resolver_;
   OnceCache<KclProgram> programs_;
 };
