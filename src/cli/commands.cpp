@@ -18,6 +18,7 @@ std::span<const CommandEntry> all_commands() {
       {"explain", "Say why a rule exists, with a bad and a good example", make_explain_command},
       {"schema check", "Check resources against CRDs, XRDs and built-in schemas", make_schema_check_command},
       {"schema pull", "Save the schemas of a cluster or a Crossplane package", make_schema_pull_command},
+      {"schema lock", "Write the digests of a repository's providers to crosscheck.lock", make_schema_lock_command},
       {"deliver plan", "Show what delivery.yaml would change, and what Flux would prune", make_deliver_plan_command},
       {"deliver apply", "Apply delivery.yaml to its clusters", make_deliver_apply_command},
       {"deliver status", "Say whether each Kustomization is Ready on each cluster", make_deliver_status_command},

@@ -36,6 +36,7 @@ std::unique_ptr<Command> make_kcl_run_command();
 std::unique_ptr<Command> make_kcl_test_command();
 std::unique_ptr<Command> make_schema_check_command();
 std::unique_ptr<Command> make_schema_pull_command();
+std::unique_ptr<Command> make_schema_lock_command();
 std::unique_ptr<Command> make_init_command();
 std::unique_ptr<Command> make_completion_command();
 

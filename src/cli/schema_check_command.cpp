@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/schema_sources.h"
 #include "base/file_system.h"
 #include "base/joined.h"
 #include "base/parallel.h"
@@ -14,9 +15,10 @@
 #include "doc/yaml.h"
 #include "report/write.h"
 #include "schema/catalog.h"
-#include "schema/packages.h"
 #include "schema/results.h"
-#include "workspace/config.h"
+#include "schema/sources/package_set.h"
+#include "workspace/crossplane_in_use.h"
+#include "workspace/layout.h"
 
 namespace crosscheck::cli {
 namespace {
@@ -60,8 +62,15 @@ class SchemaCheckCommand : public Command {
     if (clean_cache_) schema::clear_downloads(cache());
     for (const std::string& location : locations_) schema::admit_location(sources.files(), location);
     locations_.insert(locations_.end(), config.schemas.begin(), config.schemas.end());
-    schema::Catalog catalog(sources, {kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_,
-                                      locations_, cache(), offline_});
+    schema::CatalogOptions settings{
+        .kubernetes_version = kubernetes_version_.empty() ? config.kubernetes_version : kubernetes_version_,
+        .locations = locations_,
+        .cache = cache(),
+        .offline = offline_,
+        .refresh = update_cache_,
+        .on_notice = print_notice};
+    if (second_.empty()) settings.packages = [&] { return packages_of_repository(sources, config); };
+    schema::Catalog catalog(sources, std::move(settings));
     const std::vector<FileId> files = parallel_map(inputs, [&](const fs::path& path) { return sources.load(path); });
     add_extensions(catalog, sources, extensions);
     if (second_.empty()) find_extensions(catalog, sources, files, config.root);
@@ -94,18 +103,31 @@ class SchemaCheckCommand : public Command {
   }
 
   void add_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<fs::path>& paths) const {
-    std::vector<schema::PackageRequest> packages;
-    if (!crossplane_image_.empty()) packages.push_back({crossplane_image_});
+    schema::PackagePlan plan;
+    if (!crossplane_image_.empty())
+      plan.requests.push_back(schema::PackageRequest::parse(crossplane_image_, schema::Standing::kByHand));
     for (const fs::path& path : paths) {
-      for (const doc::Value& other : catalog.add_text(sources.load(path), true)) {
-        for (schema::PackageRequest& request : schema::packages_named_by(other)) packages.push_back(std::move(request));
+      for (const doc::Value& other : catalog.add_text(sources.load(path), true)) plan.add(other);
+    }
+    const schema::PackageFetcher fetcher(std::move(plan), {cache(), offline_, update_cache_, print_notice});
+    for (schema::FetchedPackage& package :
+         schema::one_version_of_each(schema::fetch_package_set(fetcher, schema::Functions::kFetched))) {
+      if (!package.failure) {
+        catalog.add_package(std::move(package));
+      } else if (offline_) {
+        print_notice(fmt::format("Skipping {}: {}", package.text(), package.failure->cause));
+      } else {
+        throw schema::failure_of(package);
       }
     }
-    const auto progress = [](const std::string& line) { print_diagnostic(report::printable(line) + "\n"); };
-    for (const fs::path& file : schema::fetch_packages(packages, {cache(), offline_, update_cache_, progress})) {
-      sources.files().admit(file);
-      catalog.add_path(file);
-    }
+  }
+
+  static schema::PackagePlan packages_of_repository(Sources& sources, const workspace::Config& config) {
+    const workspace::Workspace repository =
+        workspace::discover(workspace::repository_root(sources.files(), config, config.root), config, sources);
+    return analysis::catalog_options(repository, {},
+                                     workspace::crossplane_in_use(repository, config.crossplane_version))
+        .packages();
   }
 
   static void find_extensions(schema::Catalog& catalog, Sources& sources, const std::vector<FileId>& files,

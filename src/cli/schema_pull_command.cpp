@@ -16,7 +16,7 @@ class SchemaPullCommand : public Command {
  public:
   void declare(Options& options) override {
     options.add("PACKAGES", &packages_,
-                "Crossplane packages, or files and folders of Providers, Functions, Configurations or crossplane.yaml");
+                "Crossplane packages, or files and folders of Providers, Functions, Configurations or projects");
     options.add("--cluster", &cluster_, "Pull every CRD of a cluster (the default with no packages)");
     options.add("--context", &context_, "The cluster's context (default: the current one)");
     options.add("--kubeconfig", &kubeconfig_, "The kubeconfig file");
@@ -27,34 +27,34 @@ class SchemaPullCommand : public Command {
   int run(Sources& sources) override {
     if (offline_) throw Error("pulling schemas needs the network, and --offline forbids it");
     const fs::path cache = cache_dir_.empty() ? schema::default_schema_cache() : schema::schema_cache_in(cache_dir_);
-    std::size_t saved = 0;
+    schema::PulledPackages pulled;
     if (!packages_.empty()) {
-      const auto progress = [](const std::string& line) { print_diagnostic(report::printable(line) + "\n"); };
-      saved += schema::pull_from_packages(requests(sources), {.cache = cache, .refresh = true, .progress = progress});
+      pulled = schema::pull_from_packages(plan(sources), {.cache = cache, .refresh = true, .on_notice = print_notice});
     }
     if (cluster_ || !context_.empty() || packages_.empty()) {
       const net::kube::Client client(net::kube::Kubeconfig::load({.file = kubeconfig_}).connection(context_));
-      saved += schema::pull_from_cluster(client, cache);
+      pulled.definitions += schema::pull_from_cluster(client, cache);
     }
-    print(report::printable(fmt::format("Saved {} in {}\n", count_of(saved, "definition"), display_path(cache))));
-    return kExitClean;
+    print(report::printable(
+        fmt::format("Saved {} in {}\n", count_of(pulled.definitions, "definition"), display_path(cache))));
+    for (const Error& error : pulled.failures) print_findings({report::finding_from(error)}, sources);
+    return pulled.failures.empty() ? kExitClean : kExitTrouble;
   }
 
  private:
-  std::vector<schema::PackageRequest> requests(Sources& sources) const {
-    std::vector<schema::PackageRequest> all;
+  schema::PackagePlan plan(Sources& sources) const {
+    schema::PackagePlan all;
+    const auto size = [&] { return all.requests.size() + all.rewrites.size(); };
     for (const std::string& argument : packages_) {
       if (argument != "-" && !is_yaml_path(argument) && !sources.files().has_marker(normal_path(argument))) {
-        all.push_back({argument});
+        all.requests.push_back(schema::PackageRequest::parse(argument, schema::Standing::kByHand));
         continue;
       }
-      const std::size_t before = all.size();
+      const std::size_t before = size();
       for (const fs::path& path : sources.files().named_manifests({argument})) {
-        for (const doc::Value& object : doc::load_manifests(sources, path)) {
-          for (schema::PackageRequest& request : schema::packages_named_by(object)) all.push_back(std::move(request));
-        }
+        for (const doc::Value& object : doc::load_manifests(sources, path)) all.add(object);
       }
-      if (all.size() == before) throw Error(fmt::format("{} names no package", argument));
+      if (size() == before) throw Error(fmt::format("{} names no package", argument));
     }
     return all;
   }

@@ -4,8 +4,8 @@
 
 namespace crosscheck::net {
 
-Downloader::Downloader(HttpOptions options, Mirrors mirrors, RetryPolicy retries)
-    : http_(std::move(options)), mirrors_(std::move(mirrors)), retrier_(retries) {}
+Downloader::Downloader(const HttpOptions& options, Mirrors mirrors, RetryPolicy retries)
+    : http_(options), mirrors_(options.offline ? Mirrors() : std::move(mirrors)), retrier_(retries) {}
 
 HttpResponse Downloader::get(HttpRequest request) const {
   std::optional<Url> url = Url::parse(request.url);

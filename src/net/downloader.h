@@ -11,7 +11,7 @@ namespace crosscheck::net {
 /// Gets files by URL, through the user's mirrors and with retries. Safe to share between threads.
 class Downloader {
  public:
-  explicit Downloader(HttpOptions options = {}, Mirrors mirrors = Mirrors::from_environment(),
+  explicit Downloader(const HttpOptions& options = {}, Mirrors mirrors = Mirrors::from_environment(),
                       RetryPolicy retries = {});
 
   /// Returns the answer whatever its status. Throws `NetworkError` when there is none.

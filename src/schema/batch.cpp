@@ -46,13 +46,29 @@ std::vector<Batch> batches_of(const Sources& sources, const std::vector<FileId>&
   return batches;
 }
 
+/// A schema that a server failed to give is not a missing one, which by default passes.
+CheckedResource unchecked_for(const SchemaGap& gap, const doc::Value& object, CheckedResource resource) {
+  Verdict& verdict = resource.verdict;
+  verdict.violations.push_back({.fault = Fault::kUnchecked,
+                                .message = fmt::format("was not checked against {}: {}", gap.source, gap.cause),
+                                .fix = gap.remedy});
+  verdict.findings.push_back(to_finding(verdict.violations.back(), object));
+  verdict.outcome = outcome_of(verdict);
+  return resource;
+}
+
 CheckedResource check_one(const Catalog& catalog, const doc::Value& object, const CheckOptions& options) {
   const std::string& name = doc::name_of(object);
   CheckedResource resource{doc::api_version_of(object), doc::kind_of(object), doc::namespace_of(object),
                            name.empty() ? doc::annotations_of(object)[kResourceNameAnnotation].str() : name,
                            catalog.check(object, options)};
   if (resource.verdict.outcome == Outcome::kNoSchema) {
-    resource.verdict.findings.push_back(missing_schema_finding(object, report::Severity::kWarning));
+    const SchemaGap gap = catalog.gap_for(resource.api_version, resource.kind);
+    if (gap.is_failure) return unchecked_for(gap, object, std::move(resource));
+    report::Finding finding = missing_schema_finding(object, report::Severity::kWarning);
+    if (gap.source != doc::group_of(resource.api_version) && gap.source != resource.api_version)
+      finding.fix = fmt::format("{}: {}; {}", gap.source, gap.cause, gap.remedy);
+    resource.verdict.findings.push_back(std::move(finding));
   }
   return resource;
 }

@@ -15,35 +15,18 @@
 #include "schema/engine/collector.h"
 #include "schema/sources/cache.h"
 #include "schema/sources/kubeconform.h"
+#include "schema/sources/provider_schemas.h"
+#include "schema/sources/public_catalog.h"
+#include "schema/sources/resolution.h"
 #include "schema/sources/shelf.h"
 #include "schema/xrd.h"
 
 namespace crosscheck::schema {
-
-/// A kind's schema, or why objects of that kind cannot be checked against one; neither if it is unknown.
-struct Resolution {
-  std::shared_ptr<const Definition> definition;
-  std::optional<Violation> obstacle;
-};
-
 namespace {
 
-Resolution choose_version(const Definitions& definitions, std::string_view api_version) {
-  std::vector<std::string> served;
-  for (const auto& definition : definitions) {
-    if (!definition->served) continue;
-    if (definition->version == doc::version_of(api_version)) return {definition, {}};
-    served.push_back(fmt::format("`{}/{}`", definition->group, definition->version));
-  }
-  if (definitions.empty()) return {};
-  return {nullptr,
-          Violation{.fault = Fault::kUnservedVersion,
-                    .path = {"apiVersion"},
-                    .value = api_version,
-                    .message = fmt::format("is {}, at which {} is not served", api_version, definitions[0]->kind),
-                    .fix = served.empty() ? "" : "use " + join(served, " or "),
-                    .rule_origin = definitions[0]->origin}};
-}
+constexpr const char* kHowToGetSchema =
+    "run `crosscheck schema pull --cluster` or `crosscheck schema pull PACKAGE`, or give its CRD with "
+    "`--schema-location`";
 
 bool is_local_path(const std::string& location) {
   return location != "default" && !has_substring(location, "://") && !has_substring(location, "{{");
@@ -72,7 +55,9 @@ class Catalog::Index {
         builtins(options.kubernetes_version),
         sources_(sources),
         options_(std::move(options)),
-        kubeconform_(sources, options_, builtins.minor()) {
+        kubeconform_(sources, options_, builtins.minor()),
+        providers_(options_),
+        public_catalog_(options_) {
     for (const std::string& location : options_.locations) {
       if (const std::optional<fs::path> place = local_part_of(location)) sources.files().require(*place);
       if (is_local_path(location) && !sources.files().exists(location))
@@ -86,11 +71,11 @@ class Catalog::Index {
         return search(api_version, kind);
       } catch (const Error& error) {
         return Resolution{
-            nullptr,
-            Violation{.fault = Fault::kUnchecked,
-                      .message = fmt::format("was not checked, because its schema could not be read: {}", error.what()),
-                      .fix = error.fix,
-                      .rule_origin = error.origin}};
+            {nullptr, Violation{.fault = Fault::kUnchecked,
+                                .message = fmt::format("was not checked, because its schema could not be read: {}",
+                                                       error.what()),
+                                .fix = error.fix,
+                                .rule_origin = error.origin}}};
       }
     });
   }
@@ -114,6 +99,7 @@ class Catalog::Index {
   }
 
   Shelf added;
+  std::vector<FetchedPackage> added_packages;
   BuiltinKinds builtins;
 
  private:
@@ -121,21 +107,47 @@ class Catalog::Index {
     const std::string_view group = doc::group_of(api_version);
     // A source that has the kind at other versions only may be out of date, so the later ones are still asked.
     Resolution best;
-    const auto settles = [&](Resolution candidate) {
-      if (candidate.definition || !best.obstacle) best = std::move(candidate);
+    const auto settles = [&](Candidate candidate) {
+      if (candidate.definition || !best.obstacle) best = {std::move(candidate)};
       return best.definition != nullptr;
     };
-    if (settles(choose_version(added.find(group, kind), api_version)) ||
-        settles({builtins.find(api_version, kind), {}}))
-      return best;
-    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle)
-      return {nullptr, absence};
-    if (settles(choose_version(located().find(group, kind), api_version)) ||
-        settles(choose_version(load_definitions(options_.cache, group, kind), api_version))) {
-      return best;
+    const Definitions own = added.find(group, kind);
+    if (settles(choose_version(own, api_version))) return best;
+    for (const FetchedPackage& package : added_packages) {
+      if (settles(choose_version(package.find(group, kind), api_version))) return best;
     }
-    if (!is_crossplane_group(group)) settles({kubeconform_.find(api_version, kind), {}});
-    return best;
+    if (settles({builtins.find(api_version, kind), {}})) return best;
+    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle)
+      return {{nullptr, absence}};
+    if (settles(choose_version(located().find(group, kind), api_version))) return best;
+
+    // What a package has of the repository's own XRD is an earlier release of it.
+    const bool may_be_fetched =
+        has_substring(group, ".") && !is_crossplane_group(group) && (own.empty() || !own[0]->composite);
+    Resolution named = may_be_fetched ? providers_.find_named(api_version, kind) : Resolution();
+    if (named.definition || named.obstacle) return named;
+    const SavedKind pulled = load_definitions(options_.cache, group, kind);
+    if (!named.gap) {
+      if (settles(choose_version(pulled.versions, api_version))) return best;
+    } else if (Candidate stand_in = choose_version(pulled.versions, api_version);
+               stand_in.definition && pulled.package.empty()) {
+      // A package that was pulled for some other repository says nothing of this one's pins. A cluster may.
+      stand_in.doubt = "the CRD that was pulled from a cluster";
+      return {std::move(stand_in), {}, std::move(named.gap)};
+    }
+    if (!is_crossplane_group(group) && settles({kubeconform_.find(api_version, kind), {}})) return best;
+    if (best.obstacle || !may_be_fetched) return best;
+    return named.gap || !options_.packages ? named : search_unnamed(api_version, kind);
+  }
+
+  /// For a kind whose source the repository does not show.
+  Resolution search_unnamed(std::string_view api_version, std::string_view kind) const {
+    const std::string_view group = doc::group_of(api_version);
+    if (std::optional<SchemaGap> fault = providers_.fault_for(group)) return {.gap = std::move(fault)};
+    Resolution found = providers_.find_guessed(api_version, kind);
+    if (!found.definition && !found.gap) found = public_catalog_.find(api_version, kind);
+    if (!found.definition && !found.gap) found.gap = providers_.gap_for(group);
+    return found;
   }
 
   const Shelf& located() const {
@@ -151,6 +163,8 @@ class Catalog::Index {
   Sources& sources_;
   CatalogOptions options_;
   KubeconformLocations kubeconform_;
+  ProviderSchemas providers_;
+  PublicCatalog public_catalog_;
   Once<Shelf> located_;
   Once<std::vector<std::pair<std::string, std::string>>> custom_kinds_;
   OnceCache<Resolution, std::pair<std::string, std::string>> resolutions_;
@@ -178,9 +192,7 @@ report::Finding missing_schema_finding(const doc::Value& object, report::Severit
   finding.severity = severity;
   finding.message =
       fmt::format("no schema for {} of {}, so it was not checked", doc::kind_of(object), doc::api_version_of(object));
-  finding.fix =
-      "run `crosscheck schema pull --cluster` or `crosscheck schema pull PACKAGE`, or give its CRD with "
-      "`--schema-location`";
+  finding.fix = kHowToGetSchema;
   finding.object = report::ObjectRef::of(object);
   report::point_at(finding, object["kind"]);
   return finding;
@@ -198,6 +210,8 @@ void Catalog::add_path(const fs::path& path) { index_->added.add_path(path); }
 std::vector<doc::Value> Catalog::add_text(FileId file, bool want_others) {
   return index_->added.add_text(file, want_others);
 }
+
+void Catalog::add_package(FetchedPackage package) { index_->added_packages.push_back(std::move(package)); }
 
 Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) const {
   Collector identity;
@@ -217,9 +231,18 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
     const ControlPlane cluster = index_->control_plane(options, resolution.definition);
     if (std::optional<Verdict> verdict = check_own_object(object, cluster, options)) return std::move(*verdict);
   }
-  if (resolution.definition)
-    return verdict_of(admit(object, *resolution.definition, index_->builtins, options), object);
-  if (resolution.obstacle) return verdict_of({*resolution.obstacle}, object);
+  const auto admit_by = [&](const Definition& definition) {
+    return admit(object, definition, index_->builtins, options);
+  };
+  if (resolution.definition || resolution.obstacle) {
+    Verdict verdict = verdict_of(
+        resolution.definition ? weigh_violations(resolution, admit_by) : Violations{*resolution.obstacle}, object);
+    for (report::Finding& finding : verdict.findings) {
+      if (resolution.named_at && finding.severity == report::Severity::kError)
+        finding.related.push_back({resolution.named_at, "the schema is that of " + resolution.source});
+    }
+    return verdict;
+  }
   Verdict verdict = verdict_of(admit_without_schema(object, index_->builtins, options), object);
   verdict.outcome = Outcome::kNoSchema;
   return verdict;
@@ -233,10 +256,15 @@ const Definition* Catalog::definition_of(std::string_view api_version, std::stri
 
 const std::vector<std::pair<std::string, std::string>>& Catalog::custom_kinds() const { return index_->custom_kinds(); }
 
-SchemaGap Catalog::gap_for(std::string_view api_version, std::string_view /*kind*/) const {
-  return {.source = std::string(doc::group_of(api_version)),
-          .cause = "no CRD for it is at hand",
-          .remedy = "run `crosscheck schema pull`"};
+const std::string& Catalog::doubt_about(std::string_view api_version, std::string_view kind) const {
+  return index_->resolve(api_version, kind).doubt;
+}
+
+SchemaGap Catalog::gap_for(std::string_view api_version, std::string_view kind) const {
+  const std::string_view group = doc::group_of(api_version);
+  return index_->resolve(api_version, kind)
+      .gap.value_or(
+          SchemaGap{std::string(group.empty() ? api_version : group), "no CRD for it is at hand", kHowToGetSchema});
 }
 
 std::string Catalog::version_remark() const { return index_->builtins.remark(); }

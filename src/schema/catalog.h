@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "report/finding.h"
 #include "report/rule.h"
 #include "schema/crossplane/release.h"
+#include "schema/packages.h"
 #include "schema/violation.h"
 
 namespace crosscheck::schema {
@@ -25,17 +27,26 @@ inline const report::Rule kMissingSchemaRule(
 
 class Definition;
 class Xrd;
+struct FetchedPackage;
 
 struct CatalogOptions {
   /// `1.31`, `v1.31.2`; empty for the newest that we know.
   std::string kubernetes_version = {};
-  /// Files and folders of CRDs and XRDs, and kubeconform locations (folders, URLs and templates).
+  /// Files and folders of CRDs and XRDs, packages (`oci://...`), and kubeconform locations (folders, URLs and
+  /// templates).
   std::vector<std::string> locations = {};
   /// Where `schema pull` writes and downloads are kept, normally `default_schema_cache()`. Empty for no cache.
   std::filesystem::path cache = {};
   bool offline = false;
   /// Whose schemas and rules Crossplane's own kinds have.
   ReleaseRange crossplane = {};
+  /// The repository's packages, asked for when a kind first needs them. Unless this is set, no schema is guessed and no
+  /// public catalogue is asked.
+  std::function<PackagePlan()> packages = {};
+  /// Ask the registry even for a package that is cached.
+  bool refresh = false;
+  /// Told of downloads, from any thread.
+  std::function<void(std::string_view)> on_notice = {};
 };
 
 std::filesystem::path default_schema_cache();
@@ -84,6 +95,8 @@ struct SchemaGap {
   std::string source;  ///< The package that should have it, or else its API group.
   std::string cause;
   std::string remedy;  ///< The one command or key that would settle it.
+  /// A server was asked, and failed or refused.
+  bool is_failure = false;
 };
 
 /// The outcome that the findings of a checked object add up to, leaving out those since waived.
@@ -92,9 +105,10 @@ Outcome outcome_of(const Verdict& verdict);
 /// A `schema/missing-schema` finding for `object`, with the command that would fix it.
 report::Finding missing_schema_finding(const doc::Value& object, report::Severity severity);
 
-/// The schemas of a run. Of several for one kind, the first in this order wins: those given to `add` and `add_path`
-/// (the earliest), built-in kinds, the CRDs in `locations`, the pull cache, Crossplane's own kinds,
-/// kubeconform locations.
+/// The schemas of a run. Of several for one kind, the first in this order wins: those that were added (the earliest),
+/// built-in kinds, the CRDs in `locations`, the packages in `locations` and the repository's, the pull cache,
+/// Crossplane's own kinds, kubeconform locations, a guess at a well-known provider, the public catalogue.
+/// Packages are fetched when a kind first needs them.
 /// Add everything first; then any number of threads may check.
 class Catalog {
  public:
@@ -114,11 +128,18 @@ class Catalog {
   /// The same for a text that is already loaded. Returns the other documents, parsed, if `want_others`.
   std::vector<doc::Value> add_text(FileId file, bool want_others = false);
 
+  /// Adds the definitions of a package that is in the store, after all that are added in other ways.
+  void add_package(FetchedPackage package);
+
   /// Checks `object` as the API server checks a create with strict field validation.
   Verdict check(const doc::Value& object, const CheckOptions& options = {}) const;
 
   /// Null if the kind has no schema at this version. It lasts as long as the catalogue.
   const Definition* definition_of(std::string_view api_version, std::string_view kind) const;
+
+  /// Why the cluster may have another schema than `definition_of` gives, as words to follow "going by"; else empty.
+  /// `check` allows for it, and so should whoever finds a fault with that definition.
+  const std::string& doubt_about(std::string_view api_version, std::string_view kind) const;
 
   /// For a kind that has no schema.
   SchemaGap gap_for(std::string_view api_version, std::string_view kind) const;

@@ -66,7 +66,10 @@ void require_kind_and_versions(const doc::Value& definition) {
 }
 
 Definitions definitions_in(const doc::Value& object) {
-  if (is_crd(object)) return crd_definitions(object);
+  // This has a CRD's spec, unless it is there only to set the `state` of one that a provider brings.
+  const bool is_managed = doc::is_kind(object, "apiextensions.crossplane.io", "ManagedResourceDefinition") &&
+                          object["spec"].has("versions");
+  if (is_crd(object) || is_managed) return crd_definitions(object);
   return Xrd::is_xrd(object) ? Xrd(object).definitions() : Definitions();
 }
 

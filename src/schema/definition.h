@@ -51,7 +51,7 @@ bool is_crd(const doc::Value& object);
 /// Throws `Error` unless a CRD or XRD has a group, a kind and versions.
 void require_kind_and_versions(const doc::Value& definition);
 
-/// The kinds that a CRD or XRD defines; none for another object. Throws `Error`.
+/// The kinds that a CRD, XRD or ManagedResourceDefinition defines; none for another object. Throws `Error`.
 Definitions definitions_in(const doc::Value& object);
 
 }  // namespace crosscheck::schema

@@ -2,137 +2,98 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <set>
-
-#include "base/ascii.h"
-#include "base/digest.h"
-#include "base/files.h"
+#include "base/semver.h"
 #include "base/text.h"
 #include "doc/object.h"
-#include "doc/yaml.h"
-#include "net/archive.h"
 #include "net/oci.h"
 #include "schema/sources/version_range.h"
 
 namespace crosscheck::schema {
 namespace {
 
-constexpr std::string_view kDefaultPackageRegistry = "xpkg.crossplane.io";
-constexpr std::string_view kPackageMetadataGroup = "meta.pkg.crossplane.io";
-constexpr size_t kDigestDigits = 64;
-
-net::OciReference resolve_package(const PackageRequest& request, net::OciClient& registry) {
-  if (!is_version_range(request.version)) return net::OciReference::parse(request.text(), kDefaultPackageRegistry);
-  net::OciReference reference = net::OciReference::parse(request.image, kDefaultPackageRegistry);
-  const std::optional<std::string> tag = highest_in_range(request.version, registry.tags(reference));
-  if (!tag) throw Error(fmt::format("{} has no version in the range {}", request.image, request.version));
-  reference.tag = *tag;
-  return reference;
-}
-
-/// A package's `package.yaml`. Crossplane's own image has none, but a folder of CRDs.
-std::string download_package(const net::OciReference& reference, net::OciClient& registry) {
-  std::vector<net::OciDescriptor> layers = registry.manifest(reference).layers;
-  // The layer marked as the base has it, which spares us a provider's runtime. Without one, later layers win.
-  std::reverse(layers.begin(), layers.end());
-  std::stable_partition(layers.begin(), layers.end(), [](const net::OciDescriptor& layer) {
-    const auto role = layer.annotations.find("io.crossplane.xpkg");
-    return role != layer.annotations.end() && role->second == "base";
-  });
-  const auto wanted = [](std::string_view name) {
-    return name == "package.yaml" ||
-           (name.ends_with(".yaml") && (name.starts_with("crds/") || has_substring(name, "/crds/")));
-  };
-  std::optional<std::string> package;
-  std::string crds;
-  for (const net::OciDescriptor& layer : layers) {
-    net::read_archive(registry.blob(reference, layer), wanted, [&](std::string_view name, std::string content) {
-      if (name == "package.yaml") {
-        package = std::move(content);
-      } else {
-        crds += "\n---\n" + content;
-      }
-    });
-    if (package) return *package;
-  }
-  if (crds.empty())
-    throw Error(fmt::format("{} is not a Crossplane package: it has no package.yaml", reference.text()));
-  return crds;
-}
-
-std::vector<PackageRequest> dependencies_in(std::string_view package) {
-  std::vector<PackageRequest> requests;
-  for (const doc::YamlChunk& chunk : doc::split_yaml_stream(package)) {
-    if (!has_substring(chunk.text, kPackageMetadataGroup)) continue;
-    for (const doc::Value& document : doc::parse_yaml(chunk.text)) {
-      for (PackageRequest& request : packages_named_by(document)) requests.push_back(std::move(request));
+void add_dependency(const doc::Value& dependency, std::vector<PackageRequest>& requests) {
+  for (const std::string_view key : {"package", "configuration", "provider", "function"}) {
+    if (!dependency[key].is_string()) continue;
+    PackageRequest request = PackageRequest::parse(dependency[key].str(), Standing::kPinned, dependency[key].place());
+    if (!dependency["version"].str().empty()) {
+      request.version = dependency["version"].str();
+      request.is_constraint = true;
     }
+    if (request.is_range() || request.version.empty()) request.standing = Standing::kRange;
+    request.is_function = key == "function" || dependency["kind"].str() == "Function";
+    requests.push_back(std::move(request));
   }
-  return requests;
 }
 
 }  // namespace
 
-std::string PackageRequest::text() const {
-  return version.empty() ? image : image + (version.starts_with("sha256:") ? "@" : ":") + version;
+PackageRequest PackageRequest::parse(std::string_view text, Standing standing, Origin origin) {
+  const std::string whole = replace_all(trim(text).substr(is_package_location(text) ? 6 : 0), "?tag=", ":");
+  const std::size_t end = whole.find_first_of(":@", whole.rfind('/') + 1);
+  return {.image = whole.substr(0, end),
+          .version = end == std::string::npos ? "" : whole.substr(end + 1),
+          .standing = standing,
+          .origin = origin};
 }
 
-std::vector<PackageRequest> packages_named_by(const doc::Value& object) {
+std::string PackageRequest::text() const {
+  return version.empty() ? image : image + (net::is_oci_digest(version) ? "@" : ":") + version;
+}
+
+bool PackageRequest::is_range() const {
+  // To a Provider, `v1` is a tag.
+  return is_version_range(version) && (is_constraint || !Semver::parse(version, Semver::Syntax::kBound));
+}
+
+bool PackageRequest::admits(std::string_view tag) const {
+  try {
+    const bool is_semantic = is_range() || (is_constraint && Semver::parse(version, Semver::Syntax::kShort));
+    return is_semantic ? highest_in_range(version, {std::string(tag)}).has_value() : tag == version;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::string_view PackageRequest::name() const { return std::string_view(image).substr(image.rfind('/') + 1); }
+
+std::string_view PackageRequest::identity() const {
+  const std::size_t last = image.rfind('/');
+  return std::string_view(image).substr(last == std::string::npos || last == 0 ? 0 : image.rfind('/', last - 1) + 1);
+}
+
+void PackagePlan::add(const doc::Value& object) {
   const std::string_view group = doc::group_of(doc::api_version_of(object));
   const doc::Value& spec = object["spec"];
-  if (group == "pkg.crossplane.io" && spec["package"].is_string()) return {{spec["package"].str()}};
-  std::vector<PackageRequest> requests;
-  if (group != kPackageMetadataGroup) return requests;
-  for (const doc::Value& dependency : spec["dependsOn"].items()) {
-    for (const char* key : {"package", "configuration", "provider", "function"}) {
-      if (dependency[key].is_string()) requests.push_back({dependency[key].str(), dependency["version"].str()});
+  if (group == "pkg.crossplane.io") {
+    if (const doc::Value& package = spec["package"]; package.is_string()) {
+      requests.push_back(PackageRequest::parse(package.str(), Standing::kPinned, package.place()));
+      requests.back().is_function = doc::kind_of(object) == "Function";
     }
+    const std::string& replacement = spec["rewriteImage"]["prefix"].str();
+    for (const doc::Value& match : spec["matchImages"].items()) {
+      if (!replacement.empty()) rewrites.push_back({match["prefix"].str(), replacement});
+    }
+  } else if (group == "meta.pkg.crossplane.io" || group == "meta.dev.upbound.io" || group == "dev.crossplane.io") {
+    for (const doc::Value& dependency : spec["dependsOn"].items()) add_dependency(dependency, requests);
+    for (const doc::Value& dependency : spec["dependencies"].items()) add_dependency(dependency["xpkg"], requests);
   }
-  return requests;
 }
 
-std::vector<fs::path> fetch_packages(std::vector<PackageRequest> requests, const PackageOptions& options) {
-  std::vector<fs::path> files;
-  if (requests.empty()) return files;
-  net::OciClient registry({.http = {.offline = options.offline}, .credential_files = net::docker_config_files()});
-  const auto say = [&](const std::string& line) {
-    if (options.progress) options.progress(line);
-  };
-  std::set<std::string> seen;
-  for (size_t next = 0; next < requests.size(); ++next) {
-    const PackageRequest request = requests[next];
-    if (!seen.insert(request.text()).second) continue;
-    if (seen.size() > kMaxPackages)
-      throw Error(fmt::format("there are more than {} packages, with their dependencies", kMaxPackages));
-    const fs::path file = options.cache / "packages" / (hex_digest(Digest::kSha256, request.text()) + ".yaml");
-    std::error_code ignored;
-    const bool cached = fs::exists(file, ignored);
-    if (!cached && options.offline) {
-      say(fmt::format("Skipping {}: it is not cached, and we are offline", request.text()));
-      continue;
-    }
-    if (!cached || (options.refresh && !options.offline)) {
-      const net::OciReference reference = resolve_package(request, registry);
-      say("Downloading " + reference.text());
-      write_file_atomically(file, download_package(reference, registry));
-    }
-    files.push_back(file);
-    for (PackageRequest& dependency : dependencies_in(read_file(file))) requests.push_back(std::move(dependency));
+std::string PackagePlan::rewritten(std::string_view image) const {
+  const ImageRewrite none;
+  const ImageRewrite* longest = &none;
+  for (const ImageRewrite& rewrite : rewrites) {
+    if (image.starts_with(rewrite.prefix) && rewrite.prefix.size() > longest->prefix.size()) longest = &rewrite;
   }
-  return files;
+  return longest->replacement + std::string(image.substr(longest->prefix.size()));
 }
 
-void clear_downloads(const fs::path& cache) {
-  for (const char* folder : {"packages", "downloads"}) {
-    std::error_code ignored;
-    if (!fs::is_directory(cache / folder, ignored)) continue;
-    for (const fs::path& file : list_files(cache / folder, false)) {
-      // The user chose the folder, so only what we named is ours to remove.
-      const std::string stem = file.stem().string();
-      if (stem.size() == kDigestDigits && consists_of(stem, is_hex_digit)) fs::remove(file, ignored);
-    }
-  }
+void require_well_formed(const PackageRequest& request) try {
+  net::OciReference::parse(request.is_range() ? request.image : request.text());
+  if (request.is_range()) highest_in_range(request.version, {"v0.0.0"});
+} catch (Error& error) {
+  error.origin = request.origin;
+  throw;
 }
 
 }  // namespace crosscheck::schema

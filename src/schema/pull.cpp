@@ -1,8 +1,10 @@
 #include "schema/pull.h"
 
-#include "base/files.h"
-#include "doc/yaml.h"
+#include <set>
+
+#include "doc/object.h"
 #include "schema/sources/cache.h"
+#include "schema/sources/package_set.h"
 
 namespace crosscheck::schema {
 
@@ -14,16 +16,23 @@ size_t pull_from_cluster(const net::kube::Client& cluster, const fs::path& cache
   return saved;
 }
 
-size_t pull_from_packages(const std::vector<PackageRequest>& requests, const PackageOptions& options) {
-  size_t saved = 0;
-  for (const fs::path& file : fetch_packages(requests, options)) {
-    const std::string text = read_file(file);
-    for (const doc::YamlChunk& chunk : doc::split_yaml_stream(text)) {
-      for (const doc::Value& document : doc::parse_yaml(chunk.text))
-        saved += save_definition(options.cache, document) ? 1 : 0;
+PulledPackages pull_from_packages(PackagePlan plan, const FetchOptions& options) {
+  const PackageFetcher fetcher(std::move(plan), options);
+  PulledPackages pulled;
+  std::set<std::pair<std::string, std::string>> saved;
+  for (const FetchedPackage& package : one_version_of_each(fetch_package_set(fetcher, Functions::kFetched))) {
+    if (package.failure) {
+      pulled.failures.push_back(failure_of(package));
+      continue;
     }
+    for_each_saved(package.folder, [&](const doc::Value& definition) {
+      const std::string& group = definition["spec"]["group"].str();
+      if (package.owns(group) && saved.emplace(group, doc::kind_of(definition["spec"]["names"])).second)
+        save_definition(options.cache, definition, package.text());
+    });
   }
-  return saved;
+  pulled.definitions = saved.size();
+  return pulled;
 }
 
 }  // namespace crosscheck::schema

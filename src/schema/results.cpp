@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+
 #include "base/text.h"
 #include "doc/json.h"
 #include "report/write.h"
@@ -109,19 +111,18 @@ report::Report judge_resources(std::vector<CheckedResource>& resources, bool err
 std::string advice_on(const report::Findings& findings, const std::vector<std::string>& remarks,
                       const Sources& sources) {
   std::string text;
-  std::set<std::string> missing;
-  std::string how_to_get;
+  std::map<std::string, std::set<std::string>> missing_by_fix;
   for (const report::Finding& finding : findings) {
     if (finding.waived) continue;
     if (finding.is(kMissingSchemaRule)) {
-      missing.insert(finding.object->api_version + " " + finding.object->kind);
-      how_to_get = finding.fix;
+      missing_by_fix[finding.fix].insert(finding.object->api_version + " " + finding.object->kind);
     } else {
       text += fmt::format("{}: {}{}\n", sources.describe(finding.origin), finding.message,
                           finding.fix.empty() ? "" : "; " + finding.fix);
     }
   }
-  if (!missing.empty()) text += fmt::format("No schema for {}: {}\n", count_of(missing.size(), "kind"), how_to_get);
+  for (const auto& [fix, kinds] : missing_by_fix)
+    text += fmt::format("No schema for {}: {}\n", count_of(kinds.size(), "kind"), fix);
   for (const std::string& remark : remarks) text += remark + "\n";
   return report::printable(text);
 }

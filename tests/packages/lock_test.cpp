@@ -16,7 +16,8 @@ TEST_CASE("a lock reads back as it was written, section by section") {
   CHECK(rc::check([&] {
     Releases releases;
     for (const std::string& reference : *rc::gen::container<std::vector<std::string>>(word))
-      releases["a" + reference] = {*word, "sha256:" + hex_digest(Digest::kSha256, reference), *rc::gen::element("", "1.10")};
+      releases["a" + reference] = {*word, "sha256:" + hex_digest(Digest::kSha256, reference),
+                                   *rc::gen::element("", "1.10")};
     const Releases others = {{"a", {"", "sha256:" + std::string(64, '0')}}};
     Lock lock;
     lock.set_section("schemas", releases);

@@ -22,7 +22,19 @@ fs::path download_file(const fs::path& cache, std::string_view url) {
   return cache / "downloads" / (hex_digest(Digest::kSha256, url) + ".json");
 }
 
-/// Descriptions are most of a provider's CRD.
+doc::Value read_saved(const fs::path& file) {
+  std::optional<doc::Value> definition = doc::try_parse_json(read_file(file));
+  if (!definition) throw Error(fmt::format("{} is damaged", file.string()), {}, "run `crosscheck schema pull` again");
+  return *std::move(definition);
+}
+
+std::vector<fs::path> files_if_any(const fs::path& folder, bool recursive) {
+  std::error_code ignored;
+  return fs::is_directory(folder, ignored) ? list_files(folder, recursive) : std::vector<fs::path>();
+}
+
+}  // namespace
+
 void drop_descriptions(doc::Value& schema) {
   if (!schema.is_map()) return;
   schema.erase("description");
@@ -34,14 +46,12 @@ void drop_descriptions(doc::Value& schema) {
     drop_descriptions(properties->mutable_value_at(i));
 }
 
-}  // namespace
-
 bool is_plain_name(std::string_view text) {
   return text.size() < 250 && !text.starts_with('.') &&
          consists_of(text, [](char c) { return is_alphanumeric(c) || c == '.' || c == '-'; });
 }
 
-bool save_definition(const fs::path& cache, const doc::Value& definition) {
+bool save_definition(const fs::path& cache, const doc::Value& definition, std::string_view package) {
   const Definitions definitions = definitions_in(definition);
   if (definitions.empty()) return false;
   doc::Value spec = definition["spec"];
@@ -49,8 +59,10 @@ bool save_definition(const fs::path& cache, const doc::Value& definition) {
   for (doc::Value& version : spec.edit("versions").mutable_items()) {
     if (version["schema"].has("openAPIV3Schema")) drop_descriptions(version.edit("schema").edit("openAPIV3Schema"));
   }
-  const std::string text = doc::to_json(
-      doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}}));
+  doc::Value kept =
+      doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}});
+  if (!package.empty()) kept.set("package", package);
+  const std::string text = doc::to_json(kept);
   const std::string& group = definitions[0]->group;
   for (const std::string& kind : std::set{definitions.front()->kind, definitions.back()->kind}) {
     if (!is_plain_name(group) || !is_plain_name(kind)) {
@@ -61,16 +73,26 @@ bool save_definition(const fs::path& cache, const doc::Value& definition) {
   return true;
 }
 
-Definitions load_definitions(const fs::path& cache, std::string_view group, std::string_view kind) {
+SavedKind load_definitions(const fs::path& cache, std::string_view group, std::string_view kind) {
   if (cache.empty() || !is_plain_name(group) || !is_plain_name(kind)) return {};
   const fs::path file = definition_file(cache, group, kind);
   std::error_code ignored;
   if (!fs::exists(file, ignored)) return {};
-  const std::optional<doc::Value> definition = doc::try_parse_json(read_file(file));
-  if (!definition) throw Error(fmt::format("{} is damaged; run `crosscheck schema pull` again", file.string()));
-  Definitions definitions = definitions_in(*definition);
-  std::erase_if(definitions, [&](const auto& version) { return version->kind != kind; });
-  return definitions;
+  const doc::Value definition = read_saved(file);
+  SavedKind saved{definitions_in(definition), definition["package"].str()};
+  std::erase_if(saved.versions, [&](const auto& version) { return version->kind != kind; });
+  return saved;
+}
+
+std::vector<std::string> saved_kinds(const fs::path& cache, std::string_view group) {
+  std::vector<std::string> kinds;
+  if (!is_plain_name(group)) return kinds;
+  for (const fs::path& file : files_if_any(cache / "definitions" / group, false)) kinds.push_back(file.stem());
+  return kinds;
+}
+
+void for_each_saved(const fs::path& cache, const std::function<void(const doc::Value&)>& visit) {
+  for (const fs::path& file : files_if_any(cache / "definitions", true)) visit(read_saved(file));
 }
 
 std::optional<std::string> load_download(const fs::path& cache, std::string_view url) {
@@ -81,6 +103,16 @@ std::optional<std::string> load_download(const fs::path& cache, std::string_view
 
 void save_download(const fs::path& cache, std::string_view url, std::string_view body) {
   if (!cache.empty()) write_file_atomically(download_file(cache, url), body);
+}
+
+void forget_downloads(const fs::path& cache) {
+  constexpr size_t kDigestDigits = 64;
+  for (const fs::path& file : files_if_any(cache / "downloads", false)) {
+    // The user chose the folder, so only what we named is ours to remove.
+    const std::string stem = file.stem().string();
+    std::error_code ignored;
+    if (stem.size() == kDigestDigits && consists_of(stem, is_hex_digit)) fs::remove(file, ignored);
+  }
 }
 
 }  // namespace crosscheck::schema

@@ -10,7 +10,9 @@
 #include "doc/load.h"
 #include "doc/object.h"
 #include "net/url.h"
+#include "schema/packages.h"
 #include "schema/sources/cache.h"
+#include "schema/sources/fetch_failure.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -34,13 +36,33 @@ bool is_structural(const doc::Value& schema) {
 
 }  // namespace
 
+doc::Value json_schema_in(const net::HttpResponse& response, std::string_view url) {
+  if (response.status == kNotFound) return {};
+  std::optional<doc::Value> schema = response.ok() ? doc::try_parse_json(response.body) : std::nullopt;
+  if (!schema || !schema->is_map())
+    throw Error(fmt::format("{} answered {}, with no JSON schema", net::printable_url(url), response.status));
+  return *std::move(schema);
+}
+
+std::shared_ptr<const Definition> definition_from_json_schema(std::string_view api_version, std::string_view kind,
+                                                              doc::Value schema) {
+  auto definition = std::make_shared<Definition>();
+  definition->group = doc::group_of(api_version);
+  definition->version = doc::version_of(api_version);
+  definition->kind = kind;
+  if (!schema["properties"].has("apiVersion") || !is_structural(schema)) definition->dialect = Dialect::kJsonSchema;
+  definition->schema = std::move(schema);
+  return definition;
+}
+
 KubeconformLocations::KubeconformLocations(Sources& sources, const CatalogOptions& options, int kubernetes_minor)
-    : sources_(sources), cache_(options.cache), http_({.offline = options.offline}) {
+    : sources_(sources), cache_(options.cache), downloader_(schema_http_options(options.offline)) {
   const std::string& version = options.kubernetes_version;
   version_ = version.empty() || version == "master" ? "master" : fmt::format("v1.{}.0", kubernetes_minor);
   if (std::count(version.begin(), version.end(), '.') == 2 && is_plain_name(version))
     version_ = (version.starts_with('v') ? "" : "v") + version;
   for (const std::string& location : options.locations) {
+    if (is_package_location(location)) continue;
     if (has_substring(location, "{{")) {
       patterns_.push_back(location);
       expand(location, "v1", "Pod");
@@ -84,14 +106,10 @@ doc::Value KubeconformLocations::fetch(const std::string& place) const {
   if (!has_substring(place, "://"))
     return sources_.files().is_file(place) ? doc::load_document(sources_, place) : doc::Value();
   if (const std::optional<std::string> kept = load_download(cache_, place)) return doc::parse_json(*kept);
-  const net::HttpResponse response = http_.get(place);
-  if (response.status == kNotFound) return {};
-  const std::optional<doc::Value> schema = response.ok() ? doc::try_parse_json(response.body) : std::nullopt;
-  if (!schema || !schema->is_map()) {
-    throw Error(fmt::format("{} answered {}, with no JSON schema", net::printable_url(place), response.status));
-  }
-  save_download(cache_, place, response.body);
-  return *schema;
+  const net::HttpResponse response = downloader_.get({.url = place});
+  doc::Value schema = json_schema_in(response, place);
+  if (!schema.is_null()) save_download(cache_, place, response.body);
+  return schema;
 }
 
 std::shared_ptr<const Definition> KubeconformLocations::find(std::string_view api_version,
@@ -101,15 +119,7 @@ std::shared_ptr<const Definition> KubeconformLocations::find(std::string_view ap
     return nullptr;
   for (const std::string& pattern : patterns_) {
     doc::Value schema = fetch(expand(pattern, api_version, kind));
-    if (schema.is_null()) continue;
-    auto definition = std::make_shared<Definition>();
-    definition->group = group;
-    definition->version = doc::version_of(api_version);
-    definition->kind = kind;
-    // A schema that came from a CRD is read as one, which brings back its defaults and CEL rules.
-    if (!schema["properties"].has("apiVersion") || !is_structural(schema)) definition->dialect = Dialect::kJsonSchema;
-    definition->schema = std::move(schema);
-    return definition;
+    if (!schema.is_null()) return definition_from_json_schema(api_version, kind, std::move(schema));
   }
   return nullptr;
 }

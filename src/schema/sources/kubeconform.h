@@ -6,11 +6,18 @@
 #include <string_view>
 #include <vector>
 
-#include "net/http.h"
+#include "net/downloader.h"
 #include "schema/catalog.h"
 #include "schema/definition.h"
 
 namespace crosscheck::schema {
+
+/// Null for a 404. Throws `Error` for any other answer that holds no schema.
+doc::Value json_schema_in(const net::HttpResponse& response, std::string_view url);
+
+/// A schema that came from a CRD is read as one, which brings back its defaults and CEL rules.
+std::shared_ptr<const Definition> definition_from_json_schema(std::string_view api_version, std::string_view kind,
+                                                              doc::Value schema);
 
 /// Catalogues of JSON schemas, named as kubeconform's `-schema-location` names them. Safe to share between threads.
 class KubeconformLocations {
@@ -30,7 +37,7 @@ class KubeconformLocations {
   std::filesystem::path cache_;
   std::string version_;
   std::vector<std::string> patterns_;
-  net::HttpClient http_;
+  net::Downloader downloader_;
 };
 
 }  // namespace crosscheck::schema

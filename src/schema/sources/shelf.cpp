@@ -19,7 +19,8 @@ std::string_view plain_word(std::string_view line, std::string_view key) {
 }
 
 bool may_define_kinds(std::string_view text) {
-  return has_substring(text, "CustomResourceDefinition") || has_substring(text, "CompositeResourceDefinition");
+  return has_substring(text, "CustomResourceDefinition") || has_substring(text, "CompositeResourceDefinition") ||
+         has_substring(text, "ManagedResourceDefinition");
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ std::optional<std::string> highest_in_range(std::string_view range, const std::v
   Semver best;
   for (const std::string& tag : tags) {
     const std::optional<Semver> release = Semver::parse(tag, Semver::Syntax::kShort);
-    if (!release || release->numbers.size() != 3 || !release->prerelease.empty() || !release->build.empty()) continue;
+    if (!release || release->numbers.size() != 3) continue;
     try {
       if (!release->is_in(range) || (best_tag && *release <= best)) continue;
     } catch (const Error&) {

@@ -1,0 +1,52 @@
+#include <fmt/core.h>
+
+#include "analysis/schema_lock.h"
+#include "analysis/schema_sources.h"
+#include "base/file_system.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "report/write.h"
+#include "schema/packages.h"
+#include "workspace/scope.h"
+
+namespace crosscheck::cli {
+namespace {
+
+class SchemaLockCommand : public Command {
+ public:
+  void declare(Options& options) override {
+    options.add_path("PATH", &path_, "A path in the repository (default: the working directory)");
+    options.add("--update", &update_, "Resolve every version again, in place of keeping what is locked");
+    options.add("--var", &options_.variables, "NAME=VALUE for a Flux variable; repeatable");
+    options.add("--config", &config_file_, "The configuration (default: the nearest crosscheck.yaml)");
+    options.add("--offline", &options_.offline, "Use no network: lock what is cached");
+  }
+
+  int run(Sources& sources) override {
+    if (!sources.files().exists(path_)) throw Error(fmt::format("{} does not exist", path_));
+    const workspace::Workspace workspace =
+        workspace::open_workspace(workspace::Request::parse(sources.files(), path_), config_file_, sources);
+    options_.on_notice = print_notice;
+    const analysis::LockedSchemas locked = analysis::lock_schemas(workspace, options_, update_);
+    const fs::path file = analysis::lock_file_of(workspace);
+    sources.files().write(file, locked.lock.text());
+    print(report::printable(fmt::format("Locked {} in {}\n",
+                                        count_of(locked.lock.section(schema::kSchemaLockSection).size(), "package"),
+                                        display_path(file))));
+    for (const Error& error : locked.failures) print_findings({report::finding_from(error)}, sources);
+    return locked.failures.empty() ? kExitClean : kExitTrouble;
+  }
+
+ private:
+  std::string path_ = ".";
+  std::string config_file_;
+  analysis::Options options_;
+  bool update_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_schema_lock_command() { return std::make_unique<SchemaLockCommand>(); }
+
+}  // namespace crosscheck::cli
