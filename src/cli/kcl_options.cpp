@@ -46,12 +46,13 @@ void KclOptions::configure(Sources& sources, const fs::path& folder) {
   version_ = kcl::named_version(version_name_.empty() ? config.kcl_version : version_name_).value_or(version_);
   kcl::ResolverOptions options{.offline = offline_, .sources = kcl::SourceMap(config.sources)};
   if (!quiet_) options.report_to(print_notice);
-  options.stand_in = [&sources, config, offline = offline_, projects = std::make_shared<OnceCache<OpenProject>>()](
+  const analysis::Options fetching{.offline = offline_, .on_notice = quiet_ ? nullptr : print_notice};
+  options.stand_in = [&sources, config, fetching, projects = std::make_shared<OnceCache<OpenProject>>()](
                          std::string_view dependency, const fs::path& module) -> std::optional<kcl::LocatedPackage> {
     const fs::path file = compose::Project::find(sources, normal_path(module), "/").file();
     if (file.empty()) return std::nullopt;
     const OpenProject& project = projects->get(file.native(), [&] {
-      OpenProject opened{analysis::view_of(sources, file.parent_path(), config, {.offline = offline})};
+      OpenProject opened{analysis::view_of(sources, file.parent_path(), config, fetching)};
       opened.models = std::make_unique<compose::ProjectModels>(sources, file.parent_path(), *opened.repository);
       return opened;
     });

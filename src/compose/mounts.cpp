@@ -86,6 +86,13 @@ class ContainerFiles {
         others.push_back(place.native());
       } else {
         found.files.push_back(file);
+        if (const auto link = links_.find(place); link != links_.end() && !is_under(path, link->second)) {
+          return {
+              .fault = Error(
+                  fmt::format("cannot read the templates: {} is a link to a folder, which the function reads as a file",
+                              link->second.native()),
+                  written.place(), "give each of the volume's `items` a `path` with no folder in it")};
+        }
       }
     }
     if (!found.files.empty()) return found;
@@ -105,7 +112,10 @@ class ContainerFiles {
     may_have_more_ |= config_map.has_variants;
     const auto add = [&](const std::string& name, FileId file) {
       const fs::path inside = container_path(name);
-      if (is_under(inside, sub_path)) files_[normal_path(place / inside.lexically_relative(sub_path))] = file;
+      if (!is_under(inside, sub_path)) return;
+      const fs::path mounted = normal_path(place / inside.lexically_relative(sub_path));
+      files_[mounted] = file;
+      if (sub_path == "/" && inside.parent_path() != "/") links_[mounted] = place / *inside.relative_path().begin();
     };
     for (const auto& [key, file] : config_map.files) {
       if (reference["items"].empty()) add(key, file);
@@ -116,8 +126,8 @@ class ContainerFiles {
     for (const Value& item : reference["items"].items()) {
       if (config_map.files.contains(item["key"].str()) || reference["optional"].as_bool()) continue;
       throw Error(fmt::format("the function cannot start while the ConfigMap `{}` has no key `{}`",
-                                  reference["name"].str(), item["key"].str()),
-                      item["key"].place(), "add the key, or remove the item");
+                              reference["name"].str(), item["key"].str()),
+                  item["key"].place(), "add the key, or remove the item");
     }
   }
 
@@ -125,6 +135,8 @@ class ContainerFiles {
   const Repository& repository_;
   const fs::path& near_;
   std::map<fs::path, FileId> files_;
+  /// The kubelet makes a link of each name at the top of a volume. This has it for the files that are in folders.
+  std::map<fs::path, fs::path> links_;
   std::vector<Related> config_maps_;
   bool may_have_more_ = false;
 };
@@ -142,7 +154,8 @@ std::optional<MountedFiles> find_mounted_files(Sources& sources, const Repositor
     try {
       for (const Value& mount : mounts) files.mount(mount, item_named(pod_of(config)["volumes"], mount["name"].str()));
     } catch (const Error& error) {
-      return MountedFiles{.problem = Unchecked(error.what(), error.origin ? error.origin : path.place(), error.fix), .is_elsewhere = dynamic_cast<const MountedFromElsewhere*>(&error) != nullptr};
+      return MountedFiles{.problem = Unchecked(error.what(), error.origin ? error.origin : path.place(), error.fix),
+                          .is_elsewhere = dynamic_cast<const MountedFromElsewhere*>(&error) != nullptr};
     }
     return files.at(path);
   }

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include "support/check.h"
+#include "support/package_host.h"
 #include "support/platform.h"
+#include "support/program.h"
 
 namespace crosscheck::test {
 namespace {
@@ -221,6 +223,46 @@ TEST_CASE_FIXTURE(KclProject, "projects: a kind with no schema leaves the step u
                  "tier: cold");
 }
 
+TEST_CASE_FIXTURE(KclProject, "projects: a provider's model is held against the code only if the provider is pinned") {
+  PackageHost host;
+  const TemporaryFolder cache;
+  const std::string image = "xpkg.crossplane.io/crossplane-contrib/provider-aws-store";
+  host.publish(image, "v2.0.0",
+               replace_all(replace_all(kCrateDefinition, "cloud.m.example.io", "aws.m.upbound.io"),
+                           "region: {type: string}", "region: {type: string, minLength: 2}"));
+  fs::remove_all(path() / "crds");
+  edit(kCode, "io.example.cloudm", "io.upbound.awsm");
+  const auto outcome = [&] {
+    Invocation invocation{.arguments = {program_path(), "validate", "--format", "json"}, .directory = path()};
+    invocation.environment = {{"CROSSCHECK_CACHE_DIR", cache.path()}};
+    return not_passing(doc::parse_json(run_process(invocation).out));
+  };
+  CHECK(outcome().empty());
+  SUBCASE("a field that it lacks") { edit(kCode, "spec.region =", "spec.zone ="); }
+  SUBCASE("a value of another type") { edit(kCode, "_shop.spec.region", "1"); }
+  SUBCASE("a value that is known only when it runs") {
+    edit(kCode, "_shop.spec.region", "option(\"params\").oxr.spec");
+  }
+  SUBCASE("a failed check") { edit(kCode, "_shop.spec.region", "\"e\""); }
+  CHECK_CONTAINS(outcome(), "render:unchecked");
+  CHECK_FALSE(has_substring(outcome(), ":fail"));
+
+  // A fault that no model has a part in is still one.
+  const std::string code = read(kCode);
+  edit(kCode, "items =", "_total = 1 + \"one\"\nitems =");
+  CHECK_CONTAINS(outcome(), "render:fail");
+  write(kCode, code);
+
+  write("upbound.yaml", fmt::format(R"(apiVersion: meta.dev.upbound.io/v2alpha1
+kind: Project
+spec:
+  repository: xpkg.example.org/acme/shop
+  dependsOn: [{{provider: {}, version: v2.0.0}}]
+)",
+                                    image));
+  CHECK_CONTAINS(outcome(), "render:fail");
+}
+
 TEST_CASE_FIXTURE(KclProject, "projects: outside a project nothing is generated") {
   fs::remove(path() / "upbound.yaml");
   CHECK_CONTAINS(output_of({"kcl", "run", "functions/main"}), "which does not exist");
@@ -348,6 +390,12 @@ TEST_CASE_FIXTURE(MountedTemplates, "mounted templates: what the function would 
     CHECK_CONTAINS(rendered(), "puts no file at /mnt/shop/unlisted.tmpl");
     write("overlay/kustomization.yaml", "configMapGenerator: [{name: shop-templates, behavior: merge}]\n");
     CHECK_CONTAINS(not_passing(validated()), "render:unchecked");
+  }
+  SUBCASE("an item in a folder, which is a link") {
+    mount("mountPath: /mnt/shop", "configMap: {name: shop-templates, items: [{key: one.tmpl, path: more/a}]}");
+    CHECK_CONTAINS(rendered(), "/mnt/shop/more is a link to a folder");
+    read_from("/mnt/shop/more");
+    CHECK(composed() == "one");
   }
   SUBCASE("a name with a hash") {
     edit("apis/kustomization.yaml", "true", "false");

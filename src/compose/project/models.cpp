@@ -14,6 +14,7 @@
 #include "compose/project/project.h"
 #include "kcl/program/generated.h"
 #include "schema/catalog.h"
+#include "schema/sources/known_providers.h"
 
 namespace crosscheck::compose {
 
@@ -107,7 +108,11 @@ class ProjectModels::Generator : public kcl::PackageGenerator {
     return groups_.get(std::string(path), [&] {
       std::set<std::string> known;
       for (const auto& [group, kind] : repository_.catalog().custom_kinds()) known.insert(group);
-      return groups_of_model_package(path, {known.begin(), known.end()});
+      std::vector<std::string> groups = groups_of_model_package(path, {known.begin(), known.end()});
+      // Asking for a group that does not exist may cost a download.
+      const auto is_unheard_of = [](const std::string& group) { return !schema::provider_of_group(group); };
+      if (!std::all_of(groups.begin(), groups.end(), is_unheard_of)) std::erase_if(groups, is_unheard_of);
+      return groups;
     });
   }
 
@@ -152,11 +157,20 @@ class ProjectModels::Generator : public kcl::PackageGenerator {
         CrdModel model = crd_model(*definition);
         return WrittenKind{add_text(package, wanted.kind, std::move(model.text)), std::move(model.schemas)};
       });
-      if (written.schemas.contains(name)) return {.id = written.id};
+      if (written.schemas.contains(name)) return with_doubt(written.id, api_version, wanted.kind);
       others.insert(others.end(), written.schemas.begin(), written.schemas.end());
     }
     if (others.empty()) return without_schema(kinds, version);
     return {.problem = "the schema of its kind has no such part", .remedy = did_you_mean(name, others)};
+  }
+
+  kcl::GeneratedFile with_doubt(FileId file, std::string_view api_version, std::string_view kind) const {
+    const std::string& doubt = repository_.catalog().doubt_about(api_version, kind);
+    if (doubt.empty()) return {.id = file};
+    return {.id = file,
+            .problem = "going by " + doubt,
+            .remedy = fmt::format("pin the provider's version in {}, or generate the models with `{}`",
+                                  project_.file().filename().native(), project_.build_command())};
   }
 
   kcl::GeneratedFile without_schema(const std::vector<ModelKind>& kinds, std::string_view version) const {
@@ -171,7 +185,8 @@ class ProjectModels::Generator : public kcl::PackageGenerator {
     std::vector<std::string> neighbours = known_kinds_in(meant->group);
     std::erase(neighbours, meant->kind);
     const std::string guess = did_you_mean(meant->kind, neighbours);
-    return {.problem = gap.cause, .remedy = guess.empty() ? gap.remedy : guess + " If not, " + gap.remedy};
+    return {.problem = fmt::format("no schema from {}: {}", gap.source, gap.cause),
+            .remedy = guess.empty() ? gap.remedy : guess + " If not, " + gap.remedy};
   }
 
   Sources& sources_;

@@ -70,8 +70,10 @@ void attribute_error(const Program& program, report::Finding& error) {
     if (use.doubt.empty() || !has_part_in(program, use.file, error)) continue;
     error.rules = {kUncertainModelRule};
     error.severity = report::Severity::kWarning;
-    error.message = fmt::format("{}; but {}", error.message, use.doubt);
-    error.fix = error.fix.empty() ? use.remedy : fmt::format("{} Otherwise {}", error.fix, use.remedy);
+    error.message = fmt::format("{} ({})", error.message, use.doubt);
+    error.fix = error.fix.empty()
+                    ? use.remedy
+                    : fmt::format("{}{} {}", error.fix, error.fix.ends_with('?') ? " If not," : ", or", use.remedy);
     break;
   }
   point_at_users_code(program, error);
