@@ -95,6 +95,18 @@ TEST_CASE_FIXTURE(ProviderRepository, "providers: validate fetches the pinned re
   CHECK(run({"validate"}).out == cold.out);
   CHECK(run({"validate", "--offline"}).out == cold.out);
   CHECK(host.requests() == requests);
+
+  // A change of the pin alone is a change to what the composition is checked against.
+  pin("v2.0.0");
+  for (const char* command : {"init -q", "add -A", "-c user.name=a -c user.email=a@example.org commit -qm a"})
+    REQUIRE(
+        run_process({.arguments = {"sh", "-c", std::string("git ") + command}, .directory = folder.path()}).status ==
+        0);
+  CHECK_FALSE(has_substring(run({"validate"}).out, "is not a known field"));
+  pin("v1.0.0");
+  CHECK_CONTAINS(run({"validate", "--changed-since", "HEAD"}).out, "`spec.new` is not a known field");
+  fs::remove(folder.path() / "providers.yaml");
+  CHECK_CONTAINS(run({"validate", "--changed-since", "HEAD"}).out, "the repository pins no release");
 }
 
 TEST_CASE_FIXTURE(ProviderRepository, "providers: a pin beats a range, in any order and for every command") {
@@ -197,7 +209,7 @@ TEST_CASE_FIXTURE(ProviderRepository, "providers: a release that the registry la
   CHECK_CONTAINS(said, "going by the git tag v0.9.0");
   pin("v0.8.0");
   CHECK(check(object("old")) == "unchecked, exit 1");
-  CHECK_CONTAINS(said, "the registry answered 404");
+  CHECK_CONTAINS(said, " answered 404");
 
   pin("v0.9.0");
   CHECK(run({"schema", "lock"}).status == 0);

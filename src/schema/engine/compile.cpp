@@ -64,6 +64,15 @@ const doc::Value* find_anchor(const doc::Value& schema, std::string_view anchor)
   return nullptr;
 }
 
+/// Most nodes of a large CRD say no more than this, which spares them thirty look-ups each.
+bool gives_only_shape(const doc::Value& schema) {
+  return std::all_of(schema.entries().begin(), schema.entries().end(), [](const doc::Entry& entry) {
+    const std::string_view key = entry.key;
+    return key == "type" || key == "description" || key == "properties" || key == "required" || key == "items" ||
+           key == "additionalProperties";
+  });
+}
+
 class SchemaCompiler {
  public:
   SchemaCompiler(const doc::Value& root, Dialect dialect, const JsonSchemaOptions& options, Graph& graph)
@@ -80,11 +89,15 @@ class SchemaCompiler {
       node.nullable = true;
     } else {
       doc::expect_kind(schema, "a schema", doc::Kind::kMap);
-      read_scalars(schema, node);
+      const bool is_plain = gives_only_shape(schema);
+      read_type(schema, node);
+      if (!is_plain) read_scalars(schema, node);
+      node.required = keyword_of(schema, "required", doc::Kind::kList).strings();
       read_children(schema, node);
+      if (!is_plain) read_combinations(schema, node);
       if (dialect_ == Dialect::kJsonSchema) {
         read_general(schema, node);
-      } else {
+      } else if (!is_plain) {
         read_extensions(schema, node);
       }
     }
@@ -110,10 +123,13 @@ class SchemaCompiler {
     return nodes;
   }
 
-  void read_scalars(const doc::Value& schema, Node& node) const {
+  static void read_type(const doc::Value& schema, Node& node) {
     const doc::Value& type = schema["type"];
     for (const doc::Value& name : type.items()) node.types |= read_type_name(name);
     if (!type.is_null() && !type.is_list()) node.types = read_type_name(type);
+  }
+
+  void read_scalars(const doc::Value& schema, Node& node) const {
     if (!keyword_of(schema, "enum", doc::Kind::kList).empty()) node.choices.push_back(schema["enum"]);
     node.format = schema["format"].str();
     if (!node.format.empty() && options_.check_formats) {
@@ -128,7 +144,6 @@ class SchemaCompiler {
     node.minimums = read_bounds(schema, "minimum", "exclusiveMinimum");
     node.maximums = read_bounds(schema, "maximum", "exclusiveMaximum");
     node.multiple_of = read_number(schema, "multipleOf");
-    node.required = keyword_of(schema, "required", doc::Kind::kList).strings();
   }
 
   void read_children(const doc::Value& schema, Node& node) {
@@ -144,6 +159,9 @@ class SchemaCompiler {
       node.additional = optional_child(additional, node);
     const bool tuple = dialect_ == Dialect::kJsonSchema && schema["items"].is_list();
     node.items = optional_child(schema[tuple ? "additionalItems" : "items"], node);
+  }
+
+  void read_combinations(const doc::Value& schema, Node& node) {
     node.all_of = children(schema, "allOf", node);
     node.any_of = children(schema, "anyOf", node);
     node.one_of = children(schema, "oneOf", node);

@@ -17,7 +17,13 @@ FetchFailure FetchFailure::of(const Error& error) {
       return {Kind::kUnreachable, "cannot reach " + what, "run again with a network, or set CROSSCHECK_MIRRORS"};
   }
   const auto* refusal = dynamic_cast<const net::RegistryRefusal*>(&error);
-  return {refusal != nullptr && refusal->is_final() ? Kind::kRefused : Kind::kFault, what,
+  // The package is named beside the cause, so only the host is news: it may be a mirror.
+  constexpr std::string_view kSpeaker = ": the registry ";
+  const std::size_t speaker = what.find(kSpeaker);
+  const std::string cause = speaker == std::string::npos
+                                ? what
+                                : what.substr(0, what.find('/')) + " " + what.substr(speaker + kSpeaker.size());
+  return {refusal != nullptr && refusal->is_final() ? Kind::kRefused : Kind::kFault, cause,
           error.fix.empty() ? "run again; what was fetched is kept" : error.fix};
 }
 

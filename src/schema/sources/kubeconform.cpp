@@ -22,16 +22,28 @@ constexpr int kNotFound = 404;
 /// Whether a schema has only what a CRD's can have, so that it was made from one.
 bool is_structural(const doc::Value& schema) {
   if (schema.is_bool() || schema.is_null()) return true;
-  for (const char* keyword :
-       {"$ref", "const", "if", "patternProperties", "propertyNames", "contains", "prefixItems", "uniqueItems",
-        "dependencies", "dependentRequired", "dependentSchemas", "unevaluatedProperties", "unevaluatedItems"}) {
-    if (schema.has(keyword)) return false;
-  }
-  const auto& properties = schema["properties"].entries();
-  return schema.is_map() && !schema["type"].is_list() && is_structural(schema["items"]) &&
-         is_structural(schema["additionalProperties"]) &&
-         std::all_of(properties.begin(), properties.end(),
-                     [](const doc::Entry& entry) { return is_structural(entry.value); });
+  static constexpr std::string_view kGeneralKeywords[] = {"$ref",
+                                                          "const",
+                                                          "if",
+                                                          "patternProperties",
+                                                          "propertyNames",
+                                                          "contains",
+                                                          "prefixItems",
+                                                          "uniqueItems",
+                                                          "dependencies",
+                                                          "dependentRequired",
+                                                          "dependentSchemas",
+                                                          "unevaluatedProperties",
+                                                          "unevaluatedItems"};
+  const auto fits = [](const doc::Entry& entry) {
+    const std::string_view key = entry.key;
+    if (key == "type") return !entry.value.is_list();
+    if (key == "items" || key == "additionalProperties") return is_structural(entry.value);
+    if (key != "properties") return std::count(std::begin(kGeneralKeywords), std::end(kGeneralKeywords), key) == 0;
+    return std::all_of(entry.value.entries().begin(), entry.value.entries().end(),
+                       [](const doc::Entry& property) { return is_structural(property.value); });
+  };
+  return schema.is_map() && std::all_of(schema.entries().begin(), schema.entries().end(), fits);
 }
 
 }  // namespace

@@ -44,7 +44,11 @@ doc::Value PublicCatalog::download(const std::string& url) const {
   }
   doc::Value schema = json_schema_in(downloader_.get({.url = url}), url);
   drop_descriptions(schema);
-  save_download(options_.cache, url, doc::to_json(schema));
+  try {
+    save_download(options_.cache, url, doc::to_json(schema));
+  } catch (const Error&) {
+    // A cache that cannot be written costs only another download.
+  }
   return schema;
 }
 
