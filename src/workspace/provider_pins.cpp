@@ -74,10 +74,34 @@ class PinFinder {
       Recording::note(Access::Kind::kRead, path);
       for (const doc::Value& document : doc::read_manifests(sources_, file).values) read_values(document, {});
     }
+    keep_ranges_of_other_packages();
     return std::move(plan_);
   }
 
  private:
+  // In a repository of many packages, a pin in the folder of one says nothing of another that needs a different
+  // release. That one's range then counts as one more pin.
+  void keep_ranges_of_other_packages() {
+    const std::vector<PackageRequest> all = plan_.requests;
+    for (PackageRequest& range : plan_.requests) {
+      if (range.standing != Standing::kRange) continue;
+      bool has_pin = false;
+      bool is_settled = false;
+      for (const PackageRequest& pin : all) {
+        if (pin.standing != Standing::kPinned || pin.identity() != range.identity()) continue;
+        has_pin = true;
+        is_settled = is_settled || range.admits(pin.version) || !is_in_other_package(pin.origin, range.origin);
+      }
+      if (has_pin && !is_settled) range.standing = Standing::kPinned;
+    }
+  }
+
+  bool is_in_other_package(Origin place, Origin own) const {
+    return std::any_of(workspace_.packages.begin(), workspace_.packages.end(), [&](const fs::path& folder) {
+      return is_under(sources_.path(place.file), folder) && !is_under(sources_.path(own.file), folder);
+    });
+  }
+
   void read_object(const Outline& outline) {
     const bool has_values = passes_helm_values(outline.kind) && may_name_packages(outline.chunk.text);
     if (!has_values && !may_declare_packages(outline)) return;

@@ -157,6 +157,24 @@ TEST_CASE_FIXTURE(ProviderRepository, "providers: a mismatch is an error only if
   CHECK(check(object("neither")) == "invalid, exit 1");
 }
 
+TEST_CASE_FIXTURE(ProviderRepository, "providers: one package's pin does not overrule another package's range") {
+  depend_on("v2");
+  folder.write("other/crossplane.yaml", "apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuration\n");
+  folder.write("other/examples/provider.yaml", provider(kS3, "v1.0.0"));
+  CHECK(check(object("new")) == "valid doubted, exit 0");
+  CHECK(check(object("neither")) == "invalid, exit 1");
+}
+
+TEST_CASE_FIXTURE(ProviderRepository, "providers: no guess stands in for a pinned release that lacks the group") {
+  const std::string helm = "xpkg.crossplane.io/crossplane-contrib/provider-helm";
+  const std::string release = crd("s3", "Release", "a");
+  host.publish(helm, "v0.1.0", replace_all(release, "s3.aws.upbound.io", "helm.crossplane.io"));
+  host.publish(helm, "v1.0.0", replace_all(release, "s3.aws.upbound.io", "helm.m.crossplane.io"));
+  folder.write("providers.yaml", provider(helm, "v0.1.0"));
+  CHECK(check(object("a", "Release", "helm.m.crossplane.io/v1")) == "missingSchema, exit 0");
+  CHECK_CONTAINS(said, "provider-helm:v0.1.0: that release has no kind Release in helm.m.crossplane.io");
+}
+
 TEST_CASE_FIXTURE(ProviderRepository, "providers: what the repository does not name is guessed, and only warns") {
   host.publish("xpkg.crossplane.io/crossplane-contrib/provider-aws-iam", "v3.0.0", crd("iam", "Role", "newest"));
   host.publish(kIam, "v1.0.0", crd("iam", "Role", "old"));

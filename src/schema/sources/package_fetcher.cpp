@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/parallel.h"
-#include "base/semver.h"
 #include "base/text.h"
 #include "schema/sources/cache.h"
 #include "schema/sources/known_providers.h"
@@ -49,6 +48,8 @@ std::optional<FetchFailure> fault_in_name(const PackageRequest& request) {
 std::string FetchedPackage::text() const {
   return release.version.empty() || !request.is_range() ? request.text() : request.image + ":" + release.version;
 }
+
+Semver FetchedPackage::version() const { return whole_version(release.version).value_or(Semver()); }
 
 bool FetchedPackage::owns(std::string_view group) const {
   if (failure) return false;

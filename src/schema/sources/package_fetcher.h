@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/once_cache.h"
+#include "base/semver.h"
 #include "net/oci.h"
 #include "packages/store.h"
 #include "schema/definition.h"
@@ -36,6 +37,8 @@ struct FetchedPackage {
 
   /// With the version that it has, and not the range that was asked for.
   std::string text() const;
+  /// With no numbers unless its tag is a version.
+  Semver version() const;
   /// The names of its kinds in the group, in order.
   std::vector<std::string> kinds_of(std::string_view group) const;
   /// Every version of the kind. Throws `Error` if the cache is damaged.

@@ -7,15 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "base/semver.h"
-#include "base/text.h"
-
 namespace crosscheck::schema {
 namespace {
-
-Semver version_of_package(const FetchedPackage& package) {
-  return Semver::parse(package.release.version, Semver::Syntax::kShort).value_or(Semver());
-}
 
 class SetFetcher {
  public:
@@ -34,7 +27,7 @@ class SetFetcher {
       const auto rank = [](const FetchedPackage& one) {
         return std::tuple(one.request.standing, one.request.is_constraint);
       };
-      return rank(a) != rank(b) ? rank(a) < rank(b) : version_of_package(a) > version_of_package(b);
+      return rank(a) != rank(b) ? rank(a) < rank(b) : a.version() > b.version();
     });
     return std::move(set_);
   }
@@ -65,7 +58,7 @@ class SetFetcher {
       stronger = &package;
     }
     if (stronger != nullptr && request.is_constraint && stronger->request.standing == Standing::kPinned &&
-        version_of_package(*stronger).numbers.size() == 3) {
+        !stronger->version().numbers.empty()) {
       fetcher_.tell(fmt::format("warning: {} is pinned, so it is used, but a package asks for {}", stronger->text(),
                                 request.version));
     }
@@ -79,8 +72,7 @@ class SetFetcher {
       return package.request.is_range() && !package.failure &&
              std::any_of(all.begin(), all.end(), [&](const FetchedPackage& other) {
                return other.request.identity() == package.request.identity() &&
-                      other.request.standing == package.request.standing &&
-                      version_of_package(other) < version_of_package(package) &&
+                      other.request.standing == package.request.standing && other.version() < package.version() &&
                       package.request.admits(other.release.version);
              });
     });

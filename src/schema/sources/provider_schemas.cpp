@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
-#include "base/semver.h"
 #include "base/text.h"
 #include "doc/object.h"
 #include "schema/sources/known_providers.h"
 #include "schema/sources/package_set.h"
-#include "schema/sources/version_range.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -25,9 +23,8 @@ std::string how_to_pin(const FetchedPackage& package) {
 /// version releases only add, so what the highest refuses they all refuse. Across two they do not.
 bool spans_majors(const FetchedPackage& package) {
   constexpr int kLate = 999999;
-  const std::optional<Semver> version = Semver::parse(package.release.version, Semver::Syntax::kShort);
-  return package.request.is_range() && version && version->number(0) > 0 &&
-         package.request.admits(fmt::format("v{}.{}.0", version->number(0) - 1, kLate));
+  const std::int64_t major = package.version().number(0);
+  return package.request.is_range() && major > 0 && package.request.admits(fmt::format("v{}.{}.0", major - 1, kLate));
 }
 
 std::string doubt_about_package(const FetchedPackage& package) {
@@ -95,6 +92,28 @@ Resolution resolve_among(const std::vector<const FetchedPackage*>& releases, std
   return {.gap = std::move(gap)};
 }
 
+/// The releases of the package that should have the kind, by standing. Configurations may share a group, so it is the
+/// first that has the kind, or else the group.
+std::vector<const FetchedPackage*> releases_for(std::vector<const FetchedPackage*> packages, std::string_view group,
+                                                std::string_view kind) {
+  const bool is_well_known = provider_of_group(group).has_value();
+  const FetchedPackage* holder = nullptr;
+  bool holder_has_kind = false;
+  std::erase_if(packages, [&](const FetchedPackage* package) {
+    const std::vector<std::string> kinds = package->kinds_of(group);
+    // A release from before the group was added is still the one that the cluster runs.
+    const bool should_have_it =
+        is_well_known && !package->failure && chance_of_defining(package->request, group) == Chance::kLikely;
+    if (kinds.empty() && !should_have_it) return true;
+    const bool has_kind = std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
+    if (holder == nullptr || (has_kind && !holder_has_kind)) holder = package;
+    holder_has_kind = holder_has_kind || has_kind;
+    return false;
+  });
+  std::erase_if(packages, [&](const FetchedPackage* one) { return one->request.name() != holder->request.name(); });
+  return packages;
+}
+
 /// The packages of a family must all be of one release, so a guess takes that of a relative.
 void follow_family(PackageRequest& guess, const std::vector<const FetchedPackage*>& relatives) {
   for (const FetchedPackage* relative : relatives) {
@@ -148,19 +167,7 @@ std::vector<const FetchedPackage*> ProviderSchemas::packages_for(std::string_vie
 Resolution ProviderSchemas::find_named(std::string_view api_version, std::string_view kind) const {
   const std::string_view group = doc::group_of(api_version);
   const std::vector<const FetchedPackage*> possible = packages_for(group);
-  // Configurations may share a group, so the first that has the kind counts, by the strongest request for its name.
-  std::vector<const FetchedPackage*> releases;
-  const FetchedPackage* holder = nullptr;
-  bool holder_has_kind = false;
-  for (const FetchedPackage* package : possible) {
-    const std::vector<std::string> kinds = package->kinds_of(group);
-    if (kinds.empty()) continue;
-    releases.push_back(package);
-    const bool has_kind = std::find(kinds.begin(), kinds.end(), kind) != kinds.end();
-    if (holder == nullptr || (has_kind && !holder_has_kind)) holder = package;
-    holder_has_kind = holder_has_kind || has_kind;
-  }
-  std::erase_if(releases, [&](const FetchedPackage* one) { return one->request.name() != holder->request.name(); });
+  std::vector<const FetchedPackage*> releases = releases_for(possible, group, kind);
   const Standing standing = releases.empty() ? Standing::kGuessed : releases.front()->request.standing;
   std::erase_if(releases, [&](const FetchedPackage* one) { return one->request.standing != standing; });
 
@@ -170,6 +177,8 @@ Resolution ProviderSchemas::find_named(std::string_view api_version, std::string
       return {.gap = gap_of_failure(*package)};
     }
   }
+  std::stable_sort(releases.begin(), releases.end(),
+                   [](const FetchedPackage* a, const FetchedPackage* b) { return a->version() > b->version(); });
   return releases.empty() ? Resolution() : resolve_among(releases, api_version, kind);
 }
 
@@ -199,9 +208,7 @@ SchemaGap ProviderSchemas::gap_for(std::string_view group) const {
 const FetchedPackage* ProviderSchemas::guess_for(std::string_view group) const {
   const std::optional<KnownProvider> provider = provider_of_group(group);
   if (!provider || !options_.packages || options_.cache.empty()) return nullptr;
-  for (const FetchedPackage* package : packages_for(group)) {
-    if (!package->kinds_of(group).empty()) return nullptr;
-  }
+  if (!releases_for(packages_for(group), group, "").empty()) return nullptr;
   PackageRequest guess{.image = provider->image,
                        .version = std::string(kAnyRelease),
                        .standing = Standing::kGuessed,
