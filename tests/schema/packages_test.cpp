@@ -61,7 +61,7 @@ TEST_CASE("a cluster's CRD stands in for a pin that cannot be had, and a mismatc
   const Catalog catalog(sources, {.cache = cache.path(), .offline = true, .packages = plan});
   CHECK(catalog.check(test::custom_object("Thing", "a")).outcome == Outcome::kValid);
   CHECK(catalog.check(test::custom_object("Thing", "1")).outcome == Outcome::kUnchecked);
-  CHECK_CONTAINS(catalog.doubt_about("example.org/v1", "Thing"), "pulled from a cluster");
+  CHECK(catalog.doubt_about("example.org/v1", "Thing") == "the CRD that was pulled from a cluster");
   CHECK(catalog.gap_for("example.org/v1", "Other").source == "a.test/b/provider-example:v1.0.0");
 }
 
