@@ -109,8 +109,10 @@ struct StepReport {
   std::string remedy;
   /// Whether `--verify` compared it with the real function.
   bool verified = false;
-  /// Of the last run of `kcl_program`, up to its error if it had one.
+  /// Every branch of its KCL, templates or patches, as its last run took them, up to its error if it had one.
   std::vector<kcl::Branch> coverage;
+  /// What that run's KCL gave to `print`.
+  std::vector<Related> prints;
   /// What the pipeline asks for once this step has run.
   State desired;
 };

@@ -5,6 +5,7 @@
 
 #include "gotemplate/cost.h"
 #include "gotemplate/printf.h"
+#include "gotemplate/tracer.h"
 #include "gotemplate/tree.h"
 
 namespace crosscheck::gotemplate {
@@ -58,7 +59,9 @@ Value as_parameter(const Value& value, char code, bool is_constant) {
 
 class Executor : public Execution {
  public:
-  explicit Executor(const Template::Parts& parts) : parts_(parts) {}
+  Executor(const Template::Parts& parts, const Watch& watch) : parts_(parts), conditions_(watch.conditions) {
+    if (doc::Trace* trace = doc::Trace::current()) tracer_ = std::make_unique<Tracer>(*trace, parts, watch);
+  }
 
   Output run(const Value& data) {
     try {
@@ -73,6 +76,7 @@ class Executor : public Execution {
   std::string include(std::string_view name, const Value& data) override {
     Output outer = std::exchange(output_, {});
     invoke(name, data);
+    if (tracer_) tracer_->included(output_, outer);
     return std::exchange(output_, std::move(outer)).text;
   }
 
@@ -120,7 +124,7 @@ class Executor : public Execution {
   }
 
   void write(std::string_view text, Piece piece) {
-    if (text.empty()) return;
+    if (text.empty() && !tracer_) return;
     check_text_size(output_.text.size() + text.size());
     spend(text.size() / kBytesCopiedPerStep);
     piece.offset = static_cast<std::uint32_t>(output_.text.size());
@@ -140,29 +144,48 @@ class Executor : public Execution {
 
   Flow step(const Node& node, const Value& dot) {
     if (node.kind == Node::Kind::kText) {
-      write(node.text, {.origin = origin(node.offset), .literal = true});
+      write(node.text,
+            {.origin = origin(node.offset), .literal = true, .event = tracer_ ? tracer_->wrote(node, {}) : Origin{}});
     } else if (node.kind == Node::Kind::kAction) {
       const Value value = evaluate(node.pipeline, dot);
       if (!node.pipeline.variables.empty()) return Flow::kOn;
       const std::string text = value.is_missing() ? "<no value>" : go_text(value);
       if (!value.is_string()) spend(text.size() / 2);
-      write(text, {.origin = origin(node.offset), .value_origin = value.origin()});
+      write(text, {.origin = origin(node.offset),
+                   .value_origin = value.origin(),
+                   .event = tracer_ ? tracer_->wrote(node, value) : Origin{}});
     } else if (node.kind == Node::Kind::kTemplate) {
       invoke(node.text, evaluate(node.pipeline, dot));
     } else if (node.kind == Node::Kind::kBreak || node.kind == Node::Kind::kContinue) {
       return node.kind == Node::Kind::kBreak ? Flow::kBreak : Flow::kContinue;
     } else {
       const std::size_t outer_variables = variables_.size();
+      const Origin outer_guard = tracer_ ? tracer_->guard : Origin{};
       const Flow flow = node.kind == Node::Kind::kRange ? range(node, dot) : choose(node, dot);
+      if (tracer_) tracer_->guard = outer_guard;
       variables_.resize(outer_variables);
       return flow;
     }
     return Flow::kOn;
   }
 
+  Value decide(const Branch& branch, const Value& dot, doc::Event::Kind kind) {
+    if (tracer_) tracer_->weigh();
+    Value value = evaluate(branch.condition, dot);
+    if (tracer_) tracer_->decide(kind, branch, value);
+    return value;
+  }
+
+  void cover(const Branch& branch, bool held) {
+    if (conditions_ == nullptr) return;
+    Condition& condition = (*conditions_)[branch.index];
+    (held ? condition.was_true : condition.was_false) = true;
+  }
+
   Flow choose(const Node& node, const Value& dot) {
     for (const Branch& branch : node.branches) {
-      const Value value = evaluate(branch.condition, dot);
+      const Value value = decide(branch, dot, doc::Event::Kind::kCondition);
+      cover(branch, value.truthy());
       if (value.truthy()) return walk(branch.body, node.kind == Node::Kind::kWith ? value : dot);
     }
     return walk(node.otherwise, dot);
@@ -171,7 +194,7 @@ class Executor : public Execution {
   Flow range(const Node& node, const Value& dot) {
     const Branch& loop = node.branches.front();
     const std::vector<std::string_view>& names = loop.condition.variables;
-    const Value source = evaluate(loop.condition, dot);
+    const Value source = decide(loop, dot, doc::Event::Kind::kLoop);
     if (source.is_int() && names.size() > 1) throw Error("can't range over a number with two variables");
     if (!source.is_missing() && !source.is_int() && !source.is_list() && !source.is_map() && !source.is_bytes()) {
       throw Error(fmt::format("range can't iterate over a {}", source.type_name()));
@@ -180,15 +203,19 @@ class Executor : public Execution {
     const std::vector<std::pair<std::string, Value>> entries(source.entries().begin(), source.entries().end());
     for (const auto& entry : entries) spend(2 + entry.first.size() / kBytesCopiedPerStep);
     const std::int64_t count = source.is_int() ? source.as_int() : static_cast<std::int64_t>(source.size());
+    cover(loop, count > 0);
     const std::size_t loop_variables = variables_.size();
     for (std::int64_t i = 0; i < count; ++i) {
       const auto index = static_cast<std::size_t>(i);
-      const Value item = source.is_list()  ? source.items()[index]
-                         : source.is_map() ? entries[index].second
-                         : source.is_int()
-                             ? Value::integer(i, source.int_type())
-                             : Value::integer(static_cast<unsigned char>(source.str()[index]), IntType::kByte);
+      Value item = source.is_list()  ? source.items()[index]
+                   : source.is_map() ? entries[index].second
+                   : source.is_int() ? Value::integer(i, source.int_type())
+                                     : Value::integer(static_cast<unsigned char>(source.str()[index]), IntType::kByte);
       if (names.size() > 1) variable(names[0]) = source.is_map() ? Value(entries[index].first) : Value::integer(i);
+      if (tracer_) {
+        item = tracer_->part_of(source, "", item, loop.offset);
+        if (names.size() > 1) variable(names[0]) = tracer_->key_of(source, variable(names[0]), item, loop.offset);
+      }
       if (!names.empty()) variable(names.back()) = item;
       const Flow flow = walk(loop.body, item);
       variables_.resize(loop_variables);
@@ -214,11 +241,11 @@ class Executor : public Execution {
       offset_ = command.front().offset;
       if (command.front().kind == Operand::Kind::kNil) throw Error("nil is not a command");
       value = evaluate(command.front(), {std::span(command).subspan(1), piped}, dot);
-      if (value.is_absent()) value = {};
+      if (value.is_absent()) value = tracer_ ? Value().at(value.origin()) : Value();
     }
     for (const std::string_view name : pipeline.variables) {
       if (!pipeline.assigns) variables_.push_back({name});
-      variable(name) = value;
+      variable(name) = tracer_ ? tracer_->assigned(name, value, pipeline.commands.front().front().offset) : value;
     }
     return value;
   }
@@ -245,8 +272,10 @@ class Executor : public Execution {
         given.push_back(argument(arguments, i, dot));
       }
       offset_ = operand.offset;
-      value = field(value, name, given);
+      value = tracer_ ? tracer_->part_of(value, name, field(value, name, given), operand.offset)
+                      : field(value, name, given);
     }
+    if (tracer_) tracer_->read(operand, value);
     return value;
   }
 
@@ -256,15 +285,19 @@ class Executor : public Execution {
     if (operand.kind == Operand::Kind::kAnd || operand.kind == Operand::Kind::kOr) {
       if (arguments.size() == 0)
         throw Error(fmt::format("wrong number of args for {}: want at least 1 got 0", operand.text));
+      List passed;
       for (std::size_t i = 0;; ++i) {
         Value value = argument(arguments, i, dot);
-        if (value.truthy() == (operand.kind == Operand::Kind::kOr) || i + 1 == arguments.size()) return value;
+        if (value.truthy() == (operand.kind == Operand::Kind::kOr) || i + 1 == arguments.size())
+          return tracer_ ? tracer_->fell_back(operand, passed, value) : value;
+        if (tracer_) passed.push_back(value);
       }
     }
     if (arguments.size() > 0) throw Error(fmt::format("can't give argument to non-function {}", operand.text));
     if (operand.kind == Operand::Kind::kPipeline) return evaluate(*operand.pipeline, dot);
     if (operand.kind == Operand::Kind::kVariable) return variable(operand.text);
-    return operand.kind == Operand::Kind::kDot ? dot : operand.constant;
+    if (operand.kind == Operand::Kind::kDot) return dot;
+    return tracer_ ? tracer_->constant(operand) : operand.constant;
   }
 
   Value field(const Value& receiver, std::string_view name, const List& arguments) {
@@ -303,6 +336,7 @@ class Executor : public Execution {
       offset_ = written ? arguments.written[i].offset : callee.offset;
       values.push_back(as_parameter(value, parameters[std::min(i, fixed)],
                                     written && arguments.written[i].kind == Operand::Kind::kConstant));
+      if (tracer_) values.back() = values.back().at(value.origin());
     }
     offset_ = callee.offset;
     const CallCost cost(callee.text, values);
@@ -310,6 +344,7 @@ class Executor : public Execution {
     Value result = run_function(callee, values);
     offset_ = callee.offset;
     spend(cost.of_result(result));
+    if (tracer_) result = tracer_->called(callee, values, result, output_);
     return result;
   }
 
@@ -328,6 +363,9 @@ class Executor : public Execution {
   }
 
   const Template::Parts& parts_;
+  std::vector<Condition>* conditions_;
+  /// Null unless a trace is being recorded.
+  std::unique_ptr<Tracer> tracer_;
   Output output_;
   std::vector<Variable> variables_;
   /// What is being evaluated, and so where an error is.
@@ -353,6 +391,15 @@ Origin Output::origin_at(std::size_t offset) const {
   return origin;
 }
 
-Output Template::execute(const doc::Value& data) const { return Executor(*parts_).run(data); }
+Output Template::execute(const doc::Value& data, const Watch& watch) const {
+  if (watch.conditions != nullptr) {
+    watch.conditions->clear();
+    for (const std::uint32_t offset : parts_->conditions) {
+      const Origin origin{parts_->file, offset};
+      watch.conditions->push_back({watch.locate ? watch.locate(origin) : origin});
+    }
+  }
+  return Executor(*parts_, watch).run(data);
+}
 
 }  // namespace crosscheck::gotemplate

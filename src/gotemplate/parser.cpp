@@ -181,6 +181,9 @@ class Parser {
     Stop stop = Stop::kElse;
     while (stop == Stop::kElse && (node.branches.empty() || (loop == 0 && take_keyword(keyword)))) {
       Branch& branch = node.branches.emplace_back(Branch{pipeline(keyword)});
+      branch.offset = branch.condition.commands.front().front().offset;
+      branch.index = static_cast<std::uint32_t>(parts_.conditions.size());
+      parts_.conditions.push_back(branch.offset);
       close_action(keyword);
       loops_ += loop;
       stop = read_body(branch.body);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -60,16 +61,35 @@ struct Piece {
   bool literal = false;
   /// Where the input has the value that an action printed unchanged, if it did.
   Origin value_origin;
+  /// While a `doc::Trace` is recorded: the event of its writing.
+  Origin event;
 };
 
 struct Output {
   std::string text;
   std::vector<Piece> pieces;
+  /// While a `doc::Trace` is recorded: each event that made text of a list or map, with that list or map.
+  std::vector<std::pair<Origin, doc::Value>> encoded;
 
   /// The place in the template that wrote the byte at `offset`.
   Origin origin_at(std::size_t offset) const;
   /// Null when there is no output.
   const Piece* piece_at(std::size_t offset) const;
+};
+
+/// The condition of an `if`, a `with` or a `range`, and the ways that a run left it. A `range` is true if it has items.
+struct Condition {
+  Origin origin;
+  bool was_true = false;
+  bool was_false = false;
+};
+
+/// What a caller wants to know of a run besides its output.
+struct Watch {
+  /// If not null, it is given every condition of the template in the order of the text, even when the run fails.
+  std::vector<Condition>* conditions = nullptr;
+  /// If not null, maps the origins of those conditions and of a trace's events.
+  std::function<Origin(Origin)> locate;
 };
 
 /// Go's text/template. Immutable: any number of threads may run one at once.
@@ -79,7 +99,7 @@ class Template {
   static Template parse(std::string_view text, FileId file = 0, Options options = {});
 
   /// Integers in `data` are Go's int64. Throws `Error` at the action that failed.
-  Output execute(const doc::Value& data) const;
+  Output execute(const doc::Value& data, const Watch& watch = {}) const;
 
   struct Parts;
   const Parts& parts() const { return *parts_; }

@@ -44,6 +44,9 @@ using Body = std::vector<Node>;
 
 struct Branch {
   Pipeline condition;
+  /// Where the condition starts, and its place in `Parts::conditions`.
+  std::uint32_t offset = 0;
+  std::uint32_t index = 0;
   Body body;
 };
 
@@ -68,6 +71,8 @@ struct Template::Parts {
   Options options;
   /// The text itself is here too, under `options.name`.
   std::map<std::string, Body, std::less<>> templates;
+  /// The offset of each branch.
+  std::vector<std::uint32_t> conditions;
 };
 
 /// Go's own functions, but for `and` and `or`.

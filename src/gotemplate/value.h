@@ -104,6 +104,11 @@ class Value {
 
   /// Its place in the input, if it came from there unchanged.
   Origin origin() const { return origin_; }
+  Value at(Origin origin) const {
+    Value copy = *this;
+    copy.origin_ = origin;
+    return copy;
+  }
 
  private:
   friend class Execution;

@@ -147,6 +147,7 @@ RunResult Module::run(const RunOptions& options) const {
   Evaluation evaluation = evaluate(parts_->executable, settings);
   RunResult result;
   result.log = std::move(evaluation.log);
+  result.prints = related_places(evaluation.prints);
   result.findings = side_findings(evaluation);
   if (options.record_coverage) result.coverage = coverage_of(parts_->executable, evaluation);
   for (report::Finding& finding : result.findings) point_at_users_code(parts_->program, finding);

@@ -91,6 +91,8 @@ struct RunResult {
   std::string text;
   /// What `print` wrote, up to the error if there was one.
   std::string log;
+  /// The same, call by call.
+  std::vector<Related> prints;
   /// The error that ended the run. Its related places are the call stack, innermost first.
   std::optional<report::Finding> error;
   /// `kcl/replayed-statement` findings and warnings. They do not end a run.

@@ -119,6 +119,8 @@ struct Evaluation {
   std::vector<Value> manifests;
   /// What `print` wrote.
   std::string log;
+  /// The same, call by call.
+  std::vector<RelatedPlace> prints;
   /// Uses of deprecated schemas and attributes.
   std::vector<RelatedPlace> warnings;
   /// The conditions that ran, in source order.

@@ -191,7 +191,8 @@ Response run_go_templating(const Request& request, StepRun& run) {
   const JoinedTemplate& joined = run.shared.go_templates.get(request.input, request.context, run.step);
   run.report.templates = joined.files();
   run.report.joined_template = &joined;
-  std::vector<Value> objects = joined.render(request_json(request, pin));
+  std::vector<Value> objects =
+      joined.render(request_json(request, pin), run.input.record_coverage ? &run.report.coverage : nullptr);
 
   Response response = Response::to(request);
   Resource& xr = response.desired.composite;

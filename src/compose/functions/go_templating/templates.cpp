@@ -14,6 +14,7 @@
 #include "compose/objects/shape.h"
 #include "doc/json.h"
 #include "doc/yaml.h"
+#include "gotemplate/tracer.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -191,10 +192,30 @@ void JoinedTemplate::relocate(Value& value, const gotemplate::Output& output) co
   }
 }
 
-std::vector<Value> JoinedTemplate::render(const Value& data) const {
+gotemplate::Output JoinedTemplate::execute(const Value& data, std::vector<kcl::Branch>* coverage) const {
+  std::vector<gotemplate::Condition> conditions;
+  const auto fill_coverage = [&] {
+    if (coverage != nullptr) coverage->clear();
+    for (const gotemplate::Condition& condition : conditions) {
+      coverage->insert(coverage->end(),
+                       {{condition.origin, true, condition.was_true}, {condition.origin, false, condition.was_false}});
+    }
+  };
+  try {
+    gotemplate::Output output = template_->execute(data, {.conditions = coverage == nullptr ? nullptr : &conditions,
+                                                          .locate = [this](Origin origin) { return in_part(origin); }});
+    fill_coverage();
+    return output;
+  } catch (const Error&) {
+    fill_coverage();
+    throw;
+  }
+}
+
+std::vector<Value> JoinedTemplate::render(const Value& data, std::vector<kcl::Branch>* coverage) const {
   gotemplate::Output output;
   try {
-    output = in_context("cannot execute template", {}, [&] { return template_->execute(data); });
+    output = in_context("cannot execute template", {}, [&] { return execute(data, coverage); });
   } catch (const gotemplate::UnsupportedError& error) {
     throw Unchecked(error.what(), in_part(error.origin), "run the real function with --function");
   } catch (Error& error) {
@@ -208,7 +229,10 @@ std::vector<Value> JoinedTemplate::render(const Value& data) const {
     throw Error(fmt::format("cannot decode manifest: the template wrote invalid YAML: {}", error.what()),
                 error.origin ? in_part(output.origin_at(error.origin.offset)) : Origin{}, error.fix);
   }
+  doc::Trace* trace = doc::Trace::current();
+  const std::vector<Value> parsed = trace == nullptr ? std::vector<Value>() : documents;
   for (Value& document : documents) relocate(document, output);
+  if (trace != nullptr) gotemplate::trace_documents(*trace, output, parsed, documents);
   return documents;
 }
 
@@ -233,16 +257,18 @@ std::vector<FileId> GoTemplates::load_folder(const StepCode& code) {
 const JoinedTemplate& GoTemplates::get(const Value& input, const Value& context, const BoundStep& step) {
   check_template_input(input, step);
   const bool runs_own_folder = step.embedded && step.builtin != nullptr && input["source"].str().empty();
-  const doc::List strings =
-      runs_own_folder ? doc::List()
-                      : in_context("invalid function input", {}, [&] { return template_strings(input, context); });
+  doc::List strings = runs_own_folder
+                          ? doc::List()
+                          : in_context("invalid function input", {}, [&] { return template_strings(input, context); });
   std::string key = fmt::format("{} {} {} {}", step.composition_folder.string(), doc::to_json(input["fileSystem"]),
                                 doc::to_json(input["delims"]), doc::to_json(input["options"]));
   const Origin pinned = step.declared["spec"]["package"].place();
   key += fmt::format(" {}:{} {}", pinned.file, pinned.offset, step.declared["spec"]["package"].str());
   key += " " + step.code.place.native();
   for (const FileId file : step.code.mounted) key += fmt::format(" {}", file);
-  for (const Value& text : strings) {
+  // A template from the environment is a value, which may be traced.
+  for (Value& text : strings) {
+    if (const doc::Trace* trace = doc::Trace::current()) text.set_origin(trace->place_of(text.origin()));
     key += fmt::format("\n{}:{} {}\n{}", text.origin().file, text.origin().offset, text.str().size(), text.str());
   }
   return templates_.get(key, [&] {

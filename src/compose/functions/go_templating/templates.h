@@ -10,6 +10,7 @@
 #include "compose/protocol.h"
 #include "gotemplate/reads.h"
 #include "gotemplate/template.h"
+#include "kcl/engine.h"
 
 namespace crosscheck::compose {
 
@@ -24,8 +25,13 @@ class JoinedTemplate {
                  gotemplate::Options options, const Pin& pin);
 
   /// The documents that it writes, with origins in the templates and in `data`. A text with an absence mark has the
-  /// origin of the action that printed it. Throws `Error` or `Unchecked`.
-  std::vector<doc::Value> render(const doc::Value& data) const;
+  /// origin of the action that printed it. Fills `coverage` unless it is null, even if it then
+  /// throws `Error` or `Unchecked`.
+  std::vector<doc::Value> render(const doc::Value& data, std::vector<kcl::Branch>* coverage = nullptr) const;
+
+  /// Its origins are offsets in the joined text, which `in_part` maps to the templates.
+  const gotemplate::Template& parsed() const { return *template_; }
+  Origin in_part(Origin joined) const;
 
   std::vector<FileId> files() const;
 
@@ -39,7 +45,7 @@ class JoinedTemplate {
     FileId file = 0;
   };
 
-  Origin in_part(Origin joined) const;
+  gotemplate::Output execute(const doc::Value& data, std::vector<kcl::Branch>* coverage) const;
   void relocate(Error& error) const;
   void relocate(doc::Value& value, const gotemplate::Output& output) const;
 

@@ -35,7 +35,8 @@ constexpr std::string_view kItemFailure =
 /// `$NAME` or `${NAME}`, which `envsubst` and Flux replace.
 bool is_placeholder(std::string_view text) {
   if (!text.starts_with('$')) return false;
-  const std::string_view name = text.starts_with("${") && text.ends_with('}') ? text.substr(2, text.size() - 3) : text.substr(1);
+  const std::string_view name =
+      text.starts_with("${") && text.ends_with('}') ? text.substr(2, text.size() - 3) : text.substr(1);
   return consists_of(name, [](char c) { return is_alphanumeric(c) || c == '_'; });
 }
 
@@ -203,6 +204,7 @@ Response run_kcl(const Request& request, StepRun& run) {
   options.record_coverage = run.input.record_coverage;
   kcl::RunResult ran = program.module->run(options);
   report.coverage = std::move(ran.coverage);
+  report.prints = std::move(ran.prints);
   report::append(response.findings, std::move(ran.findings));
   if (ran.error && ran.error->is(kcl::kUncertainModelRule))
     throw Unchecked(ran.error->message, ran.error->origin, ran.error->fix);

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "compose/function_set.h"
+#include "compose/functions/patch/coverage.h"
 #include "compose/functions/patch/input.h"
 #include "compose/functions/patch/patches.h"
 #include "compose/objects/duplicates.h"
@@ -68,10 +69,11 @@ std::optional<std::string> connection_detail(const Value& detail, const Resource
 
 class PatchRun {
  public:
-  PatchRun(const Request& request, const Pin& pin, bool resources_mode)
+  PatchRun(const Request& request, const Pin& pin, bool resources_mode, PatchCoverage& coverage)
       : request_(request),
         pin_(pin),
         resources_mode_(resources_mode),
+        coverage_(coverage),
         response_(Response::to(request)),
         observed_xr_(as_seen(request.observed.composite.object)),
         environment_(as_seen(request.context[kEnvironmentKey])) {
@@ -96,8 +98,18 @@ class PatchRun {
 
   Value as_seen(const Value& value) const { return resources_mode_ ? value : with_float_numbers(value); }
 
+  void apply(const Value& patch, const Value& source, Value& target) const {
+    try {
+      apply_patch(patch, source, target);
+    } catch (const FieldNotFound& missing) {
+      coverage_.skipped(patch, missing.what());
+      throw;
+    }
+    coverage_.applied(patch);
+  }
+
   void patch_into_environment(const Value& patch, const Value& source) {
-    apply_patch(patch, source, environment_);
+    apply(patch, source, environment_);
     // The function passes each patched object through JSON.
     environment_ = with_wire_numbers(environment_);
   }
@@ -117,7 +129,7 @@ class PatchRun {
           if (has_substring(type, "FromComposite") || has_substring(type, "ToEnvironment")) {
             patch_into_environment(patch, observed_xr_);
           } else {
-            apply_patch(patch, environment_, xr().object);
+            apply(patch, environment_, xr().object);
           }
         });
       } catch (const FieldNotFound&) {
@@ -178,11 +190,13 @@ class PatchRun {
     const std::string_view type = patch_type(patch);
     const bool environment = has_substring(type, "Environment");
     if (has_substring(type, "From")) {
-      apply_patch(patch, environment ? environment_ : observed_xr_, desired);
+      apply(patch, environment ? environment_ : observed_xr_, desired);
     } else if (seen.is_map() && environment) {
       patch_into_environment(patch, seen);
     } else if (seen.is_map()) {
-      apply_patch(patch, seen, xr().object);
+      apply(patch, seen, xr().object);
+    } else {
+      coverage_.skipped(patch, "the resource does not exist yet");
     }
   }
 
@@ -236,7 +250,7 @@ class PatchRun {
       }
       try {
         in_context("cannot apply connection secret patches", patch.place(),
-                   [&] { apply_patch(patch, observed_xr_, reference); });
+                   [&] { apply(patch, observed_xr_, reference); });
       } catch (const Error&) {
         if (!plain || is_required(patch)) throw;
       }
@@ -267,6 +281,7 @@ class PatchRun {
   const Request& request_;
   const Pin& pin_;
   bool resources_mode_;
+  PatchCoverage& coverage_;
   Response response_;
   Value observed_xr_;
   Value environment_;
@@ -279,7 +294,8 @@ Response run_patch_and_transform(const Request& request, StepRun& run) {
   const bool resources_mode = is_resources_mode(run.input.composition);
   const Pin pin = resources_mode ? Pin() : run.step.pin;
   in_context("invalid Function input", {}, [&] { check_patch_input(request.input, pin); });
-  return PatchRun(request, pin, resources_mode).run();
+  PatchCoverage coverage(request.input, run.input.record_coverage ? &run.report.coverage : nullptr);
+  return PatchRun(request, pin, resources_mode, coverage).run();
 }
 
 constexpr Release kPatchReleases[] = {{0, 3, 0}, {0, 4, 0}, {0, 5, 0}, {0, 6, 0},

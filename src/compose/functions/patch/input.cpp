@@ -190,6 +190,20 @@ std::optional<MergeRules> merge_rules_of(const Value& patch) {
   return MergeRules{.overwrite = !policy.starts_with("Merge"), .append_lists = has_substring(policy, "Append")};
 }
 
+doc::List all_patches(const Value& input) {
+  doc::List patches;
+  const auto add_from = [&](const Value& holder) {
+    for (const Value& patch : holder["patches"].items()) {
+      if (patch_type(patch) != "PatchSet") patches.push_back(patch);
+    }
+  };
+  add_from(input["environment"]);
+  for (const Value& set : input["patchSets"].items()) add_from(set);
+  for (const Value& resource : input["resources"].items()) add_from(resource);
+  add_from(input["writeConnectionSecretToRef"]);
+  return patches;
+}
+
 doc::List expanded_patches(const Value& resource, const Value& sets) {
   doc::List patches;
   for (const Value& patch : resource["patches"].items()) {

@@ -24,6 +24,9 @@ std::optional<MergeRules> merge_rules_of(const doc::Value& patch);
 /// The patches of one of `resources`, with the patch sets written out. Throws `Error` for a set that `sets` lacks.
 doc::List expanded_patches(const doc::Value& resource, const doc::Value& sets);
 
+/// Every patch of an input, those of its patch sets too, but not the entries that name a set.
+doc::List all_patches(const doc::Value& input);
+
 /// A patch's `type`, or the default.
 std::string_view patch_type(const doc::Value& patch);
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "compose/functions/patch/input.h"
+#include "compose/functions/patch/tracing.h"
 #include "compose/functions/patch/transforms.h"
 #include "compose/objects/field_path.h"
 #include "compose/objects/findings.h"
@@ -48,17 +49,25 @@ Value patch_source(const Value& patch, const Value& source) {
   for (const Value& variable : patch["combine"]["variables"].items()) {
     variables.push_back(field_at(source, variable["fromFieldPath"].str()));
   }
-  return gotemplate::go_sprintf(patch["combine"]["string"]["fmt"].str(), std::span<const Value>(variables));
+  const Value& format = patch["combine"]["string"]["fmt"];
+  Value combined = gotemplate::go_sprintf(format.str(), std::span<const Value>(variables));
+  if (doc::Trace* trace = doc::Trace::current()) combined = traced_combination(*trace, format, variables, combined);
+  return combined;
 }
 
 }  // namespace
 
 bool is_required(const Value& patch) { return patch["policy"]["fromFieldPath"].str() == "Required"; }
 
+const std::string& patch_target(const Value& patch) {
+  return patch[patch["toFieldPath"].is_null() ? "fromFieldPath" : "toFieldPath"].str();
+}
+
 void apply_patch(const Value& patch, const Value& source, Value& target) {
-  const Value value = slotted_at(
-      with_wire_numbers(apply_transforms(patch["transforms"].items(), patch_source(patch, source))), patch.place());
-  const std::string& to = patch[patch["toFieldPath"].is_null() ? "fromFieldPath" : "toFieldPath"].str();
+  Value value = with_wire_numbers(apply_transforms(patch["transforms"].items(), patch_source(patch, source)));
+  if (doc::Trace* trace = doc::Trace::current()) value = traced_patch(*trace, patch, value);
+  value = slotted_at(std::move(value), patch.place());
+  const std::string& to = patch_target(patch);
   const std::optional<MergeRules> rules = merge_rules_of(patch);
   if (!has_substring(to, "[*]") || patch_type(patch).starts_with("Combine")) {
     in_context("cannot patch to object", {}, [&] { write_at(target, parse_field_path(to), value, rules); });

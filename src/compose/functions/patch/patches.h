@@ -8,6 +8,9 @@ namespace crosscheck::compose {
 /// result is placed at the patch. Throws `FieldNotFound` if the source lacks a field, and otherwise `Error`.
 void apply_patch(const doc::Value& patch, const doc::Value& source, doc::Value& target);
 
+/// The path that the patch writes to.
+const std::string& patch_target(const doc::Value& patch);
+
 /// Whether the patch has `policy.fromFieldPath: Required`.
 bool is_required(const doc::Value& patch);
 

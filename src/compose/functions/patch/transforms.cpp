@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "compose/functions/patch/input.h"
+#include "compose/functions/patch/tracing.h"
 #include "compose/objects/findings.h"
 #include "compose/objects/go_values.h"
 #include "doc/json.h"
@@ -226,9 +227,11 @@ Value apply_transforms(const doc::List& transforms, Value value) {
   for (std::size_t i = 0; i < transforms.size(); ++i) {
     const Value& transform = transforms[i];
     check_transform(transform);
-    value = in_context(
+    Value result = in_context(
         fmt::format("transform at index {} returned error: {} transform could not resolve", i, transform["type"].str()),
         transform.place(), [&] { return apply_transform(transform, value); });
+    if (doc::Trace* trace = doc::Trace::current()) result = traced_transform(*trace, transform, value, result);
+    value = std::move(result);
   }
   return value;
 }

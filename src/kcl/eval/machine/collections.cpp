@@ -45,7 +45,9 @@ void Machine::add_items(List& list, Exprs items) {
     } else if (item->kind == Expr::Kind::kConditionalItems) {
       const auto& choice = item->as<ConditionalItemsExpr>();
       check_stack();
+      const Origin outer_guard = tracer_ ? tracer_->guard : Origin{};
       add_items(list, holds(choice.condition) ? choice.then : choice.otherwise);
+      if (tracer_) tracer_->guard = outer_guard;
     } else {
       list.push(heap_, Slot{evaluate(*item), item->origin});
     }
@@ -72,6 +74,7 @@ void Machine::add_entry(Dict& dict, const ConfigItem& item) {
   Entry entry{{}, evaluate(*item.value), item.origin, item.op, item.has_index, item.index};
   const bool computed = item.name == nullptr || (item.key != nullptr && locals_.is_loop_variable(*item.name));
   entry.key = computed ? key_of(heap_, evaluate(*item.key)) : item.name->key;
+  if (tracer_) entry.value = tracer_->entered(entry);
   dict.schema_hint = nullptr;
   if (!item.has_index && dict.find(entry.key) == nullptr) {
     dict.append(heap_, entry);
@@ -153,7 +156,9 @@ void Machine::generate(const ComprehensionExpr& expr, std::size_t depth, Value r
   const Generator& generator = expr.generators[depth];
   const Value collection = evaluate(*generator.collection);
   position_ = generator.collection->origin;
+  const Origin loop = tracer_ ? tracer_->looped() : Origin{};
   for_each(collection, generator.variables, [&](Value /*item*/) {
+    if (tracer_) tracer_->guard = loop;
     // Every filter runs, even after one has failed.
     bool kept = true;
     for (const Condition& filter : generator.filters) kept = holds(filter) && kept;

@@ -87,6 +87,8 @@ std::int64_t truncated(Value value) {
 
 Value Machine::evaluate(const Expr& expr) {
   spend(1);
+  if (tracer_) [[unlikely]]
+    return evaluate_traced(expr);
   if (expr.kind == Expr::Kind::kConstant) return expr.as<ConstantExpr>().value;
   position_ = expr.origin;
   if (expr.kind == Expr::Kind::kVariable) return load(*expr.as<VariableExpr>().name);
@@ -151,6 +153,7 @@ Value Machine::compute(const Expr& expr) {
 
 bool Machine::holds(const Condition& condition) {
   const bool taken = evaluate(*condition.test).truthy();
+  if (tracer_) tracer_->decided(condition);
   if (condition.branch < branch_counts_.size()) {
     BranchCount& count = branch_counts_[condition.branch];
     ++(taken ? count.taken : count.not_taken);

@@ -15,6 +15,8 @@ namespace {
 /// A backstop below the usual 8 MiB, for deep expressions inside deep calls.
 constexpr std::uintptr_t kMaxStackBytes = std::uintptr_t{6} << 20U;
 constexpr std::size_t kMaxReportedFrames = 20;
+/// Later text is added to the last of them.
+constexpr std::size_t kMaxPlacedPrints = 100'000;
 constexpr std::size_t kMaxLogBytes = std::size_t{16} << 20U;
 
 std::uintptr_t stack_position() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
@@ -38,7 +40,9 @@ Machine::Machine(const Code& code, const EvaluateOptions& options, Version versi
       packages_(code.packages.size()),
       schemas_(code.schema_count),
       stack_start_(stack_position()),
-      branch_counts_(options.count_branches ? code.branches.size() : 0) {}
+      branch_counts_(options.count_branches ? code.branches.size() : 0) {
+  if (doc::Trace* trace = doc::Trace::current()) tracer_ = std::make_unique<Tracer>(*trace, code, heap_);
+}
 
 Evaluation Machine::run(const Code& code, const EvaluateOptions& options, Version version, Experiment experiment) {
   Evaluation out;
@@ -214,6 +218,11 @@ void Machine::print(std::string_view text) {
     throw LimitError(fmt::format("the program prints more than the limit of {} MiB", kMaxLogBytes >> 20U));
   }
   out_.log += text;
+  if (out_.prints.size() < kMaxPlacedPrints) {
+    out_.prints.push_back({std::string(text), position_});
+  } else {
+    out_.prints.back().message += text;
+  }
 }
 
 void Machine::set_manifests(std::string yaml, std::span<const Value> documents) {

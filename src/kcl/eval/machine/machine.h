@@ -13,6 +13,7 @@
 #include "kcl/eval/machine/experiment.h"
 #include "kcl/eval/machine/objects.h"
 #include "kcl/eval/machine/scopes.h"
+#include "kcl/eval/machine/tracer.h"
 #include "kcl/eval/merge.h"
 #include "kcl/eval/native.h"
 
@@ -196,6 +197,10 @@ class Machine final : public Runtime, private InstanceRebuilder {
   Value read_attribute(const Name& name);
   void note_mixin_replay(Construction& instance, const SchemaObject& owner);
 
+  // tracer.cpp
+  Value evaluate_traced(const Expr& expr);
+  Value dispatch_traced(const Stmt& statement);
+
   // types.cpp
   /// `value` with the dicts in it made into the instances that `type` asks for. Fails unless it then has the type.
   Value conform(Value value, const RuntimeType& type, bool exact = false);
@@ -210,6 +215,8 @@ class Machine final : public Runtime, private InstanceRebuilder {
   Evaluation& out_;
   Heap& heap_;
   std::vector<Value> converted_options_;
+  /// Null unless a trace is being recorded.
+  std::unique_ptr<Tracer> tracer_;
 
   Context context_;
   LocalNames locals_;

@@ -32,7 +32,7 @@ Value Machine::execute(const Stmt& statement) {
     std::vector<const Stmt*>& replayed = experiment_.reads->back().replayed;
     if (replayed.size() < kMaxRecordedReplays) replayed.push_back(&statement);
   }
-  const Value value = dispatch(statement);
+  const Value value = tracer_ ? dispatch_traced(statement) : dispatch(statement);
   if (replay != nullptr && replay->setter->assignment == &statement && replay->setter->side != Setter::Side::kNone) {
     replay->finished = true;
   }
@@ -84,6 +84,7 @@ Value Machine::assign(const AssignStmt& statement) {
   Value value = evaluate(*statement.value);
   position_ = statement.origin;
   if (statement.type != nullptr) value = conform(value, *statement.type);
+  if (tracer_) value = tracer_->assigned(statement.targets.front(), value, statement.reads_target);
   const bool copies = switches_.assignment_copies || statement.targets.size() > 1;
   for (const Target& target : statement.targets) {
     reassigning_ = statement.reads_target;
@@ -102,6 +103,7 @@ Value Machine::augment(const AugmentStmt& statement) {
   position_ = statement.origin;
   Value value = apply(statement.op, left, right);
   if (!value.origin()) value = value.at(statement.origin);
+  if (tracer_) value = tracer_->augmented(statement, left, right, value);
   reassigning_ = true;
   store(statement.target, value);
   reassigning_ = false;
