@@ -4,6 +4,7 @@
 #include "analysis/schema_sources.h"
 #include "base/file_system.h"
 #include "base/text.h"
+#include "checks/flux/deliveries.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "report/write.h"
@@ -28,12 +29,14 @@ class SchemaLockCommand : public Command {
     const workspace::Workspace workspace =
         workspace::open_workspace(workspace::Request::parse(sources.files(), path_), config_file_, sources);
     options_.on_notice = print_notice;
-    const analysis::LockedSchemas locked = analysis::lock_schemas(workspace, options_, update_);
+    analysis::LockedSchemas locked = analysis::lock_schemas(workspace, options_, update_);
+    for (Error& failure : checks::lock_charts(workspace, options_, update_, locked.lock))
+      locked.failures.push_back(std::move(failure));
+    const std::size_t count =
+        locked.lock.section(schema::kSchemaLockSection).size() + locked.lock.section(checks::kChartLockSection).size();
     const fs::path file = analysis::lock_file_of(workspace);
     sources.files().write(file, locked.lock.text());
-    print(report::printable(fmt::format("Locked {} in {}\n",
-                                        count_of(locked.lock.section(schema::kSchemaLockSection).size(), "package"),
-                                        display_path(file))));
+    print(report::printable(fmt::format("Locked {} in {}\n", count_of(count, "package"), display_path(file))));
     for (const Error& error : locked.failures) print_findings({report::finding_from(error)}, sources);
     return locked.failures.empty() ? kExitClean : kExitTrouble;
   }

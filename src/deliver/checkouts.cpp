@@ -16,19 +16,6 @@ constexpr std::size_t kShownDigits = 12;
 // `main@sha1:HASH`, `sha1:HASH`, or the older `main/HASH`.
 std::string commit_in(const std::string& revision) { return revision.substr(revision.find_last_of(":/") + 1); }
 
-IgnoreRules rules_above(const std::vector<fs::path>& inputs, const FileSystem& files, const fs::path& top) {
-  std::set<fs::path> folders;  // Each comes before those in it, whose rules win.
-  for (fs::path path : inputs) {
-    while (path.has_relative_path()) folders.insert(path = path.parent_path());
-  }
-  IgnoreRules rules;
-  for (const fs::path& folder : folders) {
-    const fs::path file = folder / ".sourceignore";
-    if (files.is_file(top / file)) rules.add(files.read(top / file), folder.string(), file.string());
-  }
-  return rules;
-}
-
 // What the access would have found in the commit, and did not.
 std::optional<fs::path> missed_by(const Access& access, const FileSystem& committed, const FileSystem& files) {
   const fs::path path = normal_path(access.path);
@@ -38,6 +25,11 @@ std::optional<fs::path> missed_by(const Access& access, const FileSystem& commit
     if (entry.kind != files.kind(path / entry.name)) return path / entry.name;
   }
   return std::nullopt;
+}
+
+// Flux leaves links out, so the build has not read what is one here.
+bool is_link_on_one_side(const Access& access, const FileSystem& committed, const FileSystem& files) {
+  return committed.link_target(access.path).has_value() != files.link_target(access.path).has_value();
 }
 
 }  // namespace
@@ -83,33 +75,29 @@ const Checkouts::Checkout* Checkouts::checkout_for(const doc::Value& spec) const
   return checkout == checkouts_.end() ? nullptr : &checkout->second;
 }
 
-const Checkouts::Built& Checkouts::built(const Checkout& checkout, const doc::Value& spec) {
+const Checkouts::Built& Checkouts::built(const Checkout& checkout, const doc::Value& spec, const doc::Value& source) {
+  const std::string& ignore = source["spec"]["ignore"].str();
   const std::lock_guard lock(mutex_);
-  const auto [known, is_new] = builds_.try_emplace(doc::to_json(spec, {.sort_keys = true}));
+  const auto [known, is_new] = builds_.try_emplace(doc::to_json(spec, {.sort_keys = true}) + ignore);
   if (is_new) {
     std::optional<Recording> recording(std::in_place);
-    known->second.build = flux::build_path(flux::SourceTree::of_checkout(files_, checkout.folder), spec);
-    const std::shared_ptr<const Footprint> footprint = recording->footprint();
+    known->second.build = flux::build_path(flux::SourceTree::of_checkout(sources_, checkout.folder, ignore), spec);
     recording.reset();
-    if (checkout.committed) review(checkout, *footprint, known->second);
+    if (checkout.committed) known->second.edit = find_edit(checkout, *known->second.build.footprint);
   }
   return known->second;
 }
 
-void Checkouts::review(const Checkout& checkout, const Footprint& footprint, Built& built) const {
-  built.edit = find_edit(checkout, footprint);
-  for (const fs::path& input : built.build.inputs) {
-    const fs::path file = normal_path(input);
-    built.inputs.push_back(file.lexically_relative(checkout.folder));
-    if (built.edit.empty() && checkout.committed->real_path(file) != file)
-      built.edit = fmt::format("{} is reached by a link, and Flux leaves links out", built.inputs.back().string());
-  }
-  built.rules = rules_above(built.inputs, *checkout.committed, checkout.folder);
+const flux::Build* Checkouts::build(const doc::Value& spec, const doc::Value& source) {
+  const Checkout* checkout = checkout_for(spec);
+  return checkout == nullptr ? nullptr : &built(*checkout, spec, source).build;
 }
 
-const flux::Build* Checkouts::build(const doc::Value& spec) {
-  const Checkout* checkout = checkout_for(spec);
-  return checkout == nullptr ? nullptr : &built(*checkout, spec).build;
+flux::Unit Checkouts::finish(const flux::Build& build, const doc::Value& spec,
+                             const flux::VariableSupply& variables) const {
+  flux::Unit unit{.object = doc::Value::map({{"spec", spec}}), .objects = build.objects};
+  flux::apply_post_build(sources_, variables, unit);
+  return unit;
 }
 
 // `git status` would run the filters that the repository configures, and pass over ignored files.
@@ -119,10 +107,14 @@ std::string Checkouts::find_edit(const Checkout& checkout, const Footprint& foot
   for (const Access& access : footprint.accesses) {
     if (const std::optional<fs::path> missed = missed_by(access, committed, files_))
       return fmt::format("{} is committed, but missing", name_of(*missed));
-    if (access.kind != Access::Kind::kRead) continue;
     const fs::path file = normal_path(access.path);
-    if (committed.answer(access) != files_.answer(access))
+    if (!is_under(file, checkout.folder)) continue;
+    if (is_link_on_one_side(access, committed, files_) ||
+        (access.kind == Access::Kind::kRead && committed.answer(access) != files_.answer(access)))
       return fmt::format("{} is not as it was committed", name_of(file));
+  }
+  for (const std::shared_ptr<const Footprint>& part : footprint.parts) {
+    if (std::string edit = find_edit(checkout, *part); !edit.empty()) return edit;
   }
   return {};
 }
@@ -149,15 +141,7 @@ Checkouts::Difference Checkouts::compare(const doc::Value& spec, const doc::Valu
     if (!source["spec"][field].empty())
       return {fmt::format("{} has `{}`, which changes the files that Flux gets", label, field), true};
   }
-  const Built& result = built(checkout, spec);
-  if (!result.edit.empty()) return {result.edit, true};
-  IgnoreRules rules = result.rules;
-  rules.add(source["spec"]["ignore"].str(), "", "the `ignore` of " + label);
-  for (const fs::path& input : result.inputs) {
-    if (const std::string excluder = rules.excluder_of(input.string()); !excluder.empty())
-      return {fmt::format("{} may keep {} from Flux", excluder, input.string()), true};
-  }
-  return {"", true};
+  return {built(checkout, spec, source).edit, true};
 }
 
 }  // namespace crosscheck::deliver

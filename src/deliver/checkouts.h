@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "base/file_system.h"
-#include "deliver/ignore_rules.h"
 #include "delivery/delivery.h"
 #include "flux/build.h"
+#include "flux/post_build.h"
 
 namespace crosscheck::deliver {
 
@@ -23,8 +23,12 @@ class Checkouts {
   /// Each argument is `FOLDER` or `SOURCE=FOLDER`. Throws `Error`.
   Checkouts(const Delivery& delivery, const std::vector<std::string>& arguments);
 
-  /// The build of a Flux Kustomization's `spec`, or null without a checkout of its source.
-  const flux::Build* build(const doc::Value& spec);
+  /// The build of a Flux Kustomization's `spec`, or null without a checkout of its source. `source` is the live one,
+  /// or null.
+  const flux::Build* build(const doc::Value& spec, const doc::Value& source);
+
+  /// That build as Flux applies it, with these variables. The places of its findings mean nothing outside.
+  flux::Unit finish(const flux::Build& build, const doc::Value& spec, const flux::VariableSupply& variables) const;
 
   struct Difference {
     /// Why Flux may build something else than `build` did. Empty if it has the same files.
@@ -51,18 +55,15 @@ class Checkouts {
     flux::Build build;
     /// The first way in which it may not be the commit's build.
     std::string edit;
-    /// The files that went in, from the top of the checkout, and the rules of the `.sourceignore` files above them.
-    std::vector<fs::path> inputs;
-    IgnoreRules rules;
   };
 
   Checkout read_checkout(const fs::path& folder) const;
-  void review(const Checkout& checkout, const Footprint& footprint, Built& built) const;
   std::string find_edit(const Checkout& checkout, const Footprint& footprint) const;
   const Checkout* checkout_for(const doc::Value& spec) const;
-  const Built& built(const Checkout& checkout, const doc::Value& spec);
+  const Built& built(const Checkout& checkout, const doc::Value& spec, const doc::Value& source);
 
-  FileSystem files_;
+  Sources sources_;
+  FileSystem& files_ = sources_.files();
   /// By the source's name. The empty name serves the source that has none of its own.
   std::map<std::string, Checkout> checkouts_;
   std::mutex mutex_;

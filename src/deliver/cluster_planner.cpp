@@ -13,7 +13,7 @@
 #include "doc/json.h"
 #include "doc/object.h"
 #include "flux/build.h"
-#include "flux/substitute.h"
+#include "flux/post_build.h"
 
 namespace crosscheck::deliver {
 namespace {
@@ -153,14 +153,16 @@ class ClusterPlanner {
       plan_replacement(change, entry, predecessor);
     }
     const doc::Value spec = spec_after(live.is_null() ? predecessor : live, change.manifest);
-    const flux::Build* build = checkouts_.build(spec);
-    if (build != nullptr && build->status == flux::Build::Status::kBuilt) remember_objects(entry, *build, spec);
+    const flux::Build* build = checkouts_.build(spec, live_source(*entry.spec.source));
+    const bool is_built = build != nullptr && build->status == flux::Build::Status::kBuilt;
+    const flux::Unit applied =
+        is_built ? checkouts_.finish(*build, spec, variables_of(entry, spec["postBuild"])) : flux::Unit();
+    if (is_built) remember_objects(entry, applied);
     check_prerequisites(entry, build);
     const Checkouts::Difference difference = build == nullptr ? Checkouts::Difference() : check_checkout(entry, spec);
     if (entry.spec.prune && !inventory_of(live).empty()) plan_pruning(change, live, build, difference);
     if (change.pruning.unknown.empty() && (live.is_null() || change.moves())) {
-      const bool is_built = build != nullptr && build->status == flux::Build::Status::kBuilt;
-      if (is_built) check_built_children(change, *build, variables_of(entry, spec["postBuild"]));
+      check_built_children(change, applied);
       if (!is_built || !difference.reason.empty()) check_unseen_children(change, live);
     }
     changes().push_back(std::move(change));
@@ -228,26 +230,27 @@ class ClusterPlanner {
   }
 
   // A name that needs a variable from the cluster stays unexpanded, so its object counts as pruned.
-  void remember_objects(const Kustomization& entry, const flux::Build& build, doc::Value spec) {
-    const flux::Variables variables = variables_of(entry, spec["postBuild"]);
-    std::set<std::string> undefined;
-    for (const doc::Value& object : build.objects) {
+  void remember_objects(const Kustomization& entry, const flux::Unit& applied) {
+    // The cluster's variables may change before Flux gets here.
+    for (const report::Finding& fault : applied.findings) {
+      if (report::is_failure(fault))
+        add_finding(entry.id(), Severity::kWarning, fault.rule(), fault.message, entry.place_of_spec("path"),
+                    fault.fix);
+    }
+    doc::Value spec = applied.spec();
+    for (const doc::Value& object : applied.objects) {
       InventoryEntry id = InventoryEntry::of(object);
-      if (spec.has("postBuild")) {
-        for (std::string* part : {&id.namespace_name, &id.name})
-          *part = flux::substitute_text(*part, variables, undefined);
-      }
       built_[entry.id()].insert(id);
       // kustomize gives a namespace to cluster-scoped kinds that it does not know; the inventory has none.
       id.namespace_name.clear();
       built_[entry.id()].insert(std::move(id));
     }
-    if (build.objects.empty())
+    if (applied.objects.empty())
       add_finding(entry.id(), Severity::kWarning, flux::kEmptyPathRule, "the path holds no manifests",
                   entry.place_of_spec("path"));
     if (!spec.erase("targetNamespace") || !built_[entry.id()].contains(namespace_named(entry.spec.target_namespace)))
       return;
-    for (const doc::Value& object : checkouts_.build(spec)->objects) {
+    for (const doc::Value& object : checkouts_.build(spec, live_source(*entry.spec.source))->objects) {
       if (!doc::is_kind(object, "", "Namespace") || doc::name_of(object) == entry.spec.target_namespace) continue;
       add_finding(entry.id(), Severity::kWarning, kRenamedNamespaceRule,
                   fmt::format("the target namespace renames the Namespace `{}` in the path to `{}`",
@@ -256,17 +259,19 @@ class ClusterPlanner {
     }
   }
 
-  flux::Variables variables_of(const Kustomization& entry, const doc::Value& post_build) {
-    flux::Variables variables;
+  flux::VariableSupply variables_of(const Kustomization& entry, const doc::Value& post_build) {
+    flux::VariableSupply supply;
     for (const doc::Value& from : post_build["substituteFrom"].items()) {
-      if (from["kind"] != "ConfigMap") continue;
-      const doc::Value map =
-          view_.find({entry.namespace_name, from["name"].str(), "", "ConfigMap"}).value_or(doc::Value());
-      for (const doc::Entry& variable : map["data"].entries()) variables[variable.key] = variable.value.str();
+      const std::string& name = from["name"].str();
+      const doc::Value map = from["kind"] == "ConfigMap"
+                                 ? view_.find({entry.namespace_name, name, "", "ConfigMap"}).value_or(doc::Value())
+                                 : doc::Value();
+      if (map.is_null()) supply.from_cluster.push_back(from["kind"].str() + ' ' + name);
+      for (const doc::Entry& variable : map["data"].entries()) supply.values[variable.key] = variable.value.str();
     }
     for (const doc::Entry& variable : post_build["substitute"].entries())
-      variables[variable.key] = variable.value.str();
-    return variables;
+      supply.values[variable.key] = variable.value.str();
+    return supply;
   }
 
   doc::Value live_source(const Source& source) { return view_.find(source_object(source)).value_or(doc::Value()); }
@@ -308,12 +313,9 @@ class ClusterPlanner {
   }
 
   // A Kustomization that the new path holds too is not pruned, but prunes by its own new spec.
-  void check_built_children(Change& change, const flux::Build& build, const flux::Variables& variables) {
-    std::set<std::string> undefined;
-    for (const doc::Value& object : build.objects) {
-      if (!doc::is_kind(object, kFluxPrefix, "Kustomization")) continue;
-      const doc::Value child =
-          doc::try_parse_json(flux::substitute_text(doc::to_json(object), variables, undefined)).value_or(object);
+  void check_built_children(Change& change, const flux::Unit& applied) {
+    for (const doc::Value& child : applied.objects) {
+      if (!flux::is_kustomization(child)) continue;
       const std::string id = id_of(child);
       if (child["spec"]["prune"] == false || !has_inventory(id) || !is_redirected(view_.kustomizations().at(id), child))
         continue;

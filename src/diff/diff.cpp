@@ -8,13 +8,13 @@
 #include "base/file_system.h"
 #include "base/parallel.h"
 #include "checks/flux/kustomizations.h"
+#include "diff/clusters.h"
 #include "diff/definitions.h"
 #include "diff/hazards.h"
 #include "diff/modules.h"
 #include "diff/pairs.h"
 #include "diff/resources.h"
 #include "doc/object.h"
-#include "flux/build.h"
 #include "secrets/secret_text.h"
 #include "workspace/layout.h"
 
@@ -29,10 +29,9 @@ const report::Rule kBrokenXrRule(
      .meaning = "The new XRD refuses an XR as it was at the base revision, or as a cluster has it.",
      .fix = "Keep accepting it, or change the XR in an earlier release."});
 
-/// The XRs of one revision, as Flux would apply them.
+/// The XRs of one revision, as they are written.
 struct Side {
   workspace::Scope scope;
-  checks::FluxResult flux;
   /// All of them, so that an XR that moves into or out of the scope is still paired.
   std::vector<workspace::Target> targets;
   bool knows_name = true;
@@ -43,24 +42,38 @@ struct Side {
     } catch (const Error&) {
       knows_name = false;
     }
-    flux = checks::check_flux(analysis, scope);
     for (const workspace::Document& example : analysis.workspace().examples) {
       for (workspace::Target& target : workspace::targets_of(analysis.workspace(), example))
         targets.push_back(std::move(target));
     }
-    targets = checks::with_built_examples(analysis.workspace(), std::move(targets), flux.built_xrs);
+  }
+
+  // What Flux builds from a file, on either side, takes its place. Otherwise an XR that is only dropped from a
+  // kustomization would seem to stay.
+  void leave_to_flux(const std::vector<DeliveredXr>& delivered) {
+    std::erase_if(targets, [&](const workspace::Target& target) {
+      const workspace::Document& written = *target.example;
+      const auto is_built_from_it = [&](const std::optional<workspace::Document>& built) {
+        return built && (built->value.origin() == written.value.origin() ||
+                         (built->path == written.path && doc::kind_of(built->value) == doc::kind_of(written.value)));
+      };
+      return std::any_of(delivered.begin(), delivered.end(), [&](const DeliveredXr& xr) {
+        return is_built_from_it(xr.before) || is_built_from_it(xr.after);
+      });
+    });
   }
 
   bool covers(const std::optional<workspace::Target>& target) const {
-    if (!target) return false;
-    const workspace::Document& xr = *target->example;
-    return std::any_of(flux.built_xrs.begin(), flux.built_xrs.end(),
-                       [&](const auto& built) { return &built == &xr; }) ||
-           std::any_of(scope.targets.begin(), scope.targets.end(), [&](const workspace::Target& asked) {
-             return asked.example->path == xr.path && asked.composition == target->composition;
+    return target && std::any_of(scope.targets.begin(), scope.targets.end(), [&](const workspace::Target& asked) {
+             return asked.example->path == target->example->path && asked.composition == target->composition;
            });
   }
 };
+
+std::vector<workspace::Target> targets_if_any(const analysis::Analysis& side,
+                                              const std::optional<workspace::Document>& xr) {
+  return xr ? workspace::targets_of(side.workspace(), *xr) : std::vector<workspace::Target>();
+}
 
 struct PairOutcome {
   XrChange change;
@@ -152,12 +165,6 @@ void add_unread_files(const Side& side, std::set<fs::path>& named, report::Findi
     if (omission->kind != workspace::Omission::Kind::kNotAnExample && named.insert(omission->path).second)
       findings.push_back(not_compared(secrets::scrub_parse_error(omission->finding.message), omission->finding.origin));
   }
-  for (const checks::Outcome& outcome : side.flux.work.outcomes) {
-    for (const report::Finding& finding : outcome.findings) {
-      if (finding.is(flux::kBuildRule) || finding.is(flux::kUncheckedPathRule))
-        findings.push_back(not_compared("XRs in this path are taken as written: " + finding.message, finding.origin));
-    }
-  }
 }
 
 void add_absent_files(const analysis::Revision& revision, const analysis::Analysis& head, report::Findings& findings) {
@@ -178,11 +185,18 @@ void add_absent_files(const analysis::Revision& revision, const analysis::Analys
 Result compare_revisions(const analysis::Revision& revision, const analysis::Analysis& head,
                          const workspace::Request& request, const std::vector<ExistingXr>& existing) {
   const analysis::Analysis& base = revision.analysis();
-  const Side was(base, request);
-  const Side is(head, request);
+  Side was(base, request);
+  Side is(head, request);
   if (!was.knows_name && !is.knows_name) workspace::narrow(head.workspace(), request);  // throws, with a suggestion
+  ClusterComparison delivered;
+  if (checks::has_flux(was.scope) || checks::has_flux(is.scope)) delivered = compare_clusters(base, head, request.path);
+  for (Side* side : {&was, &is}) side->leave_to_flux(delivered.xrs);
   std::vector<TargetPair> pairs = pair_targets(was.targets, is.targets);
   std::erase_if(pairs, [&](const TargetPair& pair) { return !was.covers(pair.before) && !is.covers(pair.after); });
+  for (const DeliveredXr& xr : delivered.xrs) {
+    for (TargetPair& pair : pair_targets(targets_if_any(base, xr.before), targets_if_any(head, xr.after)))
+      pairs.push_back(std::move(pair));
+  }
   std::deque<workspace::Document> outside;
   for (const ExistingXr& xr : existing) {
     const auto targets_in = [&](const analysis::Analysis& side) {
@@ -194,10 +208,14 @@ Result compare_revisions(const analysis::Revision& revision, const analysis::Ana
       pairs.push_back(std::move(pair));
     }
   }
-  if (pairs.empty() && was.scope.compositions.empty() && is.scope.compositions.empty())
-    throw Error(fmt::format("found no XR or composition in {} on either side", request.path.string()));
+  if (pairs.empty() && delivered.clusters.empty() && was.scope.compositions.empty() && is.scope.compositions.empty())
+    throw Error(
+        fmt::format("found no XR, composition or Flux Kustomization in {} on either side", request.path.string()));
 
-  Result result{.revision = revision.name(), .commit = revision.tree().commit()};
+  Result result{.revision = revision.name(),
+                .commit = revision.tree().commit(),
+                .clusters = std::move(delivered.clusters),
+                .findings = std::move(delivered.findings)};
   std::set<const workspace::Document*> rendered;
   for (PairOutcome& outcome :
        parallel_map(pairs, [&](const TargetPair& pair) { return compare_pair(base, head, pair); })) {

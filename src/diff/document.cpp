@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "diff/write.h"
@@ -62,6 +63,27 @@ Value grouped_changes(const std::vector<XrChange>& xrs) {
   return rows;
 }
 
+/// In the order of `Fate`.
+constexpr std::array kFateNames = {"pruned", "moved", "held", "orphaned", "changed", "added"};
+
+Value cluster_rows(const std::vector<ClusterChange>& clusters, Value& counts) {
+  for (const char* name : kFateNames) counts.set(name, 0);
+  Value rows = Value::list();
+  for (const ClusterChange& cluster : clusters) {
+    Value objects = Value::list();
+    for (const ObjectChange& change : cluster.objects) {
+      const char* const action = kFateNames.at(static_cast<std::size_t>(change.fate));
+      counts.set(action, counts[action].as_int() + 1);
+      Value& row = objects.push_back(
+          Value::map({{"action", action}, {"object", object_row(change.object)}, {"unit", change.unit}}));
+      if (!change.cause.empty()) row.set("cause", change.cause);
+      if (change.fate == Fate::kChanged) row.set("fields", field_rows(change.fields));
+    }
+    rows.push_back(Value::map({{"name", cluster.name}, {"objects", objects}}));
+  }
+  return rows;
+}
+
 Value finding_rows(report::Findings findings, const Sources& sources) {
   const auto weight = [](const report::Finding& finding) {
     return std::tuple(is_destructive(finding), !finding.waived, finding.severity);
@@ -111,12 +133,14 @@ doc::Value to_document(const Result& result, bool ok, const Sources& sources) {
     if (is_destructive(finding)) count("destructive");
     if (is_unchecked(finding)) count("unchecked");
   }
+  const Value clusters = cluster_rows(result.clusters, summary.edit("objects"));
   return Value::map({{"version", 1},
                      {"ok", ok},
                      {"base", result.revision},
                      {"commit", result.commit},
                      {"summary", summary},
                      {"targets", targets},
+                     {"clusters", clusters},
                      {"changes", grouped_changes(result.xrs)},
                      {"findings", finding_rows(result.findings, sources)}});
 }

@@ -45,6 +45,9 @@ constexpr KindFields kKindsWithData[] = {
     {"", "Namespace"},
     {"apps", "StatefulSet"},
     {"apiextensions.k8s.io", "CustomResourceDefinition"},
+    {"apiextensions.crossplane.io", "CompositeResourceDefinition"},
+    {"pkg.crossplane.io", "Configuration"},
+    {"pkg.crossplane.io", "Provider"},
     {"postgresql.cnpg.io", "Cluster"},
     {"helm.toolkit.fluxcd.io", "HelmRelease"},
 };
@@ -98,15 +101,15 @@ void add_immutable_fields(const doc::Value& before, const doc::Value& after, rep
 
 }  // namespace
 
-report::Findings removal_hazards(const std::string& key, const doc::Value& object) {
+report::Findings removal_hazards(const std::string& how, const doc::Value& object) {
   std::string message;
   std::string fix;
   if (is_managed(object) && policy_deletes(object)) {
-    message = fmt::format("`{}` is no longer composed, and its policy deletes the external resource", key);
+    message = how + ", and its policy deletes the external resource";
     fix = "to keep it, first release a change that takes `Delete` out of its `managementPolicies`";
   } else if (std::any_of(std::begin(kKindsWithData), std::end(kKindsWithData),
                          [&](const KindFields& entry) { return doc::is_kind(object, entry.group, entry.kind); })) {
-    message = fmt::format("`{}` is no longer composed, so it is deleted with what it holds", key);
+    message = how + ", so it is deleted with what it holds";
   } else {
     return {};
   }

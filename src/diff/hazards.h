@@ -8,8 +8,8 @@
 /// What a change to one resource destroys.
 namespace crosscheck::diff {
 
-/// For a resource that is no longer composed. `object` is as the cluster has it, so its policy decides.
-report::Findings removal_hazards(const std::string& key, const doc::Value& object);
+/// For an object that is deleted, as `how` says. `object` is as the cluster has it, so its policy decides.
+report::Findings removal_hazards(const std::string& how, const doc::Value& object);
 
 /// For a resource that is composed under another key, which Crossplane deletes and creates again.
 report::Finding renamed_key_hazard(const std::string& old_key, const doc::Value& before, const std::string& new_key,

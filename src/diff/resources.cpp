@@ -1,5 +1,7 @@
 #include "diff/resources.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "diff/hazards.h"
@@ -65,7 +67,7 @@ std::vector<ResourceChange> compare_resources(const analysis::Composed& before, 
       if (const KeyedResource* successor = take_successor(was.settled, added)) {
         findings.push_back(renamed_key_hazard(key, was.settled, successor->first, successor->second.settled));
       } else {
-        report::append(findings, removal_hazards(key, was.settled));
+        report::append(findings, removal_hazards(fmt::format("`{}` is no longer composed", key), was.settled));
       }
     } else if (was.settled != is->settled || was.first != is->first) {
       const secrets::Mask mask({&is->settled, &is->first, &was.settled, &was.first, &before.xr, &after.xr});

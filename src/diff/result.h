@@ -31,6 +31,10 @@ inline const report::Rule kImmutableRule(
     {.id = "diff/immutable-field",
      .meaning = "An update changes a field that the API server does not let change.",
      .fix = "Keep the old value for existing XRs, or plan to delete and create the object."});
+inline const report::Rule kMovedRule({.id = "diff/moved",
+                                      .meaning = "An object moves to another Kustomization or HelmRelease, and the old "
+                                                 "one may delete it before the new one has it.",
+                                      .fix = "First release a change that keeps the old one from pruning it."});
 inline const report::Rule kUncheckedRule(
     {.id = "diff/unchecked",
      .meaning = "An XR, a file or a change could not be compared, so what happens to it is not known.",
@@ -64,10 +68,38 @@ struct XrChange {
   std::vector<ResourceChange> resources;
 };
 
+/// What Flux does to an object, the gravest first.
+enum class Fate : std::uint8_t {
+  kPruned,
+  kMoved,
+  kHeld,      ///< Its unit no longer has it, but is suspended.
+  kOrphaned,  ///< It stays, and nothing applies it any more.
+  kChanged,
+  kAdded,
+};
+
+struct ObjectChange {
+  Fate fate = Fate::kChanged;
+  report::ObjectRef object;
+  /// The Kustomization or HelmRelease that applies it, or did.
+  std::string unit;
+  std::string cause;                ///< For an object that leaves its unit.
+  std::vector<FieldChange> fields;  ///< For `kChanged`.
+};
+
+struct ClusterChange {
+  std::string name;
+  std::vector<ObjectChange> objects;
+};
+
+/// `clusters/prod`, or `the cluster` for the one that has no folder.
+inline std::string cluster_title(const std::string& name) { return name == "." ? "the cluster" : name; }
+
 struct Result {
   std::string revision;
   std::string commit;
   std::vector<XrChange> xrs;
+  std::vector<ClusterChange> clusters;
   report::Findings findings;
 };
 

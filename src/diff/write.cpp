@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "base/line_diff.h"
 #include "base/text.h"
 #include "doc/json.h"
@@ -15,6 +18,19 @@ constexpr std::size_t kMostMembersShown = 10;
 std::string object_title(const doc::Value& object) {
   const std::string& space = object["namespace"].str();
   return fmt::format("{}/{}{}", object["kind"].str(), space.empty() ? "" : space + '/', object["name"].str());
+}
+
+// Empty where Flux has no part.
+std::string cluster_summary(const doc::Value& document) {
+  if (document["clusters"].empty()) return {};
+  const doc::Value& counts = document["summary"]["objects"];
+  std::string text =
+      fmt::format("Objects in {}: {} added, {} changed, {} pruned", count_of(document["clusters"].size(), "cluster"),
+                  counts["added"].as_int(), counts["changed"].as_int(), counts["pruned"].as_int());
+  for (const char* rare : {"moved", "held", "orphaned"}) {
+    if (counts[rare] != 0) text += fmt::format(", {} {}", counts[rare].as_int(), rare);
+  }
+  return text + ".\n";
 }
 
 std::string summary_line(const doc::Value& document) {
@@ -64,6 +80,42 @@ std::string group_lines(const doc::Value& group) {
   return lines;
 }
 
+/// A heading, and lines in the notation of a unified diff.
+struct Section {
+  std::string title;
+  std::string lines;
+  bool deletes = false;
+};
+
+std::string object_lines(const doc::Value& change) {
+  static const std::map<std::string, char> kSigns = {{"pruned", '-'}, {"added", '+'}, {"changed", '#'}};
+  const auto sign = kSigns.find(change["action"].str());
+  std::string lines =
+      fmt::format("{} {}{}\n", sign == kSigns.end() ? '!' : sign->second, object_title(change["object"]),
+                  change.has("cause") ? ": " + change["cause"].str() : "");
+  for (const doc::Value& field : change["fields"].items()) lines += field_lines(field);
+  return lines;
+}
+
+// What is deleted comes first.
+std::vector<Section> sections_of(const doc::Value& document) {
+  std::vector<Section> sections;
+  for (const doc::Value& cluster : document["clusters"].items()) {
+    for (const doc::Value& change : cluster["objects"].items()) {
+      const std::string& action = change["action"].str();
+      const std::string title =
+          fmt::format("In {}, {} {} {}", cluster_title(cluster["name"].str()), action,
+                      action == "added" || action == "changed" ? "by" : "from", change["unit"].str());
+      if (sections.empty() || sections.back().title != title) sections.push_back({title, "", action == "pruned"});
+      sections.back().lines += object_lines(change);
+    }
+  }
+  for (const doc::Value& group : document["changes"].items())
+    sections.push_back({group_title(group), group_lines(group), group["action"] == "removed"});
+  std::stable_partition(sections.begin(), sections.end(), [](const Section& section) { return section.deletes; });
+  return sections;
+}
+
 std::string finding_level(const doc::Value& finding) {
   if (finding["waived"].as_bool()) return "waived";
   if (finding["rules"].at(0) == kUncheckedRule.page().id) return "unchecked";
@@ -89,10 +141,9 @@ std::string painted(std::string_view text, std::string_view code, bool color) {
 
 std::string write_text(const doc::Value& document, bool color) {
   std::string text;
-  for (const doc::Value& group : document["changes"].items()) {
-    text += painted(group_title(group), "1", color) + '\n';
-    const std::string lines = group_lines(group);
-    for (const std::string_view line : split_lines(lines)) {
+  for (const Section& section : sections_of(document)) {
+    text += painted(section.title, "1", color) + '\n';
+    for (const std::string_view line : split_lines(section.lines)) {
       const std::string_view if_added = line.starts_with('+') ? "32" : "";
       text += "  " + painted(line, line.starts_with('-') ? "31" : if_added, color) + '\n';
     }
@@ -105,11 +156,12 @@ std::string write_text(const doc::Value& document, bool color) {
                                           place.empty() ? "" : ' ' + place,
                                           replace_all(finding_words(finding), "\n", "\n  ")));
   }
-  return text + report::printable(summary_line(document)) + '\n';
+  return text + cluster_summary(document) + report::printable(summary_line(document)) + '\n';
 }
 
 std::string write_markdown(const doc::Value& document) {
-  std::string text = fmt::format("## crosscheck diff\n\n{}\n", report::escape_markdown(summary_line(document)));
+  std::string text = fmt::format("## crosscheck diff\n\n{}{}\n", cluster_summary(document),
+                                 report::escape_markdown(summary_line(document)));
   std::size_t left_out = 0;
   const auto add = [&](const std::string& piece) {
     if (text.size() + piece.size() <= kMaxCommentBytes) {
@@ -124,10 +176,9 @@ std::string write_markdown(const doc::Value& document) {
                     report::escape_markdown(finding_place(finding)), report::escape_markdown(finding_words(finding)),
                     finding["rules"].at(0).str()));
   }
-  for (const doc::Value& group : document["changes"].items()) {
-    add(fmt::format("\n### {}\n\n{}", report::escape_markdown(group_title(group)),
-                    report::markdown_block("diff", group_lines(group))));
-  }
+  for (const Section& section : sections_of(document))
+    add(fmt::format("\n### {}\n\n{}", report::escape_markdown(section.title),
+                    report::markdown_block("diff", section.lines)));
   if (left_out > 0)
     text += fmt::format("\nLeft out for length: {}. `--format json` has them all.\n",
                         count_of(left_out, "entry", "entries"));

@@ -24,31 +24,44 @@ inline const report::Rule kEmptyPathRule(
 inline const report::Rule kUncheckedPathRule(
     {.id = "deliver/unchecked",
      .criterion = report::CriterionId::kDelivery,
-     .meaning = "A path needs a remote base, a plugin or a missing `kustomize`, or you may not read an object that the "
-                "plan needs.",
+     .meaning =
+         "A path needs a remote base, a plugin, a variable or a missing `kustomize`, or you may not read an object "
+         "that the plan needs.",
      .fix = "Supply what the message names."});
-
-/// How many files and folders one build may take from its source.
-inline constexpr std::size_t kMaxBuildFiles = 100'000;
 
 struct Build {
   enum class Status : std::uint8_t {
     kBuilt,
     kFailed,     ///< Flux would fail too, and so apply and prune nothing.
-    kUnchecked,  ///< It needs a remote base or a plugin, or there is no `kustomize` here.
+    kUnchecked,  ///< It needs something that we do not have or run. `objects` may hold the rest.
   };
 
   Status status = Status::kBuilt;
-  /// Before variables are substituted. They have no origins.
+  /// Before variables are substituted. Each field has the origin of the file or patch that set it.
   std::vector<doc::Value> objects;
-  /// The files of the checkout that went in.
+  /// The files of the checkout that went in, as far as it got.
   std::vector<std::filesystem::path> inputs;
-  /// Unless it was built: why. An error if it failed, else a warning. It has no origin.
+  /// Of their contents and of the fields that Flux adds.
+  std::string digest;
+  /// Unless it was built: why. An error if it failed, else a warning.
   report::Finding problem;
+  report::Findings warnings;
+  /// What it asked of the files, where something records.
+  std::shared_ptr<const Footprint> footprint;
 };
 
-/// Builds the `spec.path` of a Flux Kustomization as Flux would, with the real `kustomize` (or `kubectl kustomize`).
-/// That runs on a copy of the files that the path refers to, so it reads nothing else and fetches nothing.
+struct BuildRequest {
+  SourceTree source;
+  /// Of a Flux Kustomization.
+  doc::Value spec;
+};
+
+/// Builds each `spec.path` as Flux would. kustomize runs on a copy of the files that the path refers to, so it reads
+/// nothing else and fetches nothing.
+std::vector<Build> build_paths(const std::vector<BuildRequest>& requests);
 Build build_path(const SourceTree& source, const doc::Value& spec);
+
+/// Adds the `patches` and `images` of a Flux Kustomization or a post-renderer to a kustomization.
+void add_patches_and_images(const doc::Value& spec, doc::Value& kustomization);
 
 }  // namespace crosscheck::flux

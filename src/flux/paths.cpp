@@ -14,4 +14,6 @@ std::string join_path(const std::string& folder, const std::string& name) {
   return clean_path(folder.empty() ? name : folder + '/' + name);
 }
 
+bool leaves_source(const std::string& path) { return path == ".." || path.starts_with("../"); }
+
 }  // namespace crosscheck::flux

@@ -10,4 +10,7 @@ std::string clean_path(const std::string& path);
 /// `name` inside `folder`, cleaned.
 std::string join_path(const std::string& folder, const std::string& name);
 
+/// Whether a cleaned path climbs out of its source.
+bool leaves_source(const std::string& path);
+
 }  // namespace crosscheck::flux

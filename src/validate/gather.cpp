@@ -13,6 +13,7 @@
 #include "checks/composition_code.h"
 #include "checks/crossplane_objects.h"
 #include "checks/facts.h"
+#include "checks/flux/deliveries.h"
 #include "checks/flux/kustomizations.h"
 #include "checks/format.h"
 #include "checks/loose_kcl.h"
@@ -120,10 +121,7 @@ class Gatherer {
     add_code_jobs();
     if (!how_.fix) add_format_jobs();
     add_made_up_jobs();
-    add(kFluxJob, [this] {
-      Recording::note(flux_footprint_);
-      return Works{std::move(flux_.work)};
-    });
+    add(kFluxJob, [this] { return check_flux(); });
     add("files", [this] { return Works{report_omissions(scope_)}; });
     run_jobs();
     if (how_.changes != nullptr) explore();
@@ -170,8 +168,20 @@ class Gatherer {
   void build_flux() {
     std::optional<Recording> recording;
     if (how_.changes != nullptr) flux_footprint_ = recording.emplace().footprint();
-    if (!analysis_.workspace().xrds.empty() || how_.shard.owns(kFluxJob)) flux_ = checks::check_flux(analysis_, scope_);
-    targets_ = checks::with_built_examples(analysis_.workspace(), scope_.targets, flux_.built_xrs);
+    if (checks::has_flux(scope_) && (!analysis_.workspace().xrds.empty() || how_.shard.owns(kFluxJob)))
+      built_xrs_ = checks::built_xrs(deliveries_.emplace(analysis_), scope_);
+    targets_ = checks::with_built_examples(analysis_.workspace(), scope_.targets, built_xrs_);
+  }
+
+  Works check_flux() const {
+    if (!deliveries_) return {};
+    Recording::note(flux_footprint_);
+    Works works;
+    for (checks::UnitWork& unit : checks::check_flux(*deliveries_, scope_)) {
+      unit.work.is_unaffected = how_.changes != nullptr && unit.footprint && !how_.changes->affects(*unit.footprint);
+      works.push_back(std::move(unit.work));
+    }
+    return works;
   }
 
   void add_format_jobs() {
@@ -204,7 +214,7 @@ class Gatherer {
   Works check_target(std::size_t index) const {
     const workspace::Target& target = targets_[index];
     const auto is_target = [&](const workspace::Document& xr) { return &xr == target.example; };
-    if (std::any_of(flux_.built_xrs.begin(), flux_.built_xrs.end(), is_target)) Recording::note(flux_footprint_);
+    if (std::any_of(built_xrs_.begin(), built_xrs_.end(), is_target)) Recording::note(flux_footprint_);
     checks::CheckedRender checked = checks::check_example(analysis_, reads_, target);
     Works works;
     works.push_back(std::move(checked.renders));
@@ -248,7 +258,7 @@ class Gatherer {
     const Recording recording;
     Works works = job.run();
     const bool is_affected = how_.changes->affects(*recording.footprint());
-    for (Work& work : works) work.is_unaffected = !is_affected;
+    for (Work& work : works) work.is_unaffected |= !is_affected;
     return works;
   }
 
@@ -309,7 +319,8 @@ class Gatherer {
   const Gathering& how_;
   report::Ledger ledger_;
   checks::ReadIndex reads_{analysis_};
-  checks::FluxResult flux_;
+  std::optional<checks::Deliveries> deliveries_;
+  std::vector<workspace::Document> built_xrs_;
   std::shared_ptr<const Footprint> flux_footprint_;
   std::vector<workspace::Target> targets_;
   std::optional<checks::Snapshots> snapshots_;

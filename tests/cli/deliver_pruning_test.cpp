@@ -237,6 +237,12 @@ TEST_SUITE("cluster") {
       CHECK_CONTAINS(result.out, reason);
       CHECK(live(eu)["spec"]["path"] == "old");
     };
+    const auto prunes_the_map = [&] {
+      const ProcessResult result = deliver({"apply", "--checkout", "repo"});
+      CHECK(result.status == 1);
+      CHECK_CONTAINS(result.out, "ConfigMap cd/a");
+      CHECK_FALSE(has_substring(result.out, "unknown"));
+    };
     SUBCASE("the same") { CHECK(deliver({"apply", "--plan", "plan.json"}).status == 0); }
     SUBCASE("a second working tree of it") {
       git("repo", "git worktree add -q --detach ../tree");
@@ -287,7 +293,7 @@ TEST_SUITE("cluster") {
     SUBCASE("files that the source leaves out") {
       folder.write("repo/.sourceignore", "a.yaml\n");
       set_revision(commit());
-      is_unknown_because(".sourceignore may keep new/a.yaml from Flux");
+      prunes_the_map();
     }
     SUBCASE("rules that leave out other files") {
       folder.write("repo/.sourceignore", "/*\n!/new/\n*.md\nb.yaml\n");
@@ -300,8 +306,8 @@ TEST_SUITE("cluster") {
         eu.client().patch(eu.resource("source.toolkit.fluxcd.io/v1", "GitRepository"), "cd", "repo",
                           yaml("{spec: {ignore: " + rules + "}}"));
       };
-      set_ignore("/new/b.*");
-      is_unknown_because("the `ignore` of the GitRepository `repo` may keep new/b.yaml from Flux");
+      set_ignore("/new/a.*");
+      prunes_the_map();
       set_ignore("/docs/");
       CHECK(deliver({"apply", "--checkout", "repo"}).status == 0);
       set_ignore("null");
@@ -310,7 +316,7 @@ TEST_SUITE("cluster") {
       fs::rename(folder.path() / "repo/new/a.yaml", folder.path() / "repo/a.yaml");
       fs::create_symlink("../a.yaml", folder.path() / "repo/new/a.yaml");
       set_revision(commit());
-      is_unknown_because("new/a.yaml is reached by a link");
+      prunes_the_map();
     }
     SUBCASE("a plain folder") {
       add_map("copy/new/a.yaml", "a");

@@ -125,7 +125,7 @@ struct FileReader {
 std::vector<FileReader> file_readers() {
   return {{"validate --offline --format json",
            1,
-           {R"("score":100)", R"("id":"schema","status":"pass","summary":"24 objects, 4 accepted as unchecked")",
+           {R"("score":100)", R"("id":"schema","status":"pass","summary":"25 objects, 4 accepted as unchecked")",
             R"("id":"format","status":"pass")", R"("id":"delivery","status":"fail")", "tags immutable"},
            {"crosscheck.yaml", "examples/orders-db.yaml", "apis/webapp/composition.yaml", "flux/apps.yaml"}},
           {"render examples/orders-db.yaml apis/database/composition.yaml functions.yaml --offline "

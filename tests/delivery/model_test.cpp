@@ -2,7 +2,6 @@
 
 #include "delivery/convert.h"
 #include "delivery/flux.h"
-#include "flux/substitute.h"
 #include "support/check.h"
 
 namespace crosscheck::deliver {
@@ -134,19 +133,6 @@ TEST_CASE("inventory ids are read from both ends") {
   CHECK(InventoryEntry::parse("web_api_apps_Deployment").label() == "Deployment.apps web/api");
   CHECK(InventoryEntry::parse("_web__Namespace").label() == "Namespace web");
   CHECK(InventoryEntry::parse("_system__view_rbac.authorization.k8s.io_ClusterRole").name == "system:view");
-}
-
-TEST_CASE("variables expand as in Flux") {
-  std::set<std::string> undefined;
-  const flux::Variables variables = {{"v", "eu-west"}, {"lines", "a\nb"}, {"empty", ""}};
-  CHECK(
-      flux::substitute_text("${v} $v $${v} ${v:3} ${v:0:2} ${v/e/E} ${v//e/E} ${lines} ${empty:=d} ${no:=${v}} ${gone}",
-                            variables, undefined) == "eu-west $v ${v} west eu Eu-west Eu-wEst ab d eu-west ${gone}");
-  CHECK(undefined == std::set<std::string>{"gone"});
-  CHECK(flux::substitute_object(yaml("replicas: ${n}"), {{"n", "3"}}, undefined) == yaml("replicas: 3"));
-  const doc::Value opted_out =
-      yaml("{metadata: {labels: {kustomize.toolkit.fluxcd.io/substitute: disabled}}, a: '${v}'}");
-  CHECK(flux::substitute_object(opted_out, variables, undefined) == opted_out);
 }
 
 }  // namespace crosscheck::deliver

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 
 #include "base/text.h"
+#include "doc/json.h"
 #include "doc/object.h"
-#include "workspace/layout.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -14,78 +14,103 @@ namespace {
 const report::Rule kDependencyCycleRule(
     {.id = "deliver/dependency-cycle",
      .criterion = report::CriterionId::kDelivery,
-     .meaning = "Kustomizations depend on one another in a circle, so each waits for ever.",
+     .meaning = "Kustomizations or HelmReleases depend on one another in a circle, so each waits for ever.",
      .fix = "Remove one `dependsOn` entry."});
 const report::Rule kMissingDependencyRule(
     {.id = "deliver/missing-dependency",
      .criterion = report::CriterionId::kDelivery,
-     .meaning = "`dependsOn` names a Kustomization that the repository lacks, so this one may never start.",
+     .meaning = "`dependsOn` names a Kustomization or a HelmRelease that the cluster does not get from this "
+                "repository, so this one may never start.",
      .fix = "Correct the name, or waive this if another repository defines it."});
 
-using workspace::Document;
-
-// A file may leave its namespace to kustomize, and then it may be any.
-const Document* resolve_dependency(const doc::Value& dependency, const Document& user,
-                                   const std::vector<Document>& all) {
-  const std::string& wanted =
-      dependency.has("namespace") ? dependency["namespace"].str() : doc::namespace_of(user.value);
-  const Document* nearest = nullptr;
-  for (const Document& other : all) {
-    const std::string& space = doc::namespace_of(other.value);
-    if (dependency["name"] != doc::name_of(other.value) || (!wanted.empty() && !space.empty() && wanted != space))
-      continue;
-    if (nearest == nullptr ||
-        workspace::distance(user.path, other.path) < workspace::distance(user.path, nearest->path))
-      nearest = &other;
-  }
-  return nearest;
-}
-
-// The names on a shortest way from `start` to `goal`; empty if there is none.
-std::vector<std::string> way_between(const Document* start, const Document* goal, const std::vector<Document>& all) {
-  std::map<const Document*, const Document*> reached_from = {{start, nullptr}};
-  std::vector<const Document*> queue = {start};
-  for (std::size_t next = 0; next < queue.size(); ++next) {
-    const Document* current = queue[next];
-    for (const doc::Value& dependency : current->value["spec"]["dependsOn"].items()) {
-      const Document* other = resolve_dependency(dependency, *current, all);
-      if (other != nullptr && reached_from.try_emplace(other, current).second) queue.push_back(other);
-    }
-  }
-  std::vector<std::string> names;
-  for (const Document* step = reached_from.contains(goal) ? goal : nullptr; step != nullptr;
-       step = reached_from[step]) {
-    names.insert(names.begin(), doc::name_of(step->value));
-  }
-  return names;
+const std::string& namespace_wanted(const flux::Unit& user, const doc::Value& dependency) {
+  return dependency["namespace"].str().empty() ? user.namespace_name() : dependency["namespace"].str();
 }
 
 }  // namespace
 
-report::Findings check_dependencies(const workspace::Document& kustomization,
-                                    const std::vector<workspace::Document>& all) {
+bool makes_units(const doc::Value& object) {
+  if (!doc::is_kind(object, "fluxcd.controlplane.io", "ResourceSet")) return false;
+  const std::string text = doc::to_json(object["spec"]["resources"]) + object["spec"]["resourcesTemplate"].str();
+  return has_substring(text, "kustomize.toolkit.fluxcd.io/v") || has_substring(text, "helm.toolkit.fluxcd.io/v");
+}
+
+bool has_unseen_paths(const flux::Cluster& cluster) {
+  return std::any_of(cluster.units.begin(), cluster.units.end(), [](const flux::Unit& unit) {
+    return (unit.status != flux::Build::Status::kBuilt && (unit.is_local || !flux::is_release(unit.object))) ||
+           std::any_of(unit.objects.begin(), unit.objects.end(), makes_units);
+  });
+}
+
+Dependencies::Dependencies(const flux::Cluster& cluster) : cluster_(cluster) {
+  for (std::size_t i = 0; i < cluster.units.size(); ++i) by_label_[cluster.units[i].label()] = i;
+}
+
+std::optional<std::size_t> Dependencies::find(const flux::Unit& user, const doc::Value& dependency) const {
+  flux::Unit wanted{.object = user.object, .home = user.home};
+  wanted.object.set("metadata",
+                    doc::Value::map({{"name", dependency["name"]}, {"namespace", namespace_wanted(user, dependency)}}));
+  const auto found = by_label_.find(wanted.label());
+  return found == by_label_.end() ? std::nullopt : std::optional(found->second);
+}
+
+// A shortest one, with both ends; empty if there is none.
+std::vector<std::size_t> Dependencies::way_between(std::size_t start, std::size_t goal, bool through_parents) const {
+  std::map<std::size_t, std::size_t> reached_from = {{start, start}};
+  std::vector<std::size_t> queue = {start};
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    const std::size_t current = queue[next];
+    const flux::Unit& unit = cluster_.units[current];
+    const auto reach = [&](std::optional<std::size_t> other) {
+      if (other && reached_from.try_emplace(*other, current).second) queue.push_back(*other);
+    };
+    if (through_parents) reach(unit.parent);
+    for (const doc::Value& dependency : unit.spec()["dependsOn"].items()) reach(find(unit, dependency));
+  }
+  if (!reached_from.contains(goal)) return {};
+  std::vector<std::size_t> way = {goal};
+  while (way.front() != start) way.insert(way.begin(), reached_from[way.front()]);
+  return way;
+}
+
+// Another repository may define it, unless all of the cluster is in sight or the name is plainly a slip.
+report::Finding Dependencies::report_missing(const flux::Unit& user, const doc::Value& dependency) const {
+  const std::string& name = dependency["name"].str();
+  const std::string& space = namespace_wanted(user, dependency);
+  std::vector<std::string> names;
+  std::string fix;
+  for (const flux::Unit& other : cluster_.units) {
+    if (doc::kind_of(other.object) != doc::kind_of(user.object) || other.home != user.home || &other == &user) continue;
+    if (other.namespace_name() == space) names.push_back(doc::name_of(other.object));
+    if (doc::name_of(other.object) == name)
+      fix = fmt::format("it is in another namespace: add `namespace: {}`", other.namespace_name());
+  }
+  if (fix.empty()) fix = did_you_mean(name, names);
+  const bool is_sure = (cluster_.is_declared || !fix.empty()) && !has_unseen_paths(cluster_);
+  return {.rules = {kMissingDependencyRule},
+          .severity = is_sure ? report::Severity::kError : report::Severity::kWarning,
+          .message = fmt::format("it depends on `{}`, but nothing here gives the cluster such a {} in {}", name,
+                                 doc::kind_of(user.object), space),
+          .origin = dependency.place(),
+          .fix = fix};
+}
+
+report::Findings Dependencies::check(std::size_t unit) const {
+  const flux::Unit& user = cluster_.units[unit];
   report::Findings findings;
-  const std::string& own_name = doc::name_of(kustomization.value);
-  for (const doc::Value& dependency : kustomization.value["spec"]["dependsOn"].items()) {
-    const std::string& name = dependency["name"].str();
-    report::Finding finding{.origin = dependency.place()};
-    if (const Document* other = resolve_dependency(dependency, kustomization, all)) {
-      const std::vector<std::string> way = way_between(other, &kustomization, all);
-      if (way.empty()) continue;
-      finding.rules = {kDependencyCycleRule};
-      finding.message =
-          fmt::format("`dependsOn` has a cycle, so none of these ever starts: {} -> {}", own_name, join(way, " -> "));
-    } else {
-      if (name == "flux-system" || has_substring(name, "${"))
-        continue;  // the bootstrap makes the one, a parent fills in the other
-      std::vector<std::string> names;
-      names.reserve(all.size());
-      for (const Document& document : all) names.push_back(doc::name_of(document.value));
-      finding.rules = {kMissingDependencyRule};
-      finding.message = fmt::format("it depends on `{}`, which no Kustomization of that namespace here is named", name);
-      finding.fix = did_you_mean(name, names);
-    }
-    findings.push_back(std::move(finding));
+  for (const doc::Value& dependency : user.spec()["dependsOn"].items()) {
+    const std::optional<std::size_t> other = find(user, dependency);
+    // The bootstrap makes `flux-system`.
+    if (!other && dependency["name"] != "flux-system" && !flux::holds_unknown(dependency, cluster_.unknown_variables))
+      findings.push_back(report_missing(user, dependency));
+    std::string cycle;
+    for (const std::size_t step : other ? way_between(*other, unit, false) : std::vector<std::size_t>())
+      cycle += " -> " + doc::name_of(cluster_.units[step].object);
+    if (cycle.empty()) continue;
+    findings.push_back({.rules = {kDependencyCycleRule},
+                        .message = fmt::format("`dependsOn` has a cycle, so none of these ever starts: {}{}",
+                                               doc::name_of(user.object), cycle),
+                        .origin = dependency.place()});
   }
   return findings;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "analysis/analysis.h"
@@ -7,16 +8,24 @@
 
 namespace crosscheck::checks {
 
-struct FluxResult {
+class Deliveries;
+
+/// The work on one Kustomization, HelmRelease or entry point.
+struct UnitWork {
   Work work;
-  /// The XRs in the built output, after patches and variables. Their origins are those of the files that they came
-  /// from.
-  std::vector<workspace::Document> built_xrs;
+  /// What it asked of the files, where something records.
+  std::shared_ptr<const Footprint> footprint;
 };
 
-/// Checks `delivery.yaml` and the Flux Kustomizations in scope, offline: their values, that their paths build,
-/// their `dependsOn`, and their variables.
-FluxResult check_flux(const analysis::Analysis& analysis, const workspace::Scope& scope);
+/// Whether Flux has any part in the scope.
+bool has_flux(const workspace::Scope& scope);
+
+/// The XRs that the units in scope apply, after patches and variables, with the origins of the files that they came
+/// from.
+std::vector<workspace::Document> built_xrs(const Deliveries& deliveries, const workspace::Scope& scope);
+
+/// Checks `delivery.yaml`, and each unit in scope with all that it applies.
+std::vector<UnitWork> check_flux(const Deliveries& deliveries, const workspace::Scope& scope);
 
 /// `targets`, with each XR as Flux would apply it in place of the file that it was built from.
 std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace,
