@@ -10,6 +10,7 @@ std::span<const CommandEntry> all_commands() {
       {"diff", "Show what a change does to the resources of every XR", make_diff_command},
       {"explore", "Generate XRs to find the faults that no example shows", make_explore_command},
       {"render", "Render one composition, as crossplane render does", make_render_command},
+      {"why", "Say where a value came from, or why a resource is not composed or not ready", make_why_command},
       {"inspect", "Count, select and find duplicates in rendered output", make_inspect_command},
       {"kcl run", "Run a KCL program", make_kcl_run_command},
       {"kcl test", "Run the unit tests of KCL packages", make_kcl_test_command},

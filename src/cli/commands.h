@@ -30,6 +30,7 @@ std::unique_ptr<Command> make_explore_command();
 std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();
+std::unique_ptr<Command> make_why_command();
 std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_kcl_fmt_command();
 std::unique_ptr<Command> make_kcl_run_command();

@@ -6,13 +6,16 @@
 #include "analysis/repository_view.h"
 #include "base/duration.h"
 #include "base/file_system.h"
+#include "base/text.h"
 #include "cli/commands.h"
+#include "cli/example_render.h"
 #include "cli/render_inputs.h"
 #include "cli/terminal.h"
 #include "compose/print.h"
 #include "compose/render.h"
 #include "doc/yaml.h"
 #include "kcl/named_version.h"
+#include "report/masker.h"
 #include "report/write.h"
 #include "workspace/layout.h"
 #include "workspace/single_render.h"
@@ -24,6 +27,7 @@ class RenderCommand : public Command {
  public:
   void declare(Options& options) override {
     inputs_.declare(options);
+    example_.declare(options);
     options.add("-r,--include-function-results", &print_.function_results, "Print what the functions said, as Results");
     options.add("-c,--include-context", &print_.context, "Print the final context");
     options.add("-x,--include-full-xr", &print_.full_xr, "Print the XR with its spec and metadata");
@@ -48,6 +52,9 @@ class RenderCommand : public Command {
   }
 
   int run(Sources& sources) override {
+    if (inputs_.composition_path().empty()) return run_example(sources);
+    if (const std::string_view flag = example_.given_flag(); !flag.empty())
+      throw Error(fmt::format("{} is for `render` with one argument", flag), {}, "give only the example");
     const fs::path composition = normal_path(inputs_.composition_path());
     const workspace::Config config = workspace::load_config(sources, composition.parent_path(), config_file_);
     const fs::path root = workspace::repository_root(sources.files(), config, composition);
@@ -61,11 +68,40 @@ class RenderCommand : public Command {
     compose::RenderResult result =
         workspace::render_single(input, renderer_options(root, *repository), config, sources);
     workspace::judge_as_upstream(result);
-    if (verbose_) describe_steps(result);
     return finish(result, input.crossplane, sources);
   }
 
  private:
+  int run_example(Sources& sources) const {
+    if (inputs_.has_flags()) {
+      throw Error("with one argument, `render` finds the XRD, the Functions and required resources by itself", {},
+                  "to give them yourself, name the composition too");
+    }
+    const analysis::Options options{.config_file = config_file_,
+                                    .kcl_version = kcl_version_,
+                                    .crossplane_version = crossplane_version_,
+                                    .schema_locations = schema_locations_,
+                                    .functions = function_flags_,
+                                    .verify = verify_,
+                                    .offline = offline_,
+                                    .on_notice = print_notice};
+    return example_.run(sources, inputs_.xr_path(), options, [&](const ExampleRender::Shown& shown) {
+      return finish(shown.result, shown.crossplane, sources);
+    });
+  }
+
+  static void show_prints(const compose::RenderResult& result, const Sources& sources) {
+    report::Masker masker(sources, {result.input_xr.origin()});
+    for (const compose::StepReport& step : result.steps) {
+      for (const Related& printed : step.prints) {
+        const Location place = sources.locate(printed.origin);
+        const std::string text = masker.masked(printed.message, {.origin = printed.origin});
+        for (const std::string_view line : split_lines(text))
+          print_notice(fmt::format("{}:{}: {}", place.path, place.line, line));
+      }
+    }
+  }
+
   compose::Release crossplane_release(const workspace::Config& config) const {
     if (!crossplane_version_.empty()) return compose::parse_crossplane_version(crossplane_version_);
     return compose::pinned_release(image_).value_or(compose::parse_crossplane_version(config.crossplane_version));
@@ -96,6 +132,8 @@ class RenderCommand : public Command {
   }
 
   int finish(const compose::RenderResult& result, compose::Release crossplane, const Sources& sources) const {
+    if (verbose_) describe_steps(result);
+    show_prints(result, sources);
     if (result.status == compose::RenderStatus::kFailed) {
       print_diagnostic(report::printable(
           fmt::format("crosscheck: error: cannot render composite resource: {}\n\n", result.failure)));
@@ -120,6 +158,7 @@ class RenderCommand : public Command {
   }
 
   RenderInputs inputs_;
+  ExampleRender example_;
   compose::PrintOptions print_;
   std::string crossplane_version_;
   std::string image_;

@@ -58,8 +58,9 @@ std::vector<doc::Value> load_openapi_documents(Sources& sources, const std::stri
 }  // namespace
 
 void RenderInputs::declare(Options& options) {
-  options.add("XR", &xr_, "The composite resource, or with --xrd a claim").required = true;
-  options.add("COMPOSITION", &composition_, "The Composition").required = true;
+  options.add("XR", &xr_, "The composite resource, or with --xrd a claim; alone, the file or name of an example")
+      .required = true;
+  options.add("COMPOSITION", &composition_, "The Composition; without it, everything is found as validate finds it");
   options.add("FUNCTIONS", &functions_, "A file or folder of Functions; without it, steps are known by their input");
   options.add("--xrd", &xrd_, "The XRD, whose defaults are applied to the XR");
   options.add("-o,--observed-resources", &observed_, "A file or folder of composed resources that exist already");
@@ -72,6 +73,12 @@ void RenderInputs::declare(Options& options) {
   options.add("--context-values", &context_values_, "KEY=VALUE: the same, written out; wins over --context-files");
   options.add("--function-credentials", &credentials_, "A file or folder of Secrets for the steps' credentials");
   options.add("-a,--function-annotations", &annotations_, "KEY=VALUE: an annotation to set on every Function");
+}
+
+bool RenderInputs::has_flags() const {
+  return !xrd_.empty() || !schemas_.empty() || !observed_.empty() || !required_.empty() || !extra_.empty() ||
+         !connection_secrets_.empty() || !credentials_.empty() || !context_files_.empty() || !context_values_.empty() ||
+         !annotations_.empty();
 }
 
 std::vector<doc::Value> RenderInputs::load_functions(Sources& sources) const {

@@ -14,7 +14,10 @@ class RenderInputs {
  public:
   void declare(Options& options);
 
+  const std::string& xr_path() const { return xr_; }
   const std::string& composition_path() const { return composition_; }
+  /// Whether anything but the positional arguments was given.
+  bool has_flags() const;
 
   /// Throws `Error` for a file that cannot be read or holds the wrong thing.
   compose::RenderInput load(Sources& sources) const;

@@ -101,18 +101,6 @@ Value reconciled_xr(const PipelineOutput& output, const Observation& seen, const
   return printed;
 }
 
-Value result_document(const Result& result) {
-  const bool warning = result.severity == Result::Severity::kWarning;
-  const bool normal = result.severity == Result::Severity::kNormal;
-  return Value::map({{"apiVersion", kRenderApiVersion},
-                     {"kind", "Result"},
-                     {"step", result.step},
-                     {"severity", warning  ? "SEVERITY_WARNING"
-                                  : normal ? "SEVERITY_NORMAL"
-                                           : "SEVERITY_UNSPECIFIED"},
-                     {"message", result.message}});
-}
-
 Value event_document(std::string_view severity, std::string_view reason, std::string message) {
   return Value::map({{"apiVersion", kRenderApiVersion},
                      {"kind", "Result"},
@@ -143,6 +131,18 @@ std::vector<Value> event_documents(const Observation& seen, const RenderInput& i
 }
 
 }  // namespace
+
+Value result_document(const Result& result) {
+  const bool warning = result.severity == Result::Severity::kWarning;
+  const bool normal = result.severity == Result::Severity::kNormal;
+  return Value::map({{"apiVersion", kRenderApiVersion},
+                     {"kind", "Result"},
+                     {"step", result.step},
+                     {"severity", warning  ? "SEVERITY_WARNING"
+                                  : normal ? "SEVERITY_NORMAL"
+                                           : "SEVERITY_UNSPECIFIED"},
+                     {"message", result.message}});
+}
 
 void finish_composite(const PipelineOutput& output, const Observation& seen, const RenderInput& input,
                       const std::vector<Result>& warnings, RenderResult& result) {

@@ -17,4 +17,7 @@ void finish_composite(const PipelineOutput& output, const Observation& seen, con
 /// returns true.
 bool finish_without_composing(const Observation& seen, RenderResult& result);
 
+/// What a function said, as a `Result` document.
+doc::Value result_document(const Result& result);
+
 }  // namespace crosscheck::compose

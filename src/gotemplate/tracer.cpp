@@ -83,7 +83,8 @@ Value Tracer::called(const Operand& callee, const List& arguments, const Value& 
   }
   const bool passes_on = static_cast<bool>(result.origin());
   const bool looks_inside = callee.text != "len" && callee.text != "not" && callee.text != "empty" &&
-                            callee.text != "hasKey" && !result.is_absent();
+                            callee.text != "hasKey" && callee.text != "keys" && callee.text != "kindIs" &&
+                            !result.is_absent();
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Value& argument = arguments[i];
     if (passes_on && argument.origin() == result.origin()) continue;

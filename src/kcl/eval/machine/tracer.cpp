@@ -53,6 +53,15 @@ std::string operator_name(const Expr& expr) {
   return expr.kind == Expr::Kind::kSlice ? "[:]" : "${...}";
 }
 
+/// Whether an operator or function depends on the values in an operand, and not just on its keys, size or presence.
+bool looks_inside(std::string_view name, Value operand, const std::vector<Tracer::Operand>& operands) {
+  if (!operand.is_collection() || name == "len" || name == "not" || name == "bool" || name == "typeof") return false;
+  if (operand.is_config() && (name == "in" || name == "not in" || name == "list" || name == "sorted")) return false;
+  const bool is_equality = name == "==" || name == "!=" || name == "is" || name == "is not";
+  return !is_equality ||
+         std::none_of(operands.begin(), operands.end(), [](const auto& one) { return one.value.is_nullish(); });
+}
+
 template <typename Visit>
 void for_each_part(Value value, const Visit& visit) {
   if (value.is_list()) {
@@ -200,13 +209,18 @@ Value Tracer::looked_up(const Expr& expr, Value value) {
   const std::vector<Operand>& operands = frame_->operands_;
   const Value holder = operands.front().value;
   if (holder.is_string()) return computed(expr.origin, "[]", operands, value);
-  std::vector<Origin> because = trace_.choosers_of(holder.origin());
+  // What is absent leads back to its holder, and so to all that chose that.
+  const bool is_absent = !value.origin() && value.is_nullish();
+  std::vector<Origin> because = is_absent ? std::vector<Origin>() : trace_.choosers_of(holder.origin());
   const Origin key = operands.size() > 1 ? operands.back().value.origin() : Origin{};
   if (!trace_.is_constant(key)) because.insert(because.begin(), key);
   if (!value.origin()) {
-    const Kind kind = value.is_nullish() ? Kind::kAbsent : Kind::kSupplied;
-    const Origin lacking = value.is_nullish() ? holder.origin() : Origin{};
-    return noted(value, {kind, expr.origin, spelling_of(expr), {}, {lacking}, std::move(because)});
+    return noted(value, {is_absent ? Kind::kAbsent : Kind::kSupplied,
+                         expr.origin,
+                         spelling_of(expr),
+                         {},
+                         {is_absent ? holder.origin() : Origin{}},
+                         std::move(because)});
   }
   if (because.empty()) return value.at(event_of(value));
   return noted(value, {Kind::kLookup, expr.origin, spelling_of(expr), {}, {event_of(value)}, std::move(because)});
@@ -232,14 +246,12 @@ Value Tracer::called(const CallExpr& expr, Value value) {
 Value Tracer::computed(Origin place, std::string name, const std::vector<Operand>& operands, Value value) {
   doc::Event event{.kind = Kind::kComputation, .place = place, .name = std::move(name)};
   std::set<std::uint32_t> known;
-  // These two look at a list or dict, and not into it.
-  const bool is_shallow = event.name == "len" || event.name == "not";
   for (const Operand& operand : operands) {
     const auto add = [&](Value part) {
       const Origin origin = part.is_function() ? Origin{} : event_of(part);
       if (origin && known.insert(origin.offset).second) event.from.push_back(origin);
     };
-    if (is_shallow || !operand.value.is_collection()) {
+    if (!looks_inside(event.name, operand.value, operands)) {
       add(operand.value);
       continue;
     }

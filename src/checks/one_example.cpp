@@ -1,0 +1,90 @@
+#include "checks/one_example.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "checks/made_up/surroundings.h"
+#include "doc/object.h"
+
+namespace crosscheck::checks {
+namespace {
+
+constexpr std::string_view kMadeUpSourceName = "made-up input";
+
+/// Keeps the targets that have the name, and requires that they then agree on the document.
+void settle_on(std::vector<workspace::Target>& targets, const workspace::Document* workspace::Target::*member,
+               const std::string& name, std::string_view noun, std::string_view flag) {
+  std::vector<const workspace::Document*> offered;
+  for (const workspace::Target& target : targets) {
+    if (std::find(offered.begin(), offered.end(), target.*member) == offered.end()) offered.push_back(target.*member);
+  }
+  std::erase_if(targets, [&](const workspace::Target& target) {
+    return !name.empty() && doc::name_of((target.*member)->value) != name;
+  });
+  const auto is_other = [&](const workspace::Target& target) { return target.*member != targets.front().*member; };
+  if (!targets.empty() && std::none_of(targets.begin(), targets.end(), is_other)) return;
+  Error error(targets.empty() ? fmt::format("no {} here is named `{}`", noun, name)
+                              : fmt::format("more than one {} fits", noun),
+              {}, fmt::format("name one with {}", flag));
+  for (const workspace::Document* document : offered)
+    error.related.push_back({document->value.place(), doc::name_of(document->value)});
+  throw error;
+}
+
+Error no_example(const analysis::Analysis& analysis, const workspace::Request& request) {
+  for (const workspace::Omission& omission : analysis.workspace().omissions) {
+    if (omission.path == request.path)
+      return Error(omission.finding.message, omission.finding.origin, omission.finding.fix);
+  }
+  return Error(fmt::format("`{}` has no XR or claim that a composition of this repository is for",
+                           request.name.empty() ? request.path.filename().string() : request.name),
+               {}, "name the file of an example; `crosscheck validate` lists them");
+}
+
+}  // namespace
+
+workspace::Target choose_example(const analysis::Analysis& analysis, const workspace::Request& request,
+                                 const ExampleChoice& choice) {
+  std::vector<workspace::Target> targets = workspace::narrow(analysis.workspace(), request).targets;
+  // A file or a name may also stand for a composition, and so for all of its examples.
+  const auto is_named = [&](const workspace::Target& target) {
+    return target.example->path == request.path || target.example->path.stem() == request.name;
+  };
+  if (std::any_of(targets.begin(), targets.end(), is_named)) std::erase_if(targets, std::not_fn(is_named));
+  if (targets.empty()) throw no_example(analysis, request);
+  settle_on(targets, &workspace::Target::example, choice.xr_name, "XR", "--xr, or give its file");
+  if (const workspace::Target& first = targets.front(); first.composition == nullptr) {
+    const report::Finding problem = first.problem.value_or(report::Finding{.message = "the XR has no composition"});
+    throw Error(problem.message, problem.origin, problem.fix);
+  }
+  settle_on(targets, &workspace::Target::composition, choice.composition_name, "composition", "--composition");
+  return targets.front();
+}
+
+analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target) {
+  const ReadIndex reads(analysis);
+  const Origin mark{analysis.sources().add(std::string(kMadeUpSourceName), "\n"), 0};
+  Surroundings surroundings(analysis, reads, Surroundings::Need::kMandatory, Variant::kFirst, mark);
+  analysis::RenderTree tree =
+      analysis::render_tree(analysis, target, analysis::Detail::kResources, surroundings.supplier());
+  report::append(tree.notes, surroundings.warnings());
+  return tree;
+}
+
+bool is_made_up(const Sources& sources, Origin origin) {
+  return origin && sources.name(origin.file) == kMadeUpSourceName;
+}
+
+std::size_t reconcile_index(const compose::ReadinessReport& life, std::int64_t number) {
+  const std::size_t count = life.reconciles.size();
+  if (number == 0) return count - (&life.settled() == &life.reconciles.back().result ? 1 : 2);
+  if (number < 0 || static_cast<std::size_t>(number) > count) {
+    throw Error(fmt::format("there is no reconcile {}: this XR has {}", number, count_of(count, "reconcile")), {},
+                "they count from 1");
+  }
+  return static_cast<std::size_t>(number) - 1;
+}
+
+}  // namespace crosscheck::checks
