@@ -106,7 +106,7 @@ std::vector<Answer> why_absent(const Replay& replay, const Wanted& wanted, const
   std::sort(kinds.begin(), kinds.end());
   kinds.erase(std::unique(kinds.begin(), kinds.end()), kinds.end());
   const std::string hint = did_you_mean(wanted.kind, kinds);
-  throw Error(fmt::format("the render has no `{}`, and no step's code spells that kind", subject),
+  throw Error(fmt::format("the render has no `{}`, and no step is known to compose that kind", subject),
               replay.passes().front().tree->composition->value.place(),
               hint.empty() ? "it has " + join(kinds, ", ") : hint);
 }

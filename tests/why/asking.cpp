@@ -96,6 +96,7 @@ std::string Asking::outline(const why::Hop& hop) const {
   std::string text = fmt::format("{}@{}:{}", hop.kind, file.string(), sources_->locate(hop.place).line);
   for (const why::Hop& cause : hop.because) text += " {" + outline(cause) + "}";
   std::vector<std::string> sources;
+  sources.reserve(hop.from.size());
   for (const why::Hop& source : hop.from) sources.push_back(outline(source));
   if (sources.empty()) return text;
   return text + " < " + (sources.size() == 1 ? sources.front() : "(" + join(sources, ", ") + ")");
