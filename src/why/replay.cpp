@@ -183,7 +183,11 @@ Value Replay::labelled_xr(const Pass& pass, const Value& as_composed, const Pass
     }
     if (in_xrd.contains({value.origin().file, value.origin().offset}) && path != doc::Path{"kind"})
       return {Event::Kind::kDefault, {}, "the XRD's default for " + name};
-    if (value.origin() || !value.empty()) return {Event::Kind::kXr, {}, name};
+    // What the XR of a claim is given may have the origin of the map that it was put in.
+    const Value* own = doc::find_at(written, path);
+    const bool is_added =
+        written["kind"] != plain.input_xr["kind"] && path != doc::Path{"kind"} && (own == nullptr || *own != value);
+    if ((value.origin() && !is_added) || !value.empty()) return {Event::Kind::kXr, {}, name};
     return {Event::Kind::kCrossplane,
             written.origin(),
             "Crossplane sets " + name,

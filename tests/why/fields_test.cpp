@@ -152,6 +152,19 @@ TEST_CASE("why: a nested XR's field leads to the outer XR, and an observed one t
   CHECK(seen.ends_with("xr@xr.yaml:5"));
 }
 
+TEST_CASE("why: what Crossplane gives the XR of a claim leads back to the claim") {
+  Asking asking;
+  const std::string xrd =
+      replace_all(read_file(asking.folder.path() / "App-xrd.yaml"), "crossplane.io/v2", "crossplane.io/v1");
+  asking.folder.write("App-xrd.yaml", xrd + "  claimNames: {kind: Wish, plural: wishes}\n");
+  asking.folder.write(
+      "xr.yaml",
+      "apiVersion: example.org/v1\nkind: Wish\nmetadata:\n  name: shop\n  namespace: team\n  labels: {a: b}\n");
+  asking.kcl("k", std::string("_out = {}\n") + kThingInKcl);
+  CHECK(asking.chain("Thing", "metadata.labels[crossplane.io/claim-namespace]").ends_with("< xr@xr.yaml:5"));
+  CHECK(asking.chain("Thing", "metadata.labels[crossplane.io/composite]").ends_with("< (xr@xr.yaml:4, xr@xr.yaml:5)"));
+}
+
 TEST_CASE("why: a field that is not set names the condition, or says that it does not know") {
   Asking asking("backups: false");
   asking.kcl("k", std::string(R"(_spec = option("params").oxr.spec
