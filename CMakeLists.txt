@@ -40,6 +40,7 @@ crosscheck_layer(analysis PUBLIC crosscheck_workspace crosscheck_policy)
 crosscheck_layer(checks PUBLIC crosscheck_analysis crosscheck_delivery PRIVATE dep::re2)
 # The commands. None includes another.
 crosscheck_layer(validate PUBLIC crosscheck_checks)
+crosscheck_layer(testrun PUBLIC crosscheck_checks)
 crosscheck_layer(explore PUBLIC crosscheck_checks)
 crosscheck_layer(diff PUBLIC crosscheck_checks)
 crosscheck_layer(why PUBLIC crosscheck_checks)
@@ -48,7 +49,7 @@ crosscheck_layer(drift PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(deliver PUBLIC crosscheck_delivery crosscheck_net PRIVATE dep::re2)
 # The adapters. They decide nothing.
 crosscheck_layer(library PUBLIC crosscheck_validate crosscheck_deliver crosscheck_drift)
-crosscheck_layer(cli PUBLIC crosscheck_library crosscheck_explore crosscheck_diff crosscheck_why crosscheck_inspect PRIVATE CLI11::CLI11 dep::re2)
+crosscheck_layer(cli PUBLIC crosscheck_library crosscheck_testrun crosscheck_explore crosscheck_diff crosscheck_why crosscheck_inspect PRIVATE CLI11::CLI11 dep::re2)
 
 # CLI11 is slow to compile and gains nothing from optimisation.
 set_source_files_properties(src/cli/arguments.cpp PROPERTIES

@@ -176,6 +176,25 @@ class Comparison:
         theirs, ours = median_seconds(4 * self.rounds, *map(running, commands))
         self.add("`render` of `app-complete`", "`crossplane render`", theirs, ours, 25)
 
+    def test(self) -> None:
+        tests = [
+            {
+                "name": f"{example} on port {port}",
+                "xr": f"examples/{example}.yaml",
+                "set": {"spec.service.port": port},
+                "expect": {"resources": [{"kind": "Service", "spec": {"ports": [{"port": port}]}}]},
+            }
+            for example in ("app-basic", "app-complete")
+            for port in range(8000, 8500)
+        ]
+        file = Path("thousand-tests.yaml")
+        file.write_text(yaml.safe_dump({"apiVersion": "test.crosscheck/v1", "kind": "Tests", "tests": tests}))
+        require_agreement("the tests that pass", 1000, self.our_json("test", "--offline", str(file))["tests"]["passed"])
+        one_render = running(self.their_render("app-complete"))
+        theirs, ours = median_seconds(self.rounds, one_render, running([self.crosscheck, "test", "--offline", file]))
+        file.unlink()
+        self.add("1,000 tests of `app`", "Ten of `crossplane render`", 10 * theirs, ours, 1)
+
     def kcl(self) -> None:
         official = OfficialKcl(Path("kcl/app"))
         settings = "kcl/app/settings-example.yaml"
@@ -230,7 +249,7 @@ class Comparison:
 
 
 def main() -> int:
-    parts = ["validate", "render", "kcl", "lint", "schema_check", "start_up"]
+    parts = ["validate", "render", "test", "kcl", "lint", "schema_check", "start_up"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workload", type=Path, required=True, help="the reference workload's folder")
     parser.add_argument("--tools", type=Path, required=True, help="the folder of the other programs")

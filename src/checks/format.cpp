@@ -86,12 +86,12 @@ Work check_format(const analysis::Analysis& analysis, const std::filesystem::pat
     const bool was_rewritten = fix && !analysis.files().is_behind_link(file) && rewrite_if_needed(analysis, file);
     const FileId id = analysis.sources().load(file);
     const std::string_view text = analysis.sources().text(id);
-    if (is_generated(text)) return work;
     const auto module = analysis.engine().parse_cache().parse(id, analysis.kcl_version_for(file.parent_path()));
     if (!module->errors.empty()) {
       work.add_unchecked(report::CriterionId::kFormat, syntax_findings(*module));
       return work;
     }
+    if (is_generated(text)) return work;
     report::Findings findings = kcl::lint_layout(*module);
     if (!kcl::is_formatted(*module, text, kcl::indent_style_for(analysis.files(), file))) {
       const std::string formatted = formatted_text(analysis, file, id, text);

@@ -146,6 +146,8 @@ void run_with(const analysis::Analysis& analysis, const fs::path& folder, const 
     work.add(report::CriterionId::kCode, lint_program(compiled.module->program(), analysis.sources()));
   const kcl::RunResult result = compiled.module->run(settings.run);
   if (!result.error) return work.add(report::CriterionId::kRun);
+  // A model of an unpinned provider refused a value, so the run is neither right nor wrong.
+  if (!report::is_failure(*result.error)) return work.add_unchecked(report::CriterionId::kRun, {*result.error});
   if (settings.run.options.empty() && reads_options(compiled.module->program())) {
     return work.add_unchecked(report::CriterionId::kRun, {needs_settings(folder, *result.error)});
   }

@@ -9,6 +9,7 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
+#include "checks/acceptance.h"
 #include "checks/facts.h"
 #include "checks/reconcile/apply.h"
 #include "checks/reconcile/claims.h"
@@ -98,10 +99,20 @@ void note_code_run_by(const workspace::Workspace& workspace, const analysis::Ren
   for (const analysis::RenderTree& inner : tree.nested) note_code_run_by(workspace, inner, is_example, work);
 }
 
+// A step that failed only for want of an earlier one's output has no remedy of its own.
+bool is_follow_on(const compose::RenderResult& result, Origin origin) {
+  const auto first = std::find_if(result.steps.begin(), result.steps.end(),
+                                  [](const compose::StepReport& step) { return !step.unchecked.empty(); });
+  return first != result.steps.end() &&
+         std::any_of(first + 1, result.steps.end(), [&](const compose::StepReport& step) {
+           return step.origin == origin && step.origin != first->origin && step.remedy.empty();
+         });
+}
+
 void add_unchecked_steps(const analysis::RenderTree& tree, std::vector<Unseen>& unseen) {
   if (tree.composition == nullptr) return;
   for (const compose::StepReport& step : tree.life.first().steps) {
-    if (!step.unchecked.empty())
+    if (!step.unchecked.empty() && !is_follow_on(tree.life.first(), step.origin))
       unseen.push_back(
           {.step = step.name, .composition = doc::name_of(tree.composition->value), .origin = step.origin});
   }
@@ -150,13 +161,26 @@ class TargetChecker {
       check_schema(*manifest, {.wrapper = &object}, is_final, late_in);
     options.xrd = analysis_.xrd_of(object, (chain_.empty() ? &example_ : chain_.back())->path);
     schema::Verdict verdict = analysis_.check_schema(object, options);
+    // The provider tries a manifest again until it has its values, and `template/no-value` says whether it ever will.
+    for (std::size_t i = 0; options.wrapper != nullptr && i < verdict.violations.size(); ++i) {
+      if (has_substring(verdict.violations[i].value.str(), "<no value>"))
+        verdict.findings[i].severity = report::Severity::kNote;
+    }
     if (options.composed) excuse_dropped_fields(chain_.back()->value, verdict);
     if (late_in != nullptr) excuse_missing_provider_data(*late_in, verdict);
     // With the XR's scope known, `check_scopes` says more.
     if (options.composed && analysis_.xrd_of(chain_.back()->value["spec"]["compositeTypeRef"], chain_.back()->path))
       std::erase_if(verdict.findings, [](const report::Finding& finding) { return finding.is(schema::kScopeRule); });
     excuse_variables({object}, verdict.findings);
-    if (!is_final) lower_to(report::Severity::kWarning, verdict.findings);
+    for (std::size_t i = 0; !is_final && i < verdict.findings.size(); ++i) {
+      // A team that accepts a step takes the other steps' fields as they are. The step may still add what is missing.
+      report::Finding& finding = verdict.findings[i];
+      const std::string& rule = finding.rule().text();
+      const bool may_be_added =
+          rule == "schema/required" || rule == "schema/cel" || rule == "schema/combination" || rule == "schema/invalid";
+      if (!are_steps_accepted_ || may_be_added)
+        finding.severity = std::min(finding.severity, report::Severity::kWarning);
+    }
     if (verdict.outcome == schema::Outcome::kNoSchema)
       return add_without_schema(analysis_, object, std::move(verdict.findings), work_);
     ++work_.with_schema;
@@ -177,7 +201,9 @@ class TargetChecker {
                                           !fails_whatever_the_input(analysis_, tree)});
     outcomes.push_back({CriterionId::kDuplicates, tree.has_rendered()});
     report::Findings findings = first.findings;
-    report::append(findings, compose::unchecked_findings(first, report::Severity::kWarning));
+    for (report::Finding& step : compose::unchecked_findings(first, report::Severity::kWarning)) {
+      if (!is_follow_on(first, step.origin)) findings.push_back(std::move(step));
+    }
     report::append(findings, tree.life.findings);
     if (tree.has_rendered()) report::append(findings, check_reconciles(analysis_, tree));
     report::append(findings, check_default_composition(analysis_, *tree.composition));
@@ -263,6 +289,8 @@ class TargetChecker {
     if (tree.problem) return add_unrendered(*tree.problem);
     chain_.push_back(tree.composition);
     const std::size_t first_outcome = work_.outcomes.size();
+    are_steps_accepted_ =
+        !tree.has_rendered() && is_accepted(analysis_.workspace().config, analysis_.sources(), unseen_in(tree));
     const compose::RenderResult& first = tree.life.first();
     const bool reads_environment =
         std::any_of(first.steps.begin(), first.steps.end(),
@@ -286,6 +314,7 @@ class TargetChecker {
   const analysis::Analysis& analysis_;
   const workspace::Document& example_;
   Work work_;
+  bool are_steps_accepted_ = false;
   std::vector<const workspace::Document*> chain_;  ///< The compositions being checked, outermost first.
 };
 
@@ -299,9 +328,14 @@ CheckedRender check_render(const analysis::Analysis& analysis, const ReadIndex& 
 }
 
 bool fails_whatever_the_input(const analysis::Analysis& analysis, const analysis::RenderTree& tree) {
-  if (tree.composition == nullptr || tree.life.first().status != compose::RenderStatus::kFailed) return false;
-  const std::vector<compose::StepReport>& steps = tree.life.first().steps;
-  const compose::BoundComposition& bound = analysis.steps_of(*tree.composition);
+  return tree.composition != nullptr && fails_whatever_the_input(analysis, *tree.composition, tree.life.first());
+}
+
+bool fails_whatever_the_input(const analysis::Analysis& analysis, const workspace::Document& composition,
+                              const compose::RenderResult& result) {
+  if (result.status != compose::RenderStatus::kFailed) return false;
+  const std::vector<compose::StepReport>& steps = result.steps;
+  const compose::BoundComposition& bound = analysis.steps_of(composition);
   if (steps.empty() || steps.size() > bound.size()) return false;
   return bound[steps.size() - 1].fault.has_value() ||
          (steps.back().builtin == &compose::kKcl && !steps.back().kcl_program);

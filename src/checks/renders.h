@@ -21,6 +21,8 @@ CheckedRender check_render(const analysis::Analysis& analysis, const ReadIndex& 
 
 /// Whether the first render failed on something that no XR could change, such as code that does not compile.
 bool fails_whatever_the_input(const analysis::Analysis& analysis, const analysis::RenderTree& tree);
+bool fails_whatever_the_input(const analysis::Analysis& analysis, const workspace::Document& composition,
+                              const compose::RenderResult& result);
 
 /// The steps of the tree that did not run or, if there are none, its composition.
 std::vector<Unseen> unseen_in(const analysis::RenderTree& tree);

@@ -136,6 +136,18 @@ report::Findings compare_with_snapshot(const doc::Value& stored, const analysis:
   return findings;
 }
 
+}  // namespace
+
+std::string as_file_name(std::string name) {
+  constexpr std::size_t kLongestName = 200;
+  const auto is_unsafe = [](char c) {
+    return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9') && c != '.' && c != '-';
+  };
+  name = to_lower_ascii(name.substr(0, kLongestName));
+  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+  return name;
+}
+
 report::Findings check_snapshot(const analysis::Analysis& analysis, const analysis::Composed& composed,
                                 const fs::path& file, bool update) {
   const FileSystem& files = analysis.files();
@@ -156,18 +168,6 @@ report::Findings check_snapshot(const analysis::Analysis& analysis, const analys
   } catch (const Error& error) {
     return {snapshot_finding(kSnapshotDiffersRule, error.what(), error.origin)};
   }
-}
-
-}  // namespace
-
-std::string as_file_name(std::string name) {
-  constexpr std::size_t kLongestName = 200;
-  const auto is_unsafe = [](char c) {
-    return !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9') && c != '.' && c != '-';
-  };
-  name = to_lower_ascii(name.substr(0, kLongestName));
-  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
-  return name;
 }
 
 Snapshots::Snapshots(const analysis::Analysis& analysis, const std::vector<workspace::Target>& targets,

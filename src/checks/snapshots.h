@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/composed.h"
 #include "analysis/render_tree.h"
 #include "base/file_system.h"
 #include "checks/work.h"
@@ -17,6 +18,10 @@ struct SnapshotOptions {
 
 /// A name that is safe as part of a file's, on any system.
 std::string as_file_name(std::string name);
+
+/// Compares what an XR composes with the snapshot in `file`, or rewrites that.
+report::Findings check_snapshot(const analysis::Analysis& analysis, const analysis::Composed& composed,
+                                const fs::path& file, bool update);
 
 /// The snapshots of `targets`.
 class Snapshots {

@@ -37,6 +37,8 @@ struct Outcome {
   std::vector<Unseen> unseen;
   /// It is not checked, and crosscheck.yaml accepts that.
   bool is_accepted = false;
+  /// A test of which only a live cluster can check the rest.
+  bool is_skipped = false;
   /// Its errors may be only the result of an XR that the cluster would have refused.
   bool rests_on_input = false;
 };

@@ -5,6 +5,7 @@ namespace crosscheck::cli {
 std::span<const CommandEntry> all_commands() {
   static constexpr CommandEntry kCommands[] = {
       {"validate", "Format, run, render and check a repository", make_validate_command},
+      {"test", "Run the tests of compositions: ours, and those for up, xprin, Chainsaw and kuttl", make_test_command},
       {"merge", "Join the JSON reports of validate --shard into the whole report", make_merge_command},
       {"drift", "Compare what managed resources ask for with what their providers see", make_drift_command},
       {"diff", "Show what a change does to the resources of every XR", make_diff_command},

@@ -17,6 +17,7 @@ struct CommandEntry {
 std::span<const CommandEntry> all_commands();
 
 std::unique_ptr<Command> make_validate_command();
+std::unique_ptr<Command> make_test_command();
 std::unique_ptr<Command> make_merge_command();
 std::unique_ptr<Command> make_deliver_plan_command();
 std::unique_ptr<Command> make_deliver_apply_command();

@@ -21,12 +21,13 @@ class ExploreCommand : public Command {
     options.add("--time", &time_, "How long to search, such as 10s");
     options.add("--seed", &seed_, "The same seed and --runs give the same result (default: 1)");
     options.add("--save", &save_, "Write the XR of each fault as a new example");
+    options.add("--save-tests", &save_tests_, "Write each fault as a new test, with the state that shows it");
     options.add("--lcov", &lcov_file_, "Write the branch coverage to this file, as LCOV");
     report_.declare(options);
   }
 
   int run(Sources& sources) override {
-    explore::Plan plan{bounded_plan(), save_};
+    explore::Plan plan{bounded_plan(), save_, save_tests_};
     plan.survey.on_progress = [this](const std::string& line) { show_progress(line); };
     const workspace::Request request = analysis_.request(sources);
     const analysis::Analysis analysis(sources, request, analysis_.options());
@@ -65,6 +66,7 @@ class ExploreCommand : public Command {
   std::string time_;
   std::string lcov_file_;
   bool save_ = false;
+  bool save_tests_ = false;
   std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
 };
 

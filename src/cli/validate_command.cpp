@@ -1,21 +1,16 @@
-#include <chrono>
 #include <map>
 #include <set>
-#include <thread>
 
 #include "base/text.h"
 #include "cli/analysis_options.h"
 #include "cli/commands.h"
 #include "cli/report_options.h"
-#include "cli/terminal.h"
+#include "cli/watch.h"
 #include "crosscheck/version.h"
 #include "validate/validate.h"
-#include "workspace/layout.h"
 
 namespace crosscheck::cli {
 namespace {
-
-constexpr std::chrono::milliseconds kWatchInterval{200};
 
 // The value of each flag that can change the result. What is checked is compared by its jobs instead.
 std::map<std::string, std::string> deciding_options(const Options& options) {
@@ -35,6 +30,7 @@ class ValidateCommand : public Command {
     options.add("--snapshots", &snapshots_, "Compare each render with its snapshot in this folder");
     options.add("--update-snapshots", &run_.update_snapshots, "Rewrite the snapshots instead");
     options.add("--save-examples", &save_examples_, "Write the XRs that are made up into this folder");
+    options.add("--allow-hooks", &run_.allow_hooks, "Run the shell hooks of xprin suites, with your rights");
     options.add("--changed-since", &run_.changed_since,
                 "Report only what the changes since this git revision can affect");
     options.add("--watch", &watch_, "Check again whenever a file is saved");
@@ -49,29 +45,11 @@ class ValidateCommand : public Command {
     if (!shard_.empty())
       run_.shard = {Shard::parse(shard_), std::string(library_version()), deciding_options(declared_)};
     if (watch_ && run_.shard) throw Error("--shard cannot be used with --watch", {}, "run that unsharded");
-    if (watch_) watch(sources);
+    if (watch_) watch(analysis_, sources, [this](Sources& fresh) { check(fresh); });
     return check(sources);
   }
 
  private:
-  [[noreturn]] void watch(Sources& first) {
-    const workspace::Workspace watched =
-        workspace::open_workspace(analysis_.request(first), analysis_.options().config_file, first);
-    std::string checked = "nothing yet";
-    for (;; std::this_thread::sleep_for(kWatchInterval)) {
-      Sources sources(first.files().over(disk_store()));
-      std::string stamp = workspace::repository_stamp(sources.files(), watched.root, watched.config);
-      if (stamp == checked) continue;
-      checked = std::move(stamp);
-      try {
-        check(sources);
-      } catch (const Error& error) {
-        print_findings({report::finding_from(error)}, sources);
-      }
-      print_notice("Watching for changes; Ctrl-C stops.");
-    }
-  }
-
   int check(Sources& sources) const {
     return report_.write(
         validate::validate(sources, analysis_.request(sources), analysis_.options(), run_, report_.terms(sources)),

@@ -14,6 +14,7 @@ namespace crosscheck::compose {
 namespace {
 
 constexpr Release kEmbeddedKclRelease{0, 12, 1};
+constexpr Release kEmbeddedKclReleaseOfUp{0, 11, 2};
 /// Where a project's tool puts an embedded function's folder.
 constexpr std::string_view kEmbeddedCodePath = "/src";
 
@@ -35,7 +36,8 @@ Error undeclared_function(const doc::Value& name, const std::vector<doc::Value>&
 // Functions do not look at the `apiVersion` of their input, so one that has a slip in it works.
 const Builtin* builtin_suggested_by(std::string_view name, const doc::Value& input) {
   if (input.is_null()) return name.ends_with("auto-ready") ? &kAutoReady : nullptr;
-  const auto* const named = std::find_if(kBuiltins.begin(), kBuiltins.end(), [&](const Builtin* builtin) { return name.ends_with(builtin->name); });
+  const auto* const named = std::find_if(kBuiltins.begin(), kBuiltins.end(),
+                                         [&](const Builtin* builtin) { return name.ends_with(builtin->name); });
   return named == kBuiltins.end() ? nullptr : *named;
 }
 
@@ -69,7 +71,8 @@ void Binder::choose_function(const doc::Value& step, const doc::Value& compositi
   const Project& project = projects_.get(folder.native(), [&] { return Project::find(sources_, folder, root_); });
   if (EmbeddedFunction function = project.find_function(sources_.files(), name.str()); !function.name.empty()) {
     bound.builtin = function.builtin;
-    if (bound.builtin == &kKcl) bound.pin = Pin(kKcl, kEmbeddedKclRelease);
+    if (bound.builtin == &kKcl)
+      bound.pin = Pin(kKcl, project.is_upbound() ? kEmbeddedKclReleaseOfUp : kEmbeddedKclRelease);
     if (bound.builtin != nullptr) bound.code.place = function.folder;
     bound.embedded = std::move(function);
     return;

@@ -38,6 +38,10 @@ class Pin {
 
   /// Whether it lacks what came in the release `first`.
   bool predates(Release first) const { return binds_ && *tagged_ < first; }
+  /// The same, going by what a project's tool is known to use too.
+  bool likely_predates(Release first) const {
+    return predates(first) || (package_.is_null() && tagged_ && *tagged_ < first);
+  }
   /// Whether it may have fields and helpers that we have not heard of.
   bool is_newer_than_known() const;
 

@@ -19,12 +19,26 @@ using checks::Search;
 using report::Status;
 
 /// Named by its content, so that it replaces no other example.
-fs::path path_for_saving(const Search& search, const doc::Value& xr) {
-  const std::string text = doc::to_yaml(xr);
-  std::string kind = to_lower_ascii(doc::kind_of(xr));
+fs::path path_for_saving(const Search& search, const doc::Value& content) {
+  const std::string text = doc::to_yaml(content);
+  std::string kind = to_lower_ascii(doc::kind_of(search.model().value));
   std::erase_if(kind, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
   return search.model().path.parent_path() /
          fmt::format("explored-{}-{:08x}.yaml", kind, checks::Random::for_text(0, text).next() >> 32U);
+}
+
+// It fails until the fault is mended. One for an `assert` passes, and keeps that refusal.
+doc::Value test_for(const Search& search, const checks::Witness& witness, const std::string& name) {
+  doc::Value test = doc::Value::map(
+      {{"name", name}, {"xr", witness.shown_by.xr}, {"composition", doc::name_of(search.composition().value)}});
+  if (!witness.fault.observed.empty()) {
+    test.set("observed", doc::Value::list(witness.fault.observed));
+  } else if (witness.fault.kind != FaultKind::kReconcile) {
+    test.set("until", "created");
+  }
+  test.edit("expect").set(witness.fault.kind == FaultKind::kRejection ? "refused" : "valid", true);
+  return doc::Value::map(
+      {{"apiVersion", "test.crosscheck/v1"}, {"kind", "Tests"}, {"tests", doc::Value::list({test})}});
 }
 
 class Explorer {
@@ -51,7 +65,7 @@ class Explorer {
     }
     ledger_.record(gaps);
     add_criteria(gaps.empty());
-    add_coverage();
+    coverage_.describe_in(report_, analysis_.sources());
     report_.extra.set("seed", static_cast<std::int64_t>(plan_.survey.seed));
     report_.extra.set("faults", std::move(fault_rows_));
     return {std::move(ledger_).close(std::move(report_)), coverage_.lcov(analysis_.sources())};
@@ -75,6 +89,16 @@ class Explorer {
       const fs::path file = path_for_saving(search, witness.shown_by.xr);
       analysis_.files().write(file, doc::to_yaml(witness.shown_by.xr));
       row.set("saved", display_path(file));
+      report_.remarks.push_back(fmt::format("Saved {} for {}:{}.", display_path(file), place.path, place.line));
+    }
+    if (plan_.save_tests &&
+        (finding.severity != report::Severity::kNote || witness.fault.kind == FaultKind::kRejection)) {
+      const doc::Value test = test_for(search, witness,
+                                       fmt::format("{} at {}:{}", witness.fault.finding.rule().text(),
+                                                   fs::path(place.path).filename().string(), place.line));
+      const fs::path file = path_for_saving(search, test).replace_extension(".test.yaml");
+      analysis_.files().write(file, doc::to_yaml(test, {.sort_keys = false}));
+      row.set("savedTest", display_path(file));
       report_.remarks.push_back(fmt::format("Saved {} for {}:{}.", display_path(file), place.path, place.line));
     }
     fault_rows_.push_back(std::move(row));
@@ -113,6 +137,7 @@ class Explorer {
 
   void add_criteria(bool is_whole) {
     constexpr std::pair<const char*, FaultKind> kCriteria[] = {{"render", FaultKind::kRender},
+                                                               {"reconcile", FaultKind::kReconcile},
                                                                {"duplicates", FaultKind::kDuplicate},
                                                                {"schema", FaultKind::kSchema},
                                                                {"policy", FaultKind::kPolicy}};
@@ -129,17 +154,6 @@ class Explorer {
     if (without_schema_.empty()) return;
     report_.remarks.push_back(fmt::format("Not checked, for want of a schema: {}.",
                                           join({without_schema_.begin(), without_schema_.end()}, ", ")));
-  }
-
-  void add_coverage() {
-    doc::Value files = coverage_.by_file(analysis_.sources());
-    for (const doc::Value& file : files.items()) {
-      const std::int64_t taken = file["taken"].as_int();
-      const std::int64_t total = file["branches"].as_int();
-      report_.remarks.push_back(
-          fmt::format("{}: {} of {} branches taken ({}%).", file["file"].str(), taken, total, 100 * taken / total));
-    }
-    report_.extra.set("coverage", std::move(files));
   }
 
   const analysis::Analysis& analysis_;

@@ -12,6 +12,8 @@ struct Plan {
   checks::SurveyPlan survey;
   /// Write the XR of each fault beside the composition's first example.
   bool save = false;
+  /// The same as a test.
+  bool save_tests = false;
 };
 
 struct Exploration {

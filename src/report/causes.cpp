@@ -66,6 +66,13 @@ std::vector<Cause> joined_across_places(std::vector<Cause> causes) {
 
 }  // namespace
 
+bool explains_a_gap(const Finding& finding) {
+  if (finding.rules.empty() || finding.severity != Severity::kWarning) return false;
+  const std::string& rule = finding.rule().text();
+  return rule.ends_with("unchecked") || rule.ends_with("missing-schema") || rule.ends_with("missing-dependency") ||
+         rule.starts_with("render/no-") || rule == "discovery/template";
+}
+
 Urgency urgency_of(const Finding& finding) {
   if (finding.waived) return Urgency::kWaived;
   if (finding.severity == Severity::kNote) return Urgency::kNote;
@@ -74,10 +81,7 @@ Urgency urgency_of(const Finding& finding) {
   if (is_policy(finding)) return is_error ? Urgency::kPolicyError : Urgency::kAdvice;
   if (finding.rule().criterion() == CriterionId::kFormat) return is_error ? Urgency::kFormatError : Urgency::kAdvice;
   if (is_error) return Urgency::kError;
-  const std::string& rule = finding.rule().text();
-  const bool is_unchecked = rule.ends_with("unchecked") || rule.ends_with("missing-schema") ||
-                            rule.ends_with("missing-dependency") || rule.starts_with("render/no-");
-  return is_unchecked ? Urgency::kUnchecked : Urgency::kWarning;
+  return explains_a_gap(finding) ? Urgency::kUnchecked : Urgency::kWarning;
 }
 
 std::vector<const Finding*> by_urgency(const Findings& findings) {

@@ -12,6 +12,9 @@ namespace crosscheck::report {
 /// The most urgent first.
 enum class Urgency : std::uint8_t { kError, kFormatError, kPolicyError, kUnchecked, kWarning, kAdvice, kNote, kWaived };
 
+/// Whether it says why something was not checked.
+bool explains_a_gap(const Finding& finding);
+
 Urgency urgency_of(const Finding& finding);
 
 /// Those of one urgency keep their order.

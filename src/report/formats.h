@@ -21,6 +21,9 @@ std::string count_findings(const Findings& findings);
 /// `1 Deployment, 2 Service`.
 std::string describe_kinds(const Target& target);
 
+/// Its status, or `skipped`.
+std::string status_label(const Target& target);
+
 /// Its example's file, or why it has none.
 std::string example_label(const Target& target);
 

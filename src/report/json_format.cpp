@@ -50,9 +50,10 @@ Value target_row(const Target& target) {
   for (const auto& [kind, count] : target.kinds) kinds.set(kind, count);
   Value row = Value::map({{"example", target.example},
                           {"composition", target.composition},
-                          {"status", status_name(target.status)},
+                          {"status", status_label(target)},
                           {"kinds", kinds},
                           {"score", score_value(target.score)}});
+  add_unless_empty(row, "test", target.test);
   if (target.is_made_up) row.set("madeUp", true);
   add_extra(row, target.extra);
   return row;

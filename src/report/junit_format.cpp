@@ -48,7 +48,8 @@ std::string write_junit(const Report& report, const Sources& sources, const Text
   for (const Criterion& criterion : report.criteria) criteria.add(criterion.id, criterion.status, criterion.summary);
   JunitSuite examples("examples");
   for (const Target& target : report.targets) {
-    examples.add(trim(target.example + ' ' + target.composition), target.status, status_name(target.status));
+    examples.add(trim(target.example + ' ' + (target.test.empty() ? target.composition : target.test)),
+                 target.is_skipped ? Status::kUnchecked : target.status, status_label(target));
   }
   JunitSuite findings("findings");
   for (const Finding& finding : report.findings) {

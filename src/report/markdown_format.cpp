@@ -35,8 +35,8 @@ std::string write_markdown(const Report& report, const Sources& sources, const T
   if (!report.targets.empty())
     text += "\n| Example | Composition | Status | Resources | Score |\n|---|---|---|---|---|\n";
   for (const Target& target : report.targets) {
-    text += markdown_row({example_label(target), target.composition, std::string(status_name(target.status)),
-                          describe_kinds(target), target.score ? std::to_string(*target.score) : ""});
+    text += markdown_row({example_label(target), target.composition, status_label(target), describe_kinds(target),
+                          target.score ? std::to_string(*target.score) : ""});
   }
   for (const std::string& remark : report.remarks) text += '\n' + escape_markdown(remark) + '\n';
 

@@ -32,6 +32,9 @@ struct Target {
   std::optional<int> score;
   doc::Value extra;  ///< More fields for its JSON row.
   bool is_made_up = false;
+  /// From `test`: the name of the test, whose file is `example`. One that is skipped has not failed, nor passed.
+  std::string test;
+  bool is_skipped = false;
 };
 
 /// How much of a repository a run looked at. The objects are examples, provider configs, and what is composed or built.

@@ -76,7 +76,8 @@ class TextWriter {
     Findings left_out;
     bool follows_full_entry = false;
     for (const Cause& cause : group_by_cause(findings, sources_, !style_.verbose)) {
-      if (cause[0]->waiver_reason == kBaselineReason && !style_.verbose) continue;
+      // A baseline does not accept what is unchecked, so the cause must still show.
+      if (cause[0]->waiver_reason == kBaselineReason && !style_.verbose && !explains_a_gap(*cause[0])) continue;
       const bool is_error = is_failure(*cause[0]);
       if (style_.verbose || (is_error && lines() < kLinesForErrorsInFull)) {
         start_section();
@@ -107,7 +108,7 @@ class TextWriter {
     for (const Target& target : targets) {
       std::size_t resources = 0;
       for (const auto& [kind, number] : target.kinds) resources += number;
-      rows.push_back({std::string(status_name(target.status)), example_label(target), target.composition,
+      rows.push_back({status_label(target), example_label(target), target.composition,
                       resources == 0 ? "" : count_of(resources, "resource"),
                       target.score ? fmt::format("score {}", *target.score) : ""});
     }

@@ -88,7 +88,12 @@ std::string first_few(const std::vector<std::string>& items) {
   return fmt::format("{} and {} more", join({items.begin(), items.begin() + kShown}, ", "), items.size() - kShown);
 }
 
+std::string status_label(const Target& target) {
+  return std::string(target.is_skipped ? "skipped" : status_name(target.status));
+}
+
 std::string example_label(const Target& target) {
+  if (!target.test.empty()) return fmt::format("{}: {}", target.example, target.test);
   if (!target.example.empty()) return target.example;
   return target.is_made_up ? "(made up)" : "(no example)";
 }

@@ -9,6 +9,7 @@
 #include "base/digest.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "checks/acceptance.h"
 #include "checks/branches.h"
 #include "checks/composition_code.h"
 #include "checks/crossplane_objects.h"
@@ -20,9 +21,9 @@
 #include "checks/made_up/made_up.h"
 #include "checks/modules.h"
 #include "checks/search/survey.h"
+#include "checks/testing/suites.h"
 #include "checks/unknown_kinds.h"
 #include "doc/object.h"
-#include "validate/acceptance.h"
 
 namespace crosscheck::validate {
 namespace {
@@ -206,6 +207,8 @@ class Gatherer {
     for (const auto& test : test_folders(scope_))
       add(key_of("test", test.first),
           [this, test] { return Works{checks::test_package(analysis_, test.second, test.first)}; });
+    for (const checks::TestSuite& suite : checks::find_test_suites(analysis_))
+      add(key_of("suite", suite.place), [this, suite] { return run_suite(suite); });
     for (const workspace::Document* composition : scope_.compositions)
       add("code", *composition,
           [this, composition] { return checks::check_composition_code(analysis_, reads_, *composition); });
@@ -221,6 +224,13 @@ class Gatherer {
     works.push_back(std::move(checked.reads));
     if (snapshots_) works.push_back(snapshots_->check(index, checked.tree));
     return works;
+  }
+
+  Works run_suite(const checks::TestSuite& suite) const {
+    Work work;
+    for (checks::TestResult& test : checks::run_test_suite(analysis_, scope_, suite, {.allow_hooks = how_.allow_hooks}))
+      work.outcomes.push_back(std::move(test.outcome));
+    return {std::move(work)};
   }
 
   void add_made_up_jobs() {
@@ -263,8 +273,10 @@ class Gatherer {
   }
 
   void settle(Work& work) {
-    accept_unchecked(analysis_.workspace().config, analysis_.sources(), work);
-    for (checks::Outcome& outcome : work.outcomes) ledger_.settle(outcome.findings);
+    for (checks::Outcome& outcome : work.outcomes) {
+      checks::accept_unchecked(analysis_.workspace().config, analysis_.sources(), outcome);
+      ledger_.settle(outcome.findings);
+    }
     for (checks::Claim& claim : work.claims) {
       report::Findings one = {std::move(claim.finding)};
       // Few become findings, so they are masked only if they are to be written down.

@@ -17,6 +17,7 @@ struct Gathering {
   checks::SnapshotOptions snapshots;
   /// Where to write the XRs that are made up; empty for nowhere.
   std::filesystem::path save_examples;
+  bool allow_hooks = false;
   Shard shard;
   /// The evidence is to be written into a shard's report.
   bool is_recorded = false;

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "checks/testing/suites.h"
 #include "validate/former_run.h"
 #include "validate/gather.h"
 #include "validate/shards/record.h"
 #include "validate/verdict.h"
+
+#include <algorithm>
 
 namespace crosscheck::validate {
 namespace {
@@ -43,7 +46,12 @@ report::Report validate(Sources& sources, const workspace::Request& request, con
   check_run(run, terms);
   const analysis::Analysis analysis(sources, request, options);
   const workspace::Scope scope = workspace::narrow(analysis.workspace(), request);
-  if (scope.empty()) {
+  const auto has_tests = [&] {
+    const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis);
+    return std::any_of(suites.begin(), suites.end(),
+                       [&](const checks::TestSuite& suite) { return is_under(suite.place, scope.path); });
+  };
+  if (scope.empty() && !has_tests()) {
     throw Error(
         fmt::format("found no composition, example XR, KCL file or Flux Kustomization in {}", scope.path.string()), {},
         "run this in a Crossplane repository, or name one: `crosscheck validate PATH`");
@@ -54,6 +62,7 @@ report::Report validate(Sources& sources, const workspace::Request& request, con
   const Gathering how{.fix = run.fix,
                       .snapshots = {run.snapshots, run.update_snapshots, is_whole},
                       .save_examples = run.save_examples,
+                      .allow_hooks = run.allow_hooks,
                       .shard = run.shard ? run.shard->shard : Shard(),
                       .is_recorded = run.shard.has_value(),
                       .changes = changes ? &*changes : nullptr};

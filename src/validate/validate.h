@@ -27,6 +27,8 @@ struct Run {
   bool update_snapshots = false;
   /// A folder for the XRs that are made up; empty for none.
   std::filesystem::path save_examples;
+  /// Run the shell hooks of xprin suites.
+  bool allow_hooks = false;
   /// A git revision. Only what the changes since then can affect is reported.
   std::string changed_since;
   std::optional<ShardRun> shard;

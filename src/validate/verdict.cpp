@@ -48,6 +48,7 @@ struct Tally {
   std::size_t failed = 0;
   std::size_t unchecked = 0;
   std::size_t accepted = 0;
+  std::size_t skipped = 0;
 
   void add(Status status) {
     ++total;
@@ -64,6 +65,7 @@ struct Tally {
     std::string text = count_of(total, unit);
     if (failed > 0) text += fmt::format(", {} failed", failed);
     if (unchecked > 0) text += fmt::format(", {} unchecked", unchecked);
+    if (skipped > 0) text += fmt::format(", {} skipped", skipped);
     if (accepted > 0) text += fmt::format(", {} accepted as unchecked", accepted);
     return text;
   }
@@ -178,6 +180,7 @@ class Judge {
       const bool is_unparsed = outcome.criterion == CriterionId::kFormat && !outcome.checked && !outcome.is_accepted;
       tallies_[outcome.criterion].add(is_unparsed ? Status::kUnchecked : status);
       tallies_[outcome.criterion].accepted += outcome.is_accepted ? 1 : 0;
+      tallies_[outcome.criterion].skipped += outcome.is_skipped && status == Status::kPass ? 1 : 0;
       whole = std::max(whole, status);
     }
     if (!work.target) return;

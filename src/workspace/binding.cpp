@@ -11,6 +11,7 @@
 #include "compose/functions/selection.h"
 #include "compose/resources_mode.h"
 #include "doc/json.h"
+#include "doc/load.h"
 #include "doc/object.h"
 #include "workspace/examples.h"
 #include "workspace/layout.h"
@@ -176,6 +177,29 @@ std::vector<std::pair<compose::ResourceSelector, Origin>> single_selectors(const
   return selectors;
 }
 
+// Whether one kustomization takes in both files, directly or through others.
+bool are_applied_together(const Workspace& workspace, const fs::path& one, const fs::path& other) {
+  std::map<fs::path, std::vector<fs::path>> resources;
+  for (const Outline& outline : workspace.outlines) {
+    if (outline.path.stem() != "kustomization") continue;
+    for (const doc::Value& kustomization : doc::read_manifests(outline.chunk, outline.file).values) {
+      for (const std::string& name : kustomization["resources"].strings())
+        resources[outline.path.parent_path()].push_back(normal_path(outline.path.parent_path() / name));
+    }
+  }
+  return std::any_of(resources.begin(), resources.end(), [&](const auto& top) {
+    std::set<fs::path> reached;
+    for (std::vector<fs::path> next = top.second; !next.empty();) {
+      const fs::path path = std::move(next.back());
+      next.pop_back();
+      const auto inner = resources.find(path);
+      if (reached.insert(path).second && inner != resources.end())
+        next.insert(next.end(), inner->second.begin(), inner->second.end());
+    }
+    return reached.contains(one) && reached.contains(other);
+  });
+}
+
 // A repository may hold the EnvironmentConfigs of several clusters, each in its own folder.
 void keep_to_one_cluster(const Workspace& workspace, const Document& xr, const Document& composition,
                          DocumentList& configs, report::Findings& notes) {
@@ -196,7 +220,8 @@ void keep_to_one_cluster(const Workspace& workspace, const Document& xr, const D
     const std::size_t left_out = std::erase_if(configs, [&](const Document* config) {
       const bool is_beside =
           is_named(chosen) ? is_named(config) : config->path.parent_path() == chosen->path.parent_path();
-      return !is_beside && std::count(matches.begin(), matches.end(), config) > 0;
+      return !is_beside && std::count(matches.begin(), matches.end(), config) > 0 &&
+             (is_named(chosen) || !are_applied_together(workspace, chosen->path, config->path));
     });
     if (left_out == 0 || is_named(chosen)) continue;
     notes.push_back(

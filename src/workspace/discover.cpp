@@ -246,7 +246,13 @@ class Discovery {
 
   void file_definition(const Document& document) {
     const doc::Value& object = document.value;
-    if (is_invalid_on_purpose(document.path)) return;
+    if (is_invalid_on_purpose(document.path)) {
+      if (schema::is_crossplane_group(doc::group_of(doc::api_version_of(object))))
+        pass_over(document.path,
+                  Error(fmt::format("this {} is taken for one that is invalid on purpose", doc::kind_of(object)),
+                        object.place()));
+      return;
+    }
     if (doc::is_kind(object, kCrossplaneGroup, "Composition")) {
       const bool is_whole = object["spec"].has("compositeTypeRef") || (object.has("spec") && !is_copy(document.path));
       if (is_whole) found_.compositions.push_back(document);
@@ -417,9 +423,8 @@ class Discovery {
       const Error template_error(fmt::format("this {} is a template, so it is not checked", outline.kind),
                                  outline.start(),
                                  "render it first (`helm template`), or list it under `exclude` in crosscheck.yaml");
-      // A package that is installed, and its runtime, compose nothing.
-      omit(is_definition && group != kPackageGroup ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample,
-           outline.path, template_error, kTemplateRule);
+      omit(is_definition ? Omission::Kind::kUnchecked : Omission::Kind::kNotAnExample, outline.path, template_error,
+           kTemplateRule);
     }
   }
 

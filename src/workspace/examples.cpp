@@ -44,7 +44,9 @@ bool has_any_word(const std::string& words, std::initializer_list<std::string_vi
 }
 
 bool is_test_folder(const fs::path& name) {
-  return has_any_word(words_of(name), {"test", "tests", "testdata", "e2e", "fixtures", "kuttl", "chainsaw"});
+  const std::string word = replace_all(to_lower_ascii(name.native()), "_", "-");
+  return is_any_of(word, {"test", "tests", "testdata", "e2e", "e2e-tests", "fixtures", "kuttl", "chainsaw"}) ||
+         word.ends_with("-tests");
 }
 
 }  // namespace
@@ -62,15 +64,21 @@ bool is_named_as_test_output(const std::filesystem::path& path) {
 }
 
 bool is_named_as_invalid(const std::filesystem::path& path) {
+  const std::initializer_list<std::string_view> marks = {"invalid",     "bad",           "wrong",       "negative",
+                                                         "malformed",   "broken",        "rejected",    "unsupported",
+                                                         "not-allowed", "not-supported", "should-fail", "must-fail"};
   bool is_in_tests = false;
-  for (const fs::path& name : path) {
-    const std::string words = words_of(name);
-    is_in_tests |= is_test_folder(name);
-    if (is_in_tests && has_any_word(words, {"invalid", "bad", "wrong", "negative", "malformed", "broken", "rejected",
-                                            "unsupported", "not-allowed", "not-supported", "should-fail", "must-fail"}))
-      return true;
+  std::string parent;
+  for (const fs::path& folder : path.parent_path()) {
+    const std::string name = to_lower_ascii(folder.native());
+    if (is_in_tests && (is_any_of(name, marks) || has_any_word(words_of(folder), {"invalid"}))) return true;
+    // An environment may be called `test`.
+    is_in_tests |= is_test_folder(folder) &&
+                   !is_any_of(parent, {"clusters", "cluster", "envs", "env", "environments", "overlays", "stages"});
+    parent = name;
   }
-  return has_any_word(words_of(path.stem()), {"invalid"}) && is_sample_path(path);
+  const std::string words = words_of(path.stem());
+  return is_in_tests ? has_any_word(words, marks) : has_any_word(words, {"invalid"}) && is_sample_path(path);
 }
 
 std::optional<std::int64_t> step_number_of(const std::filesystem::path& path) {

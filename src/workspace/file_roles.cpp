@@ -24,22 +24,21 @@ bool expects_error(const doc::Value& operation) {
   });
 }
 
-// As a JSON merge patch, which is how Chainsaw and kuttl update an object.
-doc::Value patched(doc::Value base, const doc::Value& patch) {
+}  // namespace
+
+doc::Value merge_patched(doc::Value base, const doc::Value& patch) {
   if (!base.is_map() || !patch.is_map()) return patch;
   for (const auto& [key, value] : patch.entries()) {
     if (value.is_null()) {
       base.erase(key);
     } else {
-      base.set(key, patched(base[key], value));
+      base.set(key, merge_patched(base[key], value));
     }
   }
   base.set_origin(patch.origin());
   base.set_slot(patch.slot());
   return base;
 }
-
-}  // namespace
 
 bool FileRoles::may_be_given_by(std::string_view api_version, std::string_view kind, std::string_view text) {
   const std::string_view group = doc::group_of(api_version);
@@ -55,7 +54,7 @@ void FileRoles::learn_from_steps(const doc::Value& node, const fs::path& folder,
       learn_from_steps(operation, folder, applied);
     if (!operation["file"].is_string()) continue;
     const fs::path file = (folder / operation["file"].str()).lexically_normal();
-    if (key == "assert" || key == "error" || key == "patch" || key == "delete") partial_.insert(file);
+    if (key == "assert" || key == "error" || key == "patch") partial_.insert(file);
     if (key != "apply" && key != "create" && key != "update") continue;
     (expects_error(operation) ? refused_ : applied_).insert(file);
     if (key != "update") applied.push_back(file);
@@ -101,8 +100,8 @@ void FileRoles::complete_updates(std::vector<Document>& examples, const fs::path
         const doc::Value& object = example->value;
         doc::Value& held = cluster[join({doc::kind_of(object), doc::namespace_of(object), doc::name_of(object)}, "/")];
         // One that a test begins with is whole, even where a later step goes back to it.
-        if (completed.insert(example).second) example->value = patched(held, object);
-        held = patched(held, example->value);
+        if (completed.insert(example).second) example->value = merge_patched(held, object);
+        held = merge_patched(held, example->value);
       }
     }
   }

@@ -10,6 +10,9 @@
 
 namespace crosscheck::workspace {
 
+/// As a JSON merge patch, which is how Chainsaw and kuttl update an object.
+doc::Value merge_patched(doc::Value base, const doc::Value& patch);
+
 /// What kustomizations and Chainsaw tests do with the files that they name.
 class FileRoles {
  public:
@@ -20,8 +23,10 @@ class FileRoles {
 
   /// It is a patch or an assertion, and no test applies it whole.
   bool is_partial(const std::filesystem::path& file) const;
-  /// A test applies it and expects a refusal.
-  bool is_meant_to_fail(const std::filesystem::path& file) const { return refused_.contains(file); }
+  /// A test applies it and expects a refusal, and no test expects it to be accepted.
+  bool is_meant_to_fail(const std::filesystem::path& file) const {
+    return refused_.contains(file) && !applied_.contains(file);
+  }
 
   /// A test's second `apply` of an object changes the first. This makes each such example what the cluster then holds.
   void complete_updates(std::vector<Document>& examples, const std::filesystem::path& root) const;

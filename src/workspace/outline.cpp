@@ -43,7 +43,9 @@ std::vector<Outline> outline_file(const std::filesystem::path& path, Sources& so
   const FileId file = sources.load(path);
   std::vector<Outline> outlines;
   for (const doc::YamlChunk& chunk : doc::split_yaml_stream(sources.text(file))) {
-    if (!has_substring(chunk.text, "apiVersion") && path.stem() != "kustomization") continue;
+    if (!has_substring(chunk.text, "apiVersion") && path.stem() != "kustomization" &&
+        !path.stem().native().ends_with("xprin"))
+      continue;
     outlines.push_back({path, file, chunk, plain_top_level_value(chunk.text, "apiVersion:"),
                         plain_top_level_value(chunk.text, "kind:")});
   }

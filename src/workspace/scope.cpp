@@ -20,6 +20,7 @@ class Narrower {
         request_(request),
         binder_(*workspace.sources, workspace.root, local_sources_of(workspace, request.path)) {
     scope_.path = request.path;
+    scope_.name = request.name;
   }
 
   Scope run() && {

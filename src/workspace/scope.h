@@ -23,6 +23,7 @@ std::vector<Target> targets_of(const Workspace& workspace, const Document& examp
 struct Scope {
   /// The file or folder that was asked for; the working directory for a name.
   std::filesystem::path path;
+  std::string name;  ///< The name that was asked for, if any.
   std::vector<Target> targets;
   /// Those that were asked for and those that the targets use.
   std::vector<const Document*> compositions;

@@ -14,19 +14,22 @@ namespace {
 using doc::Value;
 
 Value random_schema(Random& random, int depth) {
-  const std::vector<std::string> leaves = {"{type: string}",
-                                           "{type: string, maxLength: 4}",
-                                           "{type: string, minLength: 40}",
-                                           "{type: string, format: date-time}",
-                                           "{type: string, pattern: '^[A-Z]{2}-[0-9]+$'}",
-                                           "{type: string, enum: [a, b]}",
-                                           "{type: integer, minimum: 100, multipleOf: 7}",
-                                           "{type: integer, maximum: 0}",
-                                           "{type: number, minimum: 0, maximum: 1, exclusiveMaximum: true}",
-                                           "{type: boolean}",
-                                           "{x-kubernetes-int-or-string: true}",
-                                           "{type: array, minItems: 3, x-kubernetes-list-type: set, items: {type: string}}",
-                                           "{type: object, minProperties: 2, additionalProperties: {type: integer}}"};
+  const std::vector<std::string> leaves = {
+      "{type: string}",
+      "{type: string, maxLength: 4}",
+      "{type: string, minLength: 40}",
+      "{type: string, format: date-time}",
+      "{type: string, pattern: '^[A-Z]{2}-[0-9]+$'}",
+      "{type: string, enum: [a, b]}",
+      "{type: integer, minimum: 100, multipleOf: 7}",
+      "{type: integer, maximum: 0}",
+      "{type: number, minimum: 0, maximum: 1, exclusiveMaximum: true}",
+      "{type: boolean}",
+      "{type: array, minItems: 2, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], items: {type: object, "
+      "required: [k], properties: {k: {type: string}}}}",
+      "{x-kubernetes-int-or-string: true}",
+      "{type: array, minItems: 3, x-kubernetes-list-type: set, items: {type: string}}",
+      "{type: object, minProperties: 2, additionalProperties: {type: integer}}"};
   if (depth > 0 && (depth == 3 || !random.one_in(3))) return doc::parse_yaml_document(random.pick(leaves));
   Value schema = Value::map({{"type", "object"}});
   for (const char* name : {"region", "cidrBlocks", "port", "image", "x"}) {
@@ -42,9 +45,12 @@ TEST_CASE("made-up values fit their schema, in both variants") {
     const Value schema = random_schema(random, 0);
     Sources sources;
     schema::Catalog catalog(sources);
-    catalog.add(doc::parse_yaml_document(fmt::format(
-        "{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {{group: a.io, names: {{kind: A}}, versions: "
-        "[{{name: v1, served: true, schema: {{openAPIV3Schema: {{type: object, properties: {{spec: {} }} }} }} }}] }} }}", doc::to_json(schema))));
+    catalog.add(
+        doc::parse_yaml_document(fmt::format("{{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, "
+                                             "spec: {{group: a.io, names: {{kind: A}}, versions: "
+                                             "[{{name: v1, served: true, schema: {{openAPIV3Schema: {{type: object, "
+                                             "properties: {{spec: {} }} }} }} }}] }} }}",
+                                             doc::to_json(schema))));
     const Value full = ValueMaker().full(schema, "spec");
     const Value varied = ValueMaker({}, Variant::kSecond).remade(full, schema, "spec");
     for (const Value& spec : {ValueMaker().least(schema, "spec"), full, varied}) {
@@ -62,9 +68,10 @@ TEST_CASE("made-up values suit their names, and the variants differ only in what
       "tier: {type: string, default: hot}, size: {type: string}, public: {type: boolean}}}");
   const Hints hints = {{"size", "xl"}};
   const Value full = ValueMaker(hints).full(schema, "spec");
-  CHECK(full == doc::parse_yaml_document("{vpc_cidr: 10.1.0.0/16, regions: [eu-west-1], tier: hot, size: xl, public: true}"));
+  CHECK(full ==
+        doc::parse_yaml_document("{vpc_cidr: 10.1.0.0/16, regions: [eu-west-1], tier: hot, size: xl, public: true}"));
   CHECK(ValueMaker(hints, Variant::kSecond).remade(full, schema, "spec") ==
-        doc::parse_yaml_document("{vpc_cidr: 10.2.0.0/16, regions: [eu-west-2], tier: hot, size: xl, public: true}"));
+        doc::parse_yaml_document("{vpc_cidr: 10.2.0.0/16, regions: [us-east-2], tier: hot, size: xl, public: true}"));
 }
 
 }  // namespace

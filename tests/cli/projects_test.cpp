@@ -294,7 +294,9 @@ import models.io.upbound.dev.meta.v1alpha1 as meta
 
 items = [meta.CompositionTest {
     metadata.name = "shop"
+    spec.compositionPath = "apis/composition.yaml"
     spec.xr = acme.Shop {
+        metadata.name = "shop"
         spec.region = "eu"
     }
 }]

@@ -157,7 +157,9 @@ TEST_CASE("models: what cannot be generated is missing, and not wrong") {
 
 TEST_CASE("models: a schema that is named by an attribute") {
   ModelBench bench(test::yaml(kThingSpec));
-  CHECK_CONTAINS(bench.run(R"(a = m.Thing.spec {region = "eu-1"})").str(), "2 kcl/uncertain-model");
+  CHECK(bench.run(R"(a = m.Thing.spec {region = "eu-1"})")["a"]["size"] == 3);
+  CHECK(bench.run(R"(a = m.Thing.metadata {name = "t"})") == test::yaml("{a: {name: t}}"));
+  CHECK(bench.run("schema X:\n    s: S\nschema S:\n    b: int = 2\na = X.s {}") == test::yaml("{a: {b: 2}}"));
 }
 
 TEST_CASE("models: any text of a schema stays text") {

@@ -20,17 +20,17 @@ using doc::Value;
 
 struct Usual {
   std::string_view endings;  ///< Of the name in lower case, with spaces between.
-  /// `#` stands for a digit and `%` for a letter, which vary with the choice.
+  /// `#` stands for a digit, `%` for a letter and `@` for a part of the world, which vary with the choice.
   std::string_view value;
 };
 
 // The first that fits wins, so a longer ending stands before one that it ends in.
 constexpr Usual kUsualStrings[] = {
     {"cidr cidrblock cidrrange iprange addressspace addressprefix", "10.#.0.0/16"},
-    {"availabilityzone", "eu-west-1%"},
+    {"availabilityzone", "@-1%"},
     {"hostname host domain domainname dnsname dnszone fqdn endpoint", "app#.example.org"},
-    {"region", "eu-west-#"},
-    {"zone", "eu-west-1%"},
+    {"region", "@-#"},
+    {"zone", "@-1%"},
     {"arn", "arn:aws:iam::12345678901#:role/example"},
     {"accountid account", "12345678901#"},
     {"subscriptionid tenantid clientid objectid principalid uuid guid", "123e4567-e89b-42d3-a456-42661417400#"},
@@ -78,8 +78,9 @@ std::string_view usual_for(std::span<const Usual> table, std::string_view name) 
 
 std::string varied(std::string_view form, std::size_t choice) {
   constexpr std::size_t kDigits = 9;
-  return replace_all(replace_all(form, "#", std::to_string(1 + choice % kDigits)), "%",
-                     std::string(1, static_cast<char>('a' + choice % kDigits)));
+  return replace_all(replace_all(replace_all(form, "@", choice % 2 == 0 ? "eu-west" : "us-east"), "#",
+                                 std::to_string(1 + choice % kDigits)),
+                     "%", std::string(1, static_cast<char>('a' + choice % kDigits)));
 }
 
 bool fits(const Value& schema, const std::string& text) {
@@ -114,9 +115,9 @@ std::string plausible_string(const Value& schema, std::string_view name, std::si
   std::string own = plain_name(name);
   std::erase_if(own, [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0; });
   own = own.substr(0, 20);
-  for (const std::string& text :
-       {schema["example"].str(), varied(usual_for(kUsualStrings, name), choice), varied("my-" + own + "-%", choice),
-        varied("example%", choice), varied("ex%", choice), varied("#", choice)}) {
+  for (const std::string& text : {schema["example"].str(), varied(usual_for(kUsualStrings, name), choice),
+                                  varied(choice % 2 == 0 ? "my-" + own + "-%" : "our-other-" + own + "-%", choice),
+                                  varied("example%", choice), varied("ex%", choice), varied("#", choice)}) {
     if (fits(schema, text)) return text;
   }
   Random random = Random::for_text(choice, name);

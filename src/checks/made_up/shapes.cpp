@@ -1,5 +1,6 @@
 #include "checks/made_up/shapes.h"
 
+#include "checks/search/generator.h"
 #include "doc/path.h"
 
 namespace crosscheck::checks {

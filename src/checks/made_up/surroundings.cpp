@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "checks/made_up/shapes.h"
+#include "checks/search/generator.h"
 #include "compose/builtins.h"
 #include "compose/functions/selection.h"
 #include "compose/store.h"

@@ -21,27 +21,14 @@ bool is_needed(const Value& schema, std::string_view key) {
 
 }  // namespace
 
-bool is_required(const Value& schema, std::string_view key) {
-  const doc::List& required = schema["required"].items();
-  return std::any_of(required.begin(), required.end(), [&](const Value& name) { return name.str() == key; });
-}
-
-void stamp(Value& value, Origin origin) {
-  value.set_origin(origin);
-  value.set_slot(origin);
-  for (std::size_t i = 0; i < value.entries().size(); ++i) stamp(value.mutable_value_at(i), origin);
-  if (!value.is_list()) return;
-  for (Value& item : value.mutable_items()) stamp(item, origin);
-}
-
 Value ValueMaker::least(const Value& schema, std::string_view name) const {
   std::size_t budget = kMaxGeneratedValues;
-  return make(schema, name, false, 0, budget);
+  return make(schema, name, false, 0, 0, budget);
 }
 
 Value ValueMaker::full(const Value& schema, std::string_view name) const {
   std::size_t budget = kMaxGeneratedValues;
-  return make(schema, name, true, 0, budget);
+  return make(schema, name, true, 0, 0, budget);
 }
 
 std::string ValueMaker::map_key(std::size_t nth) const {
@@ -64,7 +51,7 @@ Value ValueMaker::scalar(const Value& schema, std::string_view name, bool is_ful
   return type == "string" ? Value(plausible_string(schema, name, choice)) : plausible_number(schema, name, choice);
 }
 
-Value ValueMaker::make(const Value& schema, std::string_view name, bool is_full, std::size_t depth,
+Value ValueMaker::make(const Value& schema, std::string_view name, bool is_full, std::size_t depth, std::size_t nth,
                        std::size_t& budget) const {
   if (budget == 0 || depth > kMaxFieldDepth) return {};
   --budget;
@@ -72,48 +59,42 @@ Value ValueMaker::make(const Value& schema, std::string_view name, bool is_full,
   if (type == "array") {
     Value list = Value::list();
     const Value& item = schema["items"];
-    const bool holds_scalars = item["type"] != "object" && item["type"] != "array";
     // Code that is given a list mostly expects something in it.
     const std::size_t count = schema["maxItems"] == 0 ? 0 : least_count(schema, "minItems", true);
-    for (std::size_t i = 0; i < count && budget > 0; ++i) {
-      if (holds_scalars) --budget;
-      list.push_back(holds_scalars ? scalar(item, singular(name), is_full, i)
-                                   : make(item, singular(name), is_full, depth + 1, budget));
-    }
+    for (std::size_t i = 0; i < count && budget > 0; ++i)
+      list.push_back(make(item, singular(name), is_full, depth + 1, nth + i, budget));
     return list;
   }
-  if (type != "object") return scalar(schema, name, is_full, 0);
+  if (type != "object") return scalar(schema, name, is_full, nth);
 
   Value object = Value::map();
   for (const auto& [key, child] : schema["properties"].entries()) {
     if (!is_full && (!is_needed(schema, key) || child.has("default"))) continue;
-    if (Value made = make(child, key, is_full, depth + 1, budget); !made.is_null()) object.set(key, std::move(made));
+    if (Value made = make(child, key, is_full, depth + 1, nth, budget); !made.is_null())
+      object.set(key, std::move(made));
   }
   if (const Value& any = schema["additionalProperties"]; any.is_map()) {
     for (std::size_t i = object.size(); i < least_count(schema, "minProperties", is_full) && budget > 0; ++i)
-      object.set(map_key(i), make(any, "value", is_full, depth + 1, budget));
+      object.set(map_key(i), make(any, "value", is_full, depth + 1, nth, budget));
   }
   return object;
 }
 
-Value ValueMaker::remade(const Value& value, const Value& schema, std::string_view name) const {
-  const ValueMaker first(hints_);
+Value ValueMaker::remade(const Value& value, const Value& schema, std::string_view name, std::size_t nth) const {
   if (value.is_list()) {
     Value list = Value::list();
-    for (const Value& item : value.items()) {
-      const bool is_ours = item == first.scalar(schema["items"], singular(name), true, list.size());
-      list.push_back(is_ours ? scalar(schema["items"], singular(name), true, list.size())
-                             : remade(item, schema["items"], singular(name)));
-    }
+    for (const Value& item : value.items())
+      list.push_back(remade(item, schema["items"], singular(name), nth + list.size()));
     return list;
   }
-  if (!value.is_map()) return value == first.scalar(schema, name, true, 0) ? scalar(schema, name, true, 0) : value;
+  if (!value.is_map())
+    return value == ValueMaker(hints_).scalar(schema, name, true, nth) ? scalar(schema, name, true, nth) : value;
   Value object = Value::map();
   for (const auto& [key, child] : value.entries()) {
     if (schema["properties"].has(key) || !schema["additionalProperties"].is_map()) {
-      object.set(key, remade(child, schema["properties"][key], key));
+      object.set(key, remade(child, schema["properties"][key], key, nth));
     } else {
-      object.set(map_key(object.size()), remade(child, schema["additionalProperties"], "value"));
+      object.set(map_key(object.size()), remade(child, schema["additionalProperties"], "value", nth));
     }
   }
   return object;

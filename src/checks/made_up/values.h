@@ -28,10 +28,12 @@ class ValueMaker {
   doc::Value full(const doc::Value& schema, std::string_view name) const;
 
   /// What this maker gives in place of `value`, which a maker of the first variant made.
-  doc::Value remade(const doc::Value& value, const doc::Value& schema, std::string_view name) const;
+  doc::Value remade(const doc::Value& value, const doc::Value& schema, std::string_view name,
+                    std::size_t nth = 0) const;
 
  private:
-  doc::Value make(const doc::Value& schema, std::string_view name, bool is_full, std::size_t depth,
+  /// `nth` tells the items of a list apart.
+  doc::Value make(const doc::Value& schema, std::string_view name, bool is_full, std::size_t depth, std::size_t nth,
                   std::size_t& budget) const;
   doc::Value scalar(const doc::Value& schema, std::string_view name, bool is_full, std::size_t nth) const;
   std::string map_key(std::size_t nth) const;
@@ -39,10 +41,5 @@ class ValueMaker {
   Hints hints_;
   Variant variant_;
 };
-
-bool is_required(const doc::Value& schema, std::string_view key);
-
-/// Gives `value` and all in it this origin, by which it is known in a render.
-void stamp(doc::Value& value, Origin origin);
 
 }  // namespace crosscheck::checks

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "checks/made_up/shapes.h"
+#include "checks/search/generator.h"
 #include "doc/merge.h"
 #include "doc/object.h"
 
@@ -80,6 +81,10 @@ XrMaker::XrMaker(const analysis::Analysis& analysis, const workspace::Document& 
     for (const Read& read : step.reads) learn_from(read);
   }
   if (spec_schema_.is_null()) spec_schema_.set("type", "object");
+  // Code may pass on all of a free-form field, which we leave empty.
+  doc::for_each_value(spec_schema_, [&](const doc::Path& /*path*/, const Value& node) {
+    has_open_fields_ |= node["x-kubernetes-preserve-unknown-fields"].as_bool();
+  });
 }
 
 void XrMaker::learn_from(const Read& read) {
@@ -92,7 +97,6 @@ void XrMaker::learn_from(const Read& read) {
     if (key.starts_with("crossplane.io/") && (xrd_ != nullptr || !key.starts_with("crossplane.io/claim-"))) return;
     const auto hint = hints_.find(key.substr(key.rfind('.') + 1));
     head_.edit("metadata").edit(path[1].name).set(key, hint == hints_.end() ? Value("example") : hint->second);
-    is_guesswork_ = true;
   } else if (path[0].is("spec") && path[1].is("writeConnectionSecretToRef")) {
     if (xrd_ != nullptr && xrd_->scope() != schema::Scope::kLegacyCluster) return;
     Value& secret = machinery_.edit(path[1].name);
@@ -212,8 +216,42 @@ doc::List XrMaker::alternatives_to(const Value& base) const {
   return all;
 }
 
+doc::List XrMaker::other_choices(const Value& full) const {
+  doc::List all;
+  doc::for_each_value(full, [&](const doc::Path& path, const Value& value) {
+    if (path.empty() || path.front().key != "spec") return;
+    for (const Value& other :
+         value.is_bool() ? doc::List{!value.as_bool()} : schema_at(spec_schema_, path)["enum"].items()) {
+      if (other == value || all.size() == kMaxOtherChoices) continue;
+      if (Value xr = with(full, path, other); refusals_of(xr).empty()) all.push_back(std::move(xr));
+    }
+  });
+  return all;
+}
+
+Value XrMaker::marked(Value xr, const Mark& mark) const {
+  stamp(xr, mark.free());
+  const Value plain = xr;
+  doc::for_each_value(plain, [&](const doc::Path& path, const Value& value) {
+    if (path.empty() || path.front().key != "spec" || value.is_map() || value.is_list()) return;
+    const Value& schema = schema_at(spec_schema_, path);
+    const bool is_given = schema.has("enum") || schema["default"] == value || schema["type"] == "boolean";
+    if (!is_given && !schema.has("pattern") && !schema.has("minimum") && !schema.has("maximum")) return;
+    Value copy = value;
+    stamp(copy, is_given ? mark.given() : mark.constrained());
+    doc::set_at(xr, path, std::move(copy));
+  });
+  return xr;
+}
+
 Value XrMaker::varied(const Value& xr) const {
-  return with(xr, {"spec"}, ValueMaker(hints_, Variant::kSecond).remade(xr["spec"], spec_schema_, "spec"));
+  Value other = with(xr, {"spec"}, ValueMaker(hints_, Variant::kSecond).remade(xr["spec"], spec_schema_, "spec"));
+  const Value plain = other;
+  doc::for_each_value(plain["metadata"], [&](doc::Path path, const Value& value) {
+    path.insert(path.begin(), "metadata");
+    if (value == "example" && path.back().key != "namespace") doc::set_at(other, path, "second-longer-sample");
+  });
+  return other;
 }
 
 }  // namespace crosscheck::checks

@@ -132,13 +132,19 @@ std::optional<Gap> SchemaJudge::gap_in(const Type& type, const GivenField& field
   }
 }
 
+std::string SchemaJudge::doubt_about(const doc::Value& object) const {
+  if (analysis_.xrd_of(object, composition_.path) != nullptr) return {};
+  const std::string& doubt = analysis_.catalog().doubt_about(doc::api_version_of(object), doc::kind_of(object));
+  return doubt.empty() ? "" : ", going by " + doubt;
+}
+
 std::optional<SchemaJudge::ResourceGap> SchemaJudge::gap_in_resource(const doc::Value& object,
                                                                      const GivenField& field) const {
   constexpr std::size_t kManifestDepth = 3;
   const doc::ReadPath& path = field.path;
   if (path.empty() || doc::kind_of(object).empty()) return std::nullopt;
   if (const std::optional<Gap> gap = gap_in(type_of(object, composition_), field))
-    return ResourceGap{*gap, doc::kind_of(object)};
+    return ResourceGap{*gap, doc::kind_of(object), false, doubt_about(object)};
   const bool enters_manifest =
       path.size() > kManifestDepth && path[2].is("manifest") && (path[1].is("forProvider") || path[1].is("atProvider"));
   const std::optional<doc::Value> manifest = enters_manifest ? schema::manifest_in(object) : std::nullopt;
@@ -147,7 +153,7 @@ std::optional<SchemaJudge::ResourceGap> SchemaJudge::gap_in_resource(const doc::
       gap_in(type_of(*manifest, composition_), {.path = {path.begin() + kManifestDepth, path.end()}});
   if (!gap) return std::nullopt;
   gap->step += kManifestDepth;
-  return ResourceGap{*gap, doc::kind_of(*manifest), true};
+  return ResourceGap{*gap, doc::kind_of(*manifest), true, doubt_about(*manifest)};
 }
 
 // A module may serve several APIs, and then a field need only exist in one of them.
@@ -186,8 +192,9 @@ std::optional<report::Finding> SchemaJudge::unknown_resource_field(const Read& r
   const doc::ReadStep& missing = read.path[gap->step];
   return report::Finding{
       .rules = {kUnknownResourceFieldRule},
-      .severity = error_if(!missing.is_guarded || gap->likeness == Gap::Likeness::kMisspelt),
-      .message = fmt::format("the schema of {} has no field `{}`, {}", gap->kind, gap->path, consequence_of(read)),
+      .severity = error_if(gap->doubt.empty() && (!missing.is_guarded || gap->likeness == Gap::Likeness::kMisspelt)),
+      .message = fmt::format("the schema of {} has no field `{}`, {}{}", gap->kind, gap->path, consequence_of(read),
+                             gap->doubt),
       .origin = missing.origin,
       .fix = gap->fix.empty() ? "read a field that the resource has" : gap->fix,
       .path = gap->path};
@@ -211,11 +218,14 @@ std::optional<report::Finding> SchemaJudge::unknown_target(const PatchTarget& ta
                           (is_to_xr && !target.path[0].is("status"));
   return report::Finding{
       .rules = {kUnknownPatchTargetRule},
-      .severity = error_if(gap->likeness == Gap::Likeness::kMisspelt || !(is_dropped || may_never_apply)),
-      .message = fmt::format("the {} of {} has no field `{}`, so {}", is_to_xr ? "XRD" : "schema", gap->kind, gap->path,
-                             is_dropped ? "what this patch writes is dropped"
-                             : is_to_xr ? "the XR's status cannot be applied once this patch has a value"
-                                        : "the reconcile fails once this patch has a value"),
+      .severity = error_if(gap->doubt.empty() &&
+                           (gap->likeness == Gap::Likeness::kMisspelt || !(is_dropped || may_never_apply))),
+      .message =
+          fmt::format("the {} of {} has no field `{}`, so {}{}", is_to_xr ? "XRD" : "schema", gap->kind, gap->path,
+                      is_dropped ? "what this patch writes is dropped"
+                      : is_to_xr ? "the XR's status cannot be applied once this patch has a value"
+                                 : "the reconcile fails once this patch has a value",
+                      gap->doubt),
       .origin = target.path[gap->step].origin,
       .fix = !gap->fix.empty() ? gap->fix
              : is_to_xr        ? "add the field to the XRD, or remove the patch"

@@ -44,7 +44,11 @@ class SchemaJudge {
     /// Of the resource, or of the manifest in it that the path leads into.
     std::string kind;
     bool is_in_manifest = false;
+    /// To end a message with, if the cluster may have another schema.
+    std::string doubt;
   };
+
+  std::string doubt_about(const doc::Value& object) const;
 
   std::optional<ResourceGap> gap_in_resource(const doc::Value& object, const GivenField& field) const;
   Type type_of(const doc::Value& object, const workspace::Document& near) const;

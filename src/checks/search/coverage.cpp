@@ -60,6 +60,17 @@ doc::Value Coverage::by_file(const Sources& sources) const {
   return rows;
 }
 
+void Coverage::describe_in(report::Report& report, const Sources& sources) const {
+  doc::Value files = by_file(sources);
+  for (const doc::Value& file : files.items()) {
+    const std::int64_t taken = file["taken"].as_int();
+    const std::int64_t total = file["branches"].as_int();
+    report.remarks.push_back(
+        fmt::format("{}: {} of {} branches taken ({}%).", file["file"].str(), taken, total, 100 * taken / total));
+  }
+  report.extra.set("coverage", std::move(files));
+}
+
 std::string Coverage::lcov(const Sources& sources) const {
   std::string text;
   for (const auto& [path, file] : locate_branches(branches(), sources)) {

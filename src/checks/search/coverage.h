@@ -7,10 +7,11 @@
 #include <vector>
 
 #include "kcl/engine.h"
+#include "report/report.h"
 
 namespace crosscheck::checks {
 
-/// The branches of some KCL, and which of them any run took.
+/// The branches of some code and patches, and which of them any run took.
 class Coverage {
  public:
   /// Whether it took a branch that nothing had taken.
@@ -22,6 +23,8 @@ class Coverage {
 
   /// `{file, branches, taken, missed: [{line, column, when}]}` for each file, in order.
   doc::Value by_file(const Sources& sources) const;
+  /// Adds that as `coverage`, and a remark for each file.
+  void describe_in(report::Report& report, const Sources& sources) const;
   /// As an LCOV tracefile, in which a count is 0 or 1 and only lines with a condition appear.
   std::string lcov(const Sources& sources) const;
 

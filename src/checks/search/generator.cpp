@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "checks/made_up/values.h"
 #include "checks/search/pattern_sample.h"
 
 namespace crosscheck::checks {
@@ -100,6 +99,19 @@ std::string make_string(const Value& schema, std::size_t stretch, Random& random
     if (fitted_string(schema, text) == text) break;
   }
   return text;
+}
+
+bool is_required(const Value& schema, std::string_view key) {
+  const doc::List& required = schema["required"].items();
+  return std::any_of(required.begin(), required.end(), [&](const Value& name) { return name.str() == key; });
+}
+
+void stamp(Value& value, Origin origin) {
+  value.set_origin(origin);
+  value.set_slot(origin);
+  for (std::size_t i = 0; i < value.entries().size(); ++i) stamp(value.mutable_value_at(i), origin);
+  if (!value.is_list()) return;
+  for (Value& item : value.mutable_items()) stamp(item, origin);
 }
 
 Generator::Generator(Value schema, const doc::List& examples, Vocabulary vocabulary)

@@ -17,6 +17,10 @@ inline constexpr std::size_t kMaxGeneratedValues = 2000;
 /// What long strings are filled with.
 inline constexpr char kPadding = 'x';
 
+bool is_required(const doc::Value& schema, std::string_view key);
+/// Gives `value` and all in it this origin, by which it is known in a render.
+void stamp(doc::Value& value, Origin origin);
+
 /// The allowed number nearest to `wanted`.
 doc::Value nearest_number(const doc::Value& schema, double wanted);
 /// Empty for a format that we do not know.

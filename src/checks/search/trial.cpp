@@ -6,8 +6,11 @@
 
 #include <utility>
 #include "base/file_system.h"
-#include "checks/made_up/values.h"
 #include "checks/reads/no_value.h"
+#include "checks/reconcile/reconcile.h"
+#include "checks/references/references.h"
+#include "checks/rendered_reads.h"
+#include "checks/search/generator.h"
 #include "checks/search/random.h"
 #include "compose/readiness/healthy.h"
 #include "doc/object.h"
@@ -115,6 +118,7 @@ Trial Bench::run(const Case& tried, std::optional<FaultKind> only) const {
   input.xr = tried.xr;
   input.find_replays = !only || only == FaultKind::kDuplicate;
   stamp(input.xr, {xr_file_, 0});
+  const doc::Value input_xr = input.xr;
   const auto cluster = [&](const compose::RenderResult& last, compose::RenderInput& next) {
     doc::List observed = observed_after(last, tried, analysis_.workspace().config.observed_status);
     return observed.size() != std::exchange(next.observed_resources, observed).size();
@@ -126,6 +130,9 @@ Trial Bench::run(const Case& tried, std::optional<FaultKind> only) const {
     for (std::size_t i = known; i < trial.faults.size(); ++i) trial.faults[i].observed = pass.observed;
   }
   if (!only || only == FaultKind::kRender) check_no_values(passes.front().result, trial);
+  if (tried.observed == Observed::kHealthy && passes.back().result.status == compose::RenderStatus::kRendered &&
+      (!only || only == FaultKind::kReconcile))
+    check_as_an_example(input_xr, trial);
   trial.first = std::move(passes.front().result);
   return trial;
 }
@@ -175,6 +182,30 @@ void Bench::check_schema(const doc::Value& object, schema::CheckOptions options,
 void Bench::check_schemas(const compose::RenderResult& result, Trial& trial) const {
   for (const compose::ComposedResource& resource : result.resources)
     check_schema(resource.object, {.composed = true}, result, trial);
+}
+
+// What only the whole life of an XR shows.
+void Bench::check_as_an_example(const doc::Value& xr, Trial& trial) const {
+  compose::RenderInput input = input_;
+  input.xr = xr;
+  input.find_replays = input.record_coverage = false;
+  analysis::RenderTree tree{.xr = {xr, composition_.path},
+                            .composition = &composition_,
+                            .input = input,
+                            .life = analysis_.readiness().check(input)};
+  if (!tree.has_rendered()) return;
+  report::Findings findings = check_reconciles(analysis_, tree);
+  for (const report::Finding& finding : tree.life.findings) {
+    if (finding.rule().criterion() == report::CriterionId::kReadiness) findings.push_back(finding);
+  }
+  for (Outcome& outcome : check_references(analysis_, World(tree)))
+    report::append(findings, std::move(outcome.findings));
+  for (Outcome& outcome : check_rendered_reads(analysis_, reads_, tree).outcomes)
+    report::append(findings, std::move(outcome.findings));
+  for (report::Finding& finding : unwaived_errors(std::move(findings))) {
+    if (finding.rule().text() != "template/no-value")
+      add_fault(FaultKind::kReconcile, std::move(finding), tree.life.settled(), trial);
+  }
 }
 
 void Bench::check_no_values(const compose::RenderResult& first, Trial& trial) const {

@@ -36,6 +36,7 @@ enum class FaultKind : std::uint8_t {
   kPolicy,
   kRequested,  ///< A policy error in a value that the XR supplied.
   kRejection,  ///< A failed `assert`.
+  kReconcile,  ///< Of applying the render, of readiness, or of what the code reads.
 };
 
 struct Fault {
@@ -76,6 +77,7 @@ class Bench {
   void check_schema(const doc::Value& object, schema::CheckOptions options, const compose::RenderResult& result,
                     Trial& trial) const;
   void check_schemas(const compose::RenderResult& result, Trial& trial) const;
+  void check_as_an_example(const doc::Value& xr, Trial& trial) const;
   void check_no_values(const compose::RenderResult& first, Trial& trial) const;
   void check_policies(const compose::RenderResult& result, Trial& trial) const;
   report::Findings unwaived_errors(report::Findings findings) const;

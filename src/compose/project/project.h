@@ -41,9 +41,9 @@ class Project {
   /// there is neither.
   EmbeddedFunction find_function(const FileSystem& files, std::string_view name) const;
 
- private:
   bool is_upbound() const;
 
+ private:
   std::filesystem::path file_;
   std::filesystem::path models_folder_;
   /// Their folders are not looked into until one is asked for.

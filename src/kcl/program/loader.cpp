@@ -320,23 +320,11 @@ class Loader {
     for (const std::string& needed : file.needs) generate(package, needed, use);
   }
 
-  /// The official engine takes `package.Kind.spec {...}` for the attribute's schema, and ours fails on it.
-  void report_schema_named_by_attribute(const ast::SchemaExpr& instance, const Member& member,
-                                        const ExternalImports& imports) {
-    const auto import = instance.name->names.size() > 2 ? imports.find(instance.name->names[0].text) : imports.end();
-    if (import == imports.end() || !drafts_[import->second].generated_root) return;
-    report(kUncertainModelRule, "a schema that is named by an attribute of another is not supported",
-           member.file.module->origin(instance), "make an instance of the whole kind, and read the attribute from it");
-    result_.dependency_missing = true;
-  }
-
   void want_what_is_used(std::size_t package, const Member& member, const ExternalImports& imports) {
     if (!drafts_[package].external && imports.empty()) return;
     std::set<const ast::Node*> keys;
     ast::walk(*member.file.module, [&](const ast::Node& node) {
       if (const auto* entry = node.try_as<ast::ConfigEntry>()) keys.insert(entry->key);
-      if (const auto* instance = node.try_as<ast::SchemaExpr>())
-        report_schema_named_by_attribute(*instance, member, imports);
       const auto* identifier = node.try_as<ast::Identifier>();
       if (identifier == nullptr || identifier->names.empty()) return true;
       const std::span<const ast::Name> names = identifier->names;

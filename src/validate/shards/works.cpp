@@ -84,6 +84,7 @@ Value write_outcome(const Outcome& outcome, PlaceWriter& places) {
                           {"unchecked", !outcome.checked},
                           {"failed", outcome.failed},
                           {"accepted", outcome.is_accepted},
+                          {"skipped", outcome.is_skipped},
                           {"restsOnInput", outcome.rests_on_input},
                           {"passesIf", outcome.passes_if}});
   for (const report::Finding& finding : outcome.findings)
@@ -99,6 +100,7 @@ Outcome read_outcome(const Value& row, const PlaceReader& places) {
                   .failed = row["failed"].as_bool(),
                   .passes_if = row["passesIf"].str(),
                   .is_accepted = row["accepted"].as_bool(),
+                  .is_skipped = row["skipped"].as_bool(),
                   .rests_on_input = row["restsOnInput"].as_bool()};
   for (const Value& finding : row["findings"].items()) outcome.findings.push_back(read_finding(finding, places));
   if (!row.has("successes")) return outcome;

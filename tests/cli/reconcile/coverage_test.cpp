@@ -21,9 +21,11 @@ TEST_CASE_FIXTURE(Store, "coverage: objects with no schema are unchecked, in one
   const doc::Value result = report_of(*this);
   CHECK(result["ok"] == false);
   CHECK(not_passing(result) == "schema:unchecked");
-  CHECK(doc::to_json(result["checked"]) == R"({"compositions":1,"compositionsRendered":1,"objects":4,"objectsWithSchema":2})");
+  CHECK(doc::to_json(result["checked"]) ==
+        R"({"compositions":1,"compositionsRendered":1,"objects":4,"objectsWithSchema":2})");
   REQUIRE(findings_with(result, "schema/missing-schema").size() == 1);
-  CHECK_CONTAINS(findings_with(result, "schema/missing-schema")[0]["message"].str(), "2 objects unchecked: Queue, Topic");
+  CHECK_CONTAINS(findings_with(result, "schema/missing-schema")[0]["message"].str(),
+                 "2 objects unchecked: Queue, Topic");
   CHECK(run({"validate", "--offline"}).out.ends_with("Rendered 1 of 1 composition; 2 of 4 objects had a schema.\n"));
 
   accept(*this, "kind: Queue");
@@ -45,8 +47,8 @@ TEST_CASE_FIXTURE(Store, "coverage: a team accepts one step, and nothing else") 
     CHECK_MESSAGE(report_of(*this)["ok"] == true, std::string(entry));
   }
   CHECK(findings_with(report_of(*this), "render/unchecked").at(0)["waiverReason"] == "We know.");
-  edit("photos.yaml", "spec: {}", "spec: {usse: a}");
-  CHECK(report_of(*this)["ok"] == false);
+  use_template(bucket({}, "ntoe: a"));
+  CHECK(faults() == "error schema/unknown-field");
 }
 
 TEST_CASE_FIXTURE(Store, "coverage: an entry of unchecked needs a name and a reason") {

@@ -9,7 +9,8 @@ namespace {
 class StrictStore : public Store {
  public:
   StrictStore() {
-    edit("xrd.yaml", "properties: {uses: {type: string}}", "required: [uses], properties: {uses: {type: string}, size: {type: integer}}");
+    edit("xrd.yaml", "properties: {uses: {type: string}}",
+         "required: [uses], properties: {uses: {type: string}, size: {type: integer}}");
     edit("photos.yaml", "spec: {}", "spec: {uses: a}");
     use_template(bucket());
   }
@@ -19,7 +20,8 @@ class StrictStore : public Store {
   }
 
   void write_chainsaw(const std::string& operations) const {
-    write("tests/chainsaw-test.yaml", "apiVersion: chainsaw.kyverno.io/v1alpha1\nkind: Test\nspec: {steps: [{try: [" + operations + "]}]}\n");
+    write("tests/chainsaw-test.yaml",
+          "apiVersion: chainsaw.kyverno.io/v1alpha1\nkind: Test\nspec: {steps: [{try: [" + operations + "]}]}\n");
   }
 };
 
@@ -43,12 +45,16 @@ TEST_CASE_FIXTURE(StrictStore, "layouts: a test's later step is checked on top o
 }
 
 TEST_CASE_FIXTURE(StrictStore, "layouts: only what is marked as invalid on purpose is passed over") {
-  for (const char* file : {"test/create-invalid-size.yaml", "e2e/upgrade-not-allowed.yaml", "tests/negative/a.yaml", "tests/02-errors.yaml"})
+  for (const char* file : {"test/create-invalid-size.yaml", "e2e/upgrade-not-allowed.yaml", "tests/negative/a.yaml",
+                           "tests/02-errors.yaml"})
     write_xr(file, "size: big");
   write_xr("tests/refused.yaml", "size: big");
-  write_chainsaw("{apply: {file: refused.yaml, expect: [{check: {($error != null): true}}]}}");
+  write_chainsaw(
+      "{create: {file: twice.yaml}}, {create: {file: twice.yaml, expect: [{check: {($error != null): true}}]}}, "
+      "{apply: {file: refused.yaml, expect: [{check: {($error != null): true}}]}}");
   CHECK(faults() == "");
-  for (const char* file : {"examples/bad-weather.yaml", "tests/invalidation.yaml"}) {
+  for (const char* file : {"examples/bad-weather.yaml", "clusters/test/bad-bots.yaml", "load-test/negative-cache.yaml",
+                           "tests/twice.yaml", "tests/invalidation.yaml"}) {
     write_xr(file, "uses: a, size: big");
     CHECK(faults() == "error schema/type");
     fs::remove(path() / file);
@@ -59,7 +65,9 @@ TEST_CASE_FIXTURE(StrictStore, "layouts: an assertion or a patch does not stand 
   write("tests/xrd.yaml", replace_all(read_file(path() / "xrd.yaml"), "required: [uses], ", ""));
   write_chainsaw("{apply: {file: ../xrd.yaml}}, {assert: {file: xrd.yaml}}, {assert: {file: ../xrd.yaml}}");
   write("overlay/kustomization.yaml", "patches: [{path: patch.yaml}]\n");
-  write("overlay/patch.yaml", "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nmetadata: {name: stores}\nspec: {pipeline: []}\n");
+  write("overlay/patch.yaml",
+        "apiVersion: apiextensions.crossplane.io/v1\nkind: Composition\nmetadata: {name: stores}\nspec: {pipeline: "
+        "[]}\n");
   write_xr("tests/a.yaml", "size: 1");
   CHECK(faults() == "error schema/required");
 }
@@ -83,6 +91,8 @@ TEST_CASE_FIXTURE(StrictStore, "layouts: KCL outside a module is compiled, and g
   CHECK(read_file(path() / "parts/generated.k") == generated);
   write("parts/main.k", "b = _nmae\n");
   CHECK(faults() == "warning kcl/name");
+  write("other/generated.k", generated + "b = (\n");
+  CHECK_CONTAINS(faults(), "error kcl/syntax");
 }
 
 }  // namespace

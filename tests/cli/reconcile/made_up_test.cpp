@@ -73,8 +73,33 @@ TEST_CASE_FIXTURE(BareStore, "made up: a value of ours that a provider refuses i
   declare("required: [tier], properties: {tier: {type: string}}");
   SUBCASE("copied") { compose("tier = s.tier"); }
   SUBCASE("computed") { compose("tier = s.tier.lower()"); }
+  SUBCASE("the XR's name") { use_template(bucket({}, "tier: {{ $name }}")); }
   SUBCASE("printed") { use_template(bucket({}, "tier: {{ $xr.spec.tier }}")); }
   CHECK(faults() == "");
+}
+
+TEST_CASE_FIXTURE(BareStore, "made up: a refused value is an error if the code or the XRD gives it") {
+  edit("crds.yaml", "tier: {type: string, default: hot}", "tier: {type: string, enum: [hot, cold]}");
+  declare("required: [tier, days], properties: {tier: {type: string, enum: [hot, Cold]}, days: {type: integer}}");
+  SUBCASE("the XRD's second enum value") { compose("tier = s.tier"); }
+  SUBCASE("a literal in the branch for it") { compose("if s.tier == \"Cold\": tier = \"frozen\""); }
+  SUBCASE("the XRD's type") { compose("note = s.days"); }
+  CHECK(faults().starts_with("error schema/"));
+}
+
+TEST_CASE_FIXTURE(BareStore, "made up: a missing field is an error only if the code never names it") {
+  edit("crds.yaml", "                forProvider:\n",
+       "                forProvider:\n                  required: [note]\n");
+  compose("hint = s.uses");
+  CHECK(faults() == "error schema/required");
+  compose("note = {eu = \"a\", us = \"b\"}[s.uses or \"\"]");
+  CHECK(faults() == "warning schema/required");
+}
+
+TEST_CASE_FIXTURE(BareStore, "made up: a composition that composes nothing is unchecked") {
+  use_kcl("items = []");
+  CHECK(faults() == "warning render/no-example");
+  CHECK(report()["ok"] == false);
 }
 
 TEST_CASE_FIXTURE(BareStore, "made up: a render that no value of ours gets through is unchecked") {
@@ -137,6 +162,8 @@ TEST_CASE_FIXTURE(BareStore, "made up: with no XRD, the XR has what the composit
 TEST_CASE_FIXTURE(Store, "made up: an EnvironmentConfig from elsewhere is supplied, and a misspelt one is not") {
   read_environment(*this, "note: {{ $env.dns.zone | upper }}");
   CHECK(faults() == "warning render/missing-input");
+  read_environment(*this, "hint: {{ $env.dns.zone }}, note: 3");
+  CHECK(faults() == "warning render/missing-input, error schema/type");
   read_environment(*this, "ntoe: {{ $env.dns.zone }}");
   CHECK(faults() == "warning render/missing-input, error schema/unknown-field");
   write("environment.yaml",
@@ -161,6 +188,9 @@ TEST_CASE_FIXTURE(Store, "made up: a selector takes one cluster's EnvironmentCon
   configure("dev/a.yaml", "a", "gold");
   configure("prod/b.yaml", "b", "gold");
   CHECK(faults() == "warning discovery/environment-config");
+  write("kustomization.yaml", "resources: [dev/a.yaml, prod/b.yaml]\n");
+  CHECK(faults() == "error render/fatal");
+  fs::remove(path() / "kustomization.yaml");
   configure("dev/c.yaml", "c", "gold");
   CHECK_CONTAINS(faults(), "error render/fatal");
   write("crosscheck.yaml", "version: 1\nenvironment_configs: [prod/b.yaml]\n");

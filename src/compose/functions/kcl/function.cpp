@@ -216,6 +216,16 @@ Response run_kcl(const Request& request, StepRun& run) {
     if (dynamic_cast<const UnknownName*>(&error) != nullptr && step.pin.is_newer_than_known()) throw;
     return failed_with(kItemFailure, {report::finding_from(error, kFatalRule)}, std::move(response.findings));
   }
+  // A statement that ran twice does no harm if all that it repeats is let through.
+  std::optional<report::Severity> worst_duplicate;
+  for (const report::Finding& finding : response.findings) {
+    if (finding.is(kDuplicateKeyRule))
+      worst_duplicate = std::max(finding.severity, worst_duplicate.value_or(finding.severity));
+  }
+  for (report::Finding& finding : response.findings) {
+    if (finding.is(kcl::kReplayRule) && worst_duplicate)
+      finding.severity = std::min(finding.severity, *worst_duplicate);
+  }
   for (Result& result : response.results) {
     if (result.severity == Result::Severity::kFatal) result.message.insert(0, kItemFailure);
   }

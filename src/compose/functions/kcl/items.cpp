@@ -136,7 +136,10 @@ class ItemApplier {
     if (is_new) return key;
     const Value& first = entry->second;
     response_.findings.push_back(duplicate_key(key, first, item, kKclNameAnnotation));
-    if (!pin_.predates({0, 11, 3})) {
+    if (pin_.likely_predates({0, 11, 3})) {
+      // The last one silently wins, which loses nothing if they are the same.
+      if (first == item) response_.findings.back().severity = report::Severity::kWarning;
+    } else {
       response_.results.push_back(
           {.severity = Result::Severity::kFatal,
            .message = fmt::format("multiple composed resources with name {} returned: {}/{} and {}/{}. Set different "

@@ -103,7 +103,10 @@ const Expr* Lowering::expression(const ast::Expr& node) {
     case ast::Kind::kSchemaExpr: {
       const auto& instance = node.as<ast::SchemaExpr>();
       if (!instance.config->is<ast::ConfigExpr>()) return failure("a comprehension cannot configure a schema", where);
-      const Expr* name = identifier(*instance.name);
+      const SchemaId* part = schema_of_attribute(*instance.name);
+      const Expr* name = part == nullptr ? identifier(*instance.name)
+                                         : make<PackageMemberExpr>(ExprKind::kPackageMember, where,
+                                                                   schema_packages_[part->index], intern(part->name));
       const ArgumentList given = arguments(instance.args, instance.kwargs);
       return make<InstanceExpr>(ExprKind::kInstance, where, name, given, expression(*instance.config));
     }

@@ -69,6 +69,7 @@ void Lowering::declare(std::size_t package) {
             code_.heap.make<SchemaId>(SchemaName{schema->name.text, program_.packages[package].path},
                                       static_cast<std::uint32_t>(schema_packages_.size()));
         schema_packages_.push_back(package);
+        declared.definitions[schema->name.text] = {schema, &file};
       }
     }
   }

@@ -125,6 +125,29 @@ const RuntimeType* Lowering::aliased_type(const ast::Identifier& node, Site site
   return found != aliases.end() ? expand(found->second, package) : nullptr;
 }
 
+const SchemaId* Lowering::schema_of_attribute(const ast::Identifier& node) {
+  const Import* import = find_import(node.names[0].text, {package_, file_});
+  const std::size_t first = import != nullptr && import->kind == Import::Kind::kUser ? 1 : 0;
+  if (node.names.size() < first + 2) return nullptr;
+  const auto& schemas = declarations_[first == 1 ? import->package : package_].schemas;
+  const auto outermost = schemas.find(node.names[first].text);
+  if (outermost == schemas.end()) return nullptr;
+  if (first == 1) code_.packages[import->package].used = true;
+  const SchemaId* schema = outermost->second;
+  for (const ast::Name& name : node.names.subspan(first + 1)) {
+    const std::size_t package = schema_packages_[schema->index];
+    const auto [definition, file] = declarations_[package].definitions.at(schema->name);
+    schema = nullptr;
+    for (const ast::Stmt* statement : definition->body) {
+      const auto* attribute = statement->try_as<ast::SchemaAttr>();
+      if (attribute != nullptr && attribute->name.text == name.text)
+        schema = static_cast<const SchemaId*>(type_at(attribute->type, {package, file})->schema);
+    }
+    if (schema == nullptr) return nullptr;
+  }
+  return schema;
+}
+
 const RuntimeType* Lowering::named_type(const ast::Identifier& node, Site site) {
   if (const RuntimeType* aliased = aliased_type(node, site)) return aliased;
   const std::string text = ast::to_string(node);

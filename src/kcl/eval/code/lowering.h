@@ -30,6 +30,7 @@ class Lowering {
   struct Declarations {
     std::unordered_map<std::string_view, const SchemaId*> schemas;
     std::unordered_map<std::string_view, Alias> aliases;
+    std::unordered_map<std::string_view, std::pair<const ast::SchemaStmt*, const ProgramFile*>> definitions;
   };
   /// Where a type is written, which decides what its names mean.
   struct Site {
@@ -92,6 +93,8 @@ class Lowering {
   const RuntimeType* union_type(const ast::UnionType& node, Site site);
   const RuntimeType* expand(Alias& alias, std::size_t package);
   /// Null unless `node` names a type alias.
+  /// The schema of the attribute that `Schema.attribute` or `package.Schema.attribute` names, or null.
+  const SchemaId* schema_of_attribute(const ast::Identifier& node);
   const RuntimeType* aliased_type(const ast::Identifier& node, Site site);
   const RuntimeType* make_type(RuntimeType::Kind kind, std::string_view text, const RuntimeType* part = nullptr);
   const Import* find_import(std::string_view name, Site site) const;

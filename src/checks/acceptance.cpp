@@ -1,13 +1,12 @@
-#include "validate/acceptance.h"
+#include "checks/acceptance.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 
-namespace crosscheck::validate {
+namespace crosscheck::checks {
 namespace {
 
-using checks::Unseen;
 using workspace::Acceptance;
 
 bool is_named(const std::string& pattern, std::string_view name) {
@@ -18,7 +17,7 @@ class Acceptor {
  public:
   Acceptor(const workspace::Config& config, const Sources& sources) : config_(config), sources_(sources) {}
 
-  void accept(checks::Outcome& outcome) const {
+  void accept(Outcome& outcome) const {
     std::vector<Unseen> causes = outcome.unseen;
     if (causes.empty()) {
       for (const report::Finding& finding : outcome.findings) causes.push_back({.origin = finding.origin});
@@ -60,11 +59,14 @@ class Acceptor {
 
 }  // namespace
 
-void accept_unchecked(const workspace::Config& config, const Sources& sources, checks::Work& work) {
-  if (config.unchecked.empty()) return;
-  for (checks::Outcome& outcome : work.outcomes) {
-    if (!outcome.checked) Acceptor(config, sources).accept(outcome);
-  }
+bool is_accepted(const workspace::Config& config, const Sources& sources, const std::vector<Unseen>& causes) {
+  Outcome outcome{.checked = false, .unseen = causes};
+  accept_unchecked(config, sources, outcome);
+  return outcome.is_accepted;
 }
 
-}  // namespace crosscheck::validate
+void accept_unchecked(const workspace::Config& config, const Sources& sources, Outcome& outcome) {
+  if (!outcome.checked && !config.unchecked.empty()) Acceptor(config, sources).accept(outcome);
+}
+
+}  // namespace crosscheck::checks

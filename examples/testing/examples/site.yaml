@@ -1,0 +1,7 @@
+apiVersion: example.org/v1
+kind: Site
+metadata:
+  name: shop
+  namespace: shop
+spec:
+  host: shop.example.org

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "analysis/composed.h"
+#include "checks/testing/test_result.h"
+
+namespace crosscheck::checks {
+
+/// What a test puts into the cluster besides the XR.
+struct Scenery {
+  /// Wins over every EnvironmentConfig.
+  doc::Value environment;
+  doc::List required;
+  doc::Value context;
+};
+
+/// One XR in a cluster that a test plays: it is created, reconciled and updated, and remembers what it composed.
+class Rehearsal {
+ public:
+  /// A fault that ends the life goes to `test`.
+  Rehearsal(const analysis::Analysis& analysis, TestResult& test, bool record_coverage)
+      : analysis_(analysis), test_(test), record_coverage_(record_coverage) {}
+
+  /// Creates or updates the XR, for `composition` or else for the one that it selects. Returns what the API server
+  /// refuses in it, and then changes nothing. Throws `Error` unless one composition fits.
+  report::Findings apply(const workspace::Document& xr, const workspace::Document* composition, const Scenery& scenery);
+
+  /// Changes what the cluster holds. An object without a composition key or a name is laid over the composed resource
+  /// that it describes. Throws `Error` if there is none.
+  void observe(const doc::List& objects);
+
+  /// One reconcile. What it composes then exists, with no status yet.
+  void reconcile();
+  /// Reconciles until every resource is healthy and nothing new appears, and renders the XRs among them.
+  void settle();
+
+  /// Of the last `reconcile` or `settle`. Nothing else counts unless it rendered.
+  const compose::RenderResult& result() const { return result_; }
+  /// It failed on something that no XR could change.
+  bool is_broken() const;
+  /// The XR with its spec and its status.
+  doc::Value xr() const;
+  /// By key, with those of nested XRs.
+  const analysis::Composed& composed() const { return composed_; }
+  doc::List resources() const;
+  /// The existing resources that it deleted, replaced or changed where they are immutable.
+  report::Findings losses() const;
+  /// The errors that `validate` would find, and that no waiver accepts.
+  report::Findings faults() const;
+
+ private:
+  analysis::Supplier scenery_supplier() const;
+  void add_scenery(const Scenery& scenery);
+  void take(const std::vector<compose::Reconcile>& passes, bool is_settled);
+  void add_nested(const compose::ComposedResource& resource);
+
+  const analysis::Analysis& analysis_;
+  TestResult& test_;
+  bool record_coverage_;
+  std::optional<workspace::Document> applied_;
+  const workspace::Document* composition_ = nullptr;
+  compose::RenderInput input_;
+  /// What the cluster holds, by composition key.
+  std::map<std::string, doc::Value> existing_;
+  /// What the reconcile before the last asked for, and all that the last one's passes did.
+  std::vector<compose::ComposedResource> before_;
+  std::vector<std::vector<compose::ComposedResource>> passes_;
+  compose::RenderResult result_;
+  bool is_settled_ = false;
+  analysis::Composed composed_;
+};
+
+}  // namespace crosscheck::checks

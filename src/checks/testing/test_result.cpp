@@ -1,0 +1,60 @@
+#include "checks/testing/test_result.h"
+
+#include <fmt/core.h>
+
+namespace crosscheck::checks {
+
+report::Finding& TestResult::fail(std::string_view message, Origin place) {
+  return outcome.findings.emplace_back(report::Finding{
+      .rules = {kTestFailedRule}, .message = fmt::format("`{}`: {}", name, message), .origin = place ? place : origin});
+}
+
+void TestResult::fail_with(report::Finding cause) {
+  cause.rules = {kTestFailedRule};
+  cause.severity = report::Severity::kError;
+  cause.message = fmt::format("`{}`: {}", name, cause.message);
+  if (!cause.origin) cause.origin = origin;
+  if (cause.origin != origin) cause.related.push_back({origin, "the test"});
+  outcome.findings.push_back(std::move(cause));
+}
+
+void TestResult::invalidate(const Error& error) {
+  outcome.findings.push_back(report::finding_from(error, kInvalidTestRule));
+  if (!error.origin) outcome.findings.back().origin = origin;
+}
+
+void TestResult::leave_unchecked(std::string_view why, Origin place, std::string fix) {
+  outcome.checked = false;
+  outcome.findings.push_back({.rules = {kUncheckedTestRule},
+                              .severity = report::Severity::kWarning,
+                              .message = fmt::format("a test is unchecked: {}", why),
+                              .origin = place ? place : origin,
+                              .fix = std::move(fix)});
+  outcome.unseen.push_back({.composition = composition, .origin = outcome.findings.back().origin});
+}
+
+void TestResult::skip(std::string_view why, Origin place) {
+  outcome.is_skipped = true;
+  outcome.findings.push_back({.rules = {kSkippedTestRule},
+                              .severity = report::Severity::kNote,
+                              .message = fmt::format("`{}`: {}", name, why),
+                              .origin = place ? place : origin});
+}
+
+bool TestResult::take(const compose::RenderResult& result) {
+  for (const compose::StepReport& step : result.steps) {
+    coverage.insert(coverage.end(), step.coverage.begin(), step.coverage.end());
+    if (step.unchecked.empty()) continue;
+    leave_unchecked(fmt::format("step `{}` did not run: {}", step.name, step.unchecked), origin, step.remedy);
+    outcome.unseen.back().step = step.name;
+    return false;
+  }
+  if (result.status == compose::RenderStatus::kRendered) return true;
+  for (const report::Finding& finding : result.findings) {
+    if (report::is_failure(finding) && !finding.is(compose::kTagMismatchRule)) fail_with(finding);
+  }
+  if (!has_failed()) fail(result.failure, origin);
+  return false;
+}
+
+}  // namespace crosscheck::checks

@@ -1,0 +1,255 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "doc/json.h"
+#include "support/check.h"
+#include "support/platform.h"
+#include "support/program.h"
+
+namespace crosscheck::test {
+namespace {
+
+constexpr const char* kQueue = "apis/queue/composition.yaml";
+constexpr const char* kSite = "apis/site/composition.yaml";
+constexpr const char* kVolume = "apis/volume/composition.yaml";
+
+/// A private copy of `examples/testing`.
+class Tested : public Platform {
+ public:
+  Tested() {
+    for (const auto& entry : fs::directory_iterator(path())) fs::remove_all(entry.path());
+    fs::copy(source_directory() / "examples/testing", path(), fs::copy_options::recursive);
+  }
+
+  doc::Value tested(std::vector<std::string> arguments = {}) const {
+    arguments.insert(arguments.begin(), "test");
+    return report(arguments);
+  }
+
+  /// The statuses of the tests in one file, joined by spaces.
+  std::string statuses(const std::string& file, std::vector<std::string> flags = {}) const {
+    flags.push_back(file);
+    const doc::Value result = tested(flags);
+    std::vector<std::string> all;
+    for (const doc::Value& target : result["targets"].items()) all.push_back(target["status"].str());
+    return join(all, " ");
+  }
+
+  /// The first finding of a test of the example Queue, whose other keys are `rest`; null if it passes.
+  doc::Value finding_of(const std::string& rest) const {
+    write("tests/one.yaml", "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n- {name: one, xr: ../examples/queue.yaml, " + rest + "}\n");
+    return tested({"tests/one.yaml"})["findings"].at(0);
+  }
+};
+
+struct Break {
+  const char* file;
+  const char* from;
+  const char* to;
+  const char* test;
+  /// Text on the line that the failure must name, if that is not the line that was changed.
+  const char* blamed = nullptr;
+};
+
+constexpr Break kBreaks[] = {
+    {kQueue, "large = \"100000\"", "large = \"10000\"", "a large queue is deep"},
+    {kQueue, "_depths[_xr.spec.size]", "\"1000\"", "a large queue is deep"},
+    {kQueue, "data.depth = depth", "data.depth = \"1\"", "a large queue is deep"},
+    {kQueue, "data.region = _region", "data.region = \"us-east-2\"", "as it was"},
+    {kQueue, "kind = \"ConfigMap\"", "kind = \"ConfigMaps\"", "a large queue is deep"},
+    {kQueue, "if _xr.spec.deadLetters:", "if True:", "a large queue is deep", "kind = \"ConfigMap\""},
+    {kQueue, "\"-dead\", \"100\"", "\"-dead\", \"10\"", "as it was"},
+    {kQueue, "_depths[_xr", "_deeps[_xr", "a large queue is deep"},
+    {kQueue, "metadata.name = name", "metadata.name = name + \"-q\"", "a large queue is deep"},
+    {kSite, "externalName: {{ $xr.spec.host }}", "externalName: www.{{ $xr.spec.host }}", "moves to another host, created"},
+    {kSite, "- port: {{ $xr.spec.port }}", "- port: 8080", "moves to another host, created"},
+    {kSite, "url: https://", "url: http://", "moves to another host, ready"},
+    {kSite, "if getComposedResource . \"service\"", "if true", "moves to another host, created", "url: https"},
+    {kSite, "type: ExternalName", "type: Externalname", "moves to another host, moved"},
+    {kSite, "fail \"an internal host cannot be published\"", "fail \"no\"", "an internal host is refused"},
+    {kSite, "kind: Service", "kind: Servise", "moves to another host, created"},
+    {kVolume, "fast: premium", "fast: standard", "a fast volume is premium"},
+    {kVolume, "\"%vGi\"", "\"%vMi\"", "a fast volume is premium", "toFieldPath: spec.resources"},
+    {kVolume, "[ReadWriteOnce]", "[ReadWriteMany]", "a fast volume is premium"},
+    {kVolume, "slow: standard, fast: premium", "slow: standard", "a fast volume is premium"},
+};
+
+TEST_CASE("test: each way to break a composition fails the right test, at the right line") {
+  for (const Break& broken : kBreaks) {
+    const Tested repository;
+    std::string place = repository.edit(broken.file, broken.from, broken.to);
+    if (broken.blamed != nullptr) place = repository.edit(broken.file, broken.blamed, broken.blamed);
+    const doc::Value result = repository.tested();
+    std::vector<std::string> places;
+    for (const doc::Value& finding : result["findings"].items()) {
+      if (!has_substring(finding["message"].str(), broken.test)) continue;
+      places.push_back(place_of(finding));
+      for (const doc::Value& related : finding["related"].items()) places.push_back(place_of(related));
+    }
+    INFO(std::string(broken.to), " at ", place, ": ", join(places, " "));
+    CHECK(std::find(places.begin(), places.end(), place) != places.end());
+    CHECK(std::any_of(places.begin(), places.end(), [](const std::string& one) { return one.starts_with("tests/"); }));
+  }
+}
+
+TEST_CASE_FIXTURE(Tested, "test: validate runs the tests too, and a name chooses those of one composition") {
+  CHECK(tested()["tests"]["passed"] == 9);
+  CHECK(tested({"volumes"})["tests"]["passed"] == 3);
+  CHECK(tested({"--run", "refused"})["tests"]["passed"] == 2);
+  CHECK(run({"test", "--run", "nothing like it"}).status == 2);
+  edit(kVolume, "fast: premium", "fast: standard");
+  CHECK(not_passing(report()) == "tests:fail");
+  CHECK(report({"validate", "apis/queue"})["ok"] == true);
+}
+
+TEST_CASE_FIXTURE(Tested, "test: one that expects nothing or is malformed is an error at its line") {
+  for (const char* rest : {"set: {}", "expect: {}", "expect: {resources: []}", "expect: {resources: [{}]}", "expect: {resource: [{kind: A}]}",
+        "expcet: {count: 1}", "expect: {count: {ConfigMap: one}}", "expect: {refused: a, count: 1}", "expect: {cel: 'resources.'}", "expect: {kept: true}",
+        "steps: [{expect: {count: 1}}, {set: {spec.size: large}}]", "set: {spec.sise: null}, expect: {count: 1}", "composition: nowhere, expect: {count: 1}",
+        "observed: [{kind: Secret}], expect: {count: 1}", "required: missing.yaml, expect: {count: 1}", "expect: {golden: ../functions.yaml}", "expect: {golden: ../../out.yaml}"}) {
+    const doc::Value finding = finding_of(rest);
+    INFO(std::string(rest));
+    CHECK(finding["rules"].at(0) == "test/invalid");
+    CHECK(place_of(finding) == "tests/one.yaml:4");
+  }
+}
+
+TEST_CASE_FIXTURE(Tested, "test: each expectation can fail") {
+  for (const char* rest : {"expect: {count: 2}", "expect: {count: {Secret: 1}}", "expect: {absent: [{kind: ConfigMap}]}", "expect: {ready: false}",
+        "expect: {status: {a: b}}", "expect: {cel: ['true', 'size(byKey) == 2']}", "expect: {cel: xr.spec.nothing == 1}", "expect: {refused: true}",
+        "set: {spec.size: huge}, expect: {refused: colour}", "set: {spec.sise: large}, expect: {count: 1}", "expect: {golden: new.yaml}",
+        "steps: [{set: {spec.deadLetters: true}}, {set: {spec.deadLetters: false}, expect: {kept: true}}]"}) {
+    INFO(std::string(rest));
+    CHECK(finding_of(rest)["rules"].at(0) == "test/failed");
+  }
+  edit(kQueue, "_depths[_xr", "_deeps[_xr");
+  CHECK(finding_of("expect: {refused: true}")["rules"].at(0) == "test/failed");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: an environment needs no EnvironmentConfig, and a secret is not shown") {
+  fs::remove(path() / "examples/environment.yaml");
+  CHECK(finding_of("environment: {region: a}, expect: {resources: [{data: {region: a}}]}").is_null());
+  edit(kQueue, "data.depth = depth", "data.password = \"hunter2-hunter2\"");
+  finding_of("environment: {region: a}, expect: {resources: [{data: {password: other-secret-text}}]}");
+  const ProcessResult result = run({"test", "tests/one.yaml"});
+  CHECK(result.status == 1);
+  CHECK_FALSE(has_substring(result.out, "hunter2"));
+  CHECK_FALSE(has_substring(result.out, "other-secret-text"));
+}
+
+TEST_CASE_FIXTURE(Tested, "test: goldens are rewritten on request, and coverage is written") {
+  edit(kQueue, "\"-dead\", \"100\"", "\"-dead\", \"10\"");
+  CHECK(tested()["ok"] == false);
+  CHECK(tested({"--update"})["ok"] == true);
+  CHECK(tested({"--lcov", "out.info"})["coverage"].size() == 3);
+  CHECK_CONTAINS(read("out.info"), "SF:apis/volume/composition.yaml");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a step that cannot run leaves its tests unchecked") {
+  edit("functions.yaml", "crossplane-contrib/function-auto-ready", "acme/function-approve");
+  CHECK(statuses("tests/site.yaml") == "unchecked pass");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a CompositionTest compares lists whole") {
+  write("tests/up.yaml", R"(apiVersion: meta.dev.upbound.io/v1alpha1
+kind: CompositionTest
+metadata: {name: volume}
+spec:
+  compositionPath: apis/volume/composition.yaml
+  xrPath: examples/volume.yaml
+  xrdPath: apis/volume/definition.yaml
+  assertResources:
+    - {apiVersion: v1, kind: PersistentVolumeClaim, spec: {storageClassName: standard, accessModes: [ReadWriteOnce]}}
+)");
+  CHECK(statuses("tests/up.yaml") == "pass");
+  edit(kVolume, "[ReadWriteOnce]", "[ReadWriteOnce, ReadOnlyMany]");
+  CHECK(statuses("tests/up.yaml") == "fail");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: an xprin suite chains its tests, and runs hooks only with consent") {
+  write("tests/a_xprin.yaml", R"(common:
+  inputs: {composition: ../apis/volume/composition.yaml, functions: ../functions.yaml, crds: [../apis/volume/definition.yaml]}
+  patches: {xrd: ../apis/volume/definition.yaml}
+tests:
+- name: first
+  id: first
+  inputs: {xr: ../examples/volume.yaml}
+  assertions:
+    xprin:
+    - {name: a, type: Count, value: 2}
+    - {name: b, type: FieldValue, resource: Persistent*, field: spec.storageClassName, operator: is, value: standard}
+- name: chained
+  inputs:
+    xr: {{ .Tests.first.Outputs.XR }}
+  assertions:
+    xprin: [{name: c, type: NotExists, resource: PersistentVolumeClaim}]
+- name: hooked
+  inputs: {xr: ../examples/volume.yaml}
+  hooks:
+    pre-test:
+    - run: "sed -i 's/gigabytes: 10/gigabytes: 7/' {{ .Inputs.XR }} && touch ran"
+    post-test:
+    - run: grep -q 7Gi {{ .Outputs.Render }}
+)");
+  CHECK(statuses("tests/a_xprin.yaml") == "pass fail unchecked");
+  CHECK_FALSE(fs::exists(path() / "tests/ran"));
+  CHECK(statuses("tests/a_xprin.yaml", {"--allow-hooks"}) == "pass fail pass");
+  CHECK(fs::exists(path() / "tests/ran"));
+  CHECK_CONTAINS(read("examples/volume.yaml"), "gigabytes: 10");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a Chainsaw assertion passes or fails on the render, and what needs a cluster is skipped") {
+  const auto outcome = [&](const std::string& rest, const std::string& between = {}) {
+    write("tests/live/chainsaw-test.yaml", fmt::format(R"yaml(apiVersion: chainsaw.kyverno.io/v1alpha1
+kind: Test
+metadata: {{name: live}}
+spec:
+  bindings: [{{name: name, value: shop}}]
+  steps:
+  - try:
+    - apply: {{resource: {{apiVersion: example.org/v1, kind: Site, metadata: {{name: ($name)}}, spec: {{host: "(join('.', [$name, 'org']))"}}}}}}
+    {}
+    - assert: {{resource: {{apiVersion: v1, kind: Service, metadata: {{name: ($name)}}, spec: {{type: ExternalName}}}}}}
+    - assert: {{resource: {{apiVersion: v1, kind: Service, metadata: {{name: ($name)}}, {}}}}}
+)yaml", between, rest));
+    const ProcessResult result = run({"test", "tests/live", "--format", "json"});
+    return doc::parse_json(result.out)["targets"].at(0)["status"].str();
+  };
+  CHECK(outcome("spec: {externalName: shop.org}") == "pass");
+  CHECK(outcome("spec: {externalName: other.org}") == "fail");
+  CHECK(outcome("spec: {externalName: shop.org}, status: {loadBalancer: {}}") == "skipped");
+  CHECK(outcome("spec: {sessionAffinity: None}") == "skipped");
+  CHECK(outcome("spec: {(length(ports)): 1}") == "skipped");
+  CHECK(outcome("spec: {externalName: other.org}", "- script: {content: ./change-things.sh}") == "skipped");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: kuttl's numbered steps update the XR") {
+  write("tests/kuttl/00-install.yaml", "apiVersion: kuttl.dev/v1beta1\nkind: TestStep\ncommands: [{command: kubectl apply -f ../../examples/volume.yaml}]\n");
+  write("tests/kuttl/01-grow.yaml", "apiVersion: example.org/v1\nkind: Volume\nmetadata: {name: uploads, namespace: shop}\nspec: {speed: fast}\n");
+  write("tests/kuttl/01-assert.yaml", "apiVersion: v1\nkind: PersistentVolumeClaim\nspec: {storageClassName: premium, resources: {requests: {storage: 10Gi}}}\n");
+  CHECK(statuses("tests/kuttl") == "pass");
+  CHECK(report()["ok"] == true);
+  edit(kVolume, "fast: premium", "fast: standard");
+  CHECK(statuses("tests/kuttl") == "fail");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: what explore finds is saved as a test that fails until it is mended") {
+  const char* sound = "data.depth = depth";
+  const char* faulty = "data.depth = depth if len(depth) < 5 else 7";
+  SUBCASE("a fault of a schema") {}
+  SUBCASE("a fault of readiness") {
+    sound = R"("krm.kcl.dev/ready" = "True")";
+    faulty = R"(if len(depth) < 5: "krm.kcl.dev/ready" = "True")";
+  }
+  fs::remove_all(path() / "tests");
+  edit(kQueue, sound, faulty);
+  CHECK(report({"explore", "queues", "--runs", "100", "--save-tests"})["ok"] == false);
+  CHECK(tested()["ok"] == false);
+  edit(kQueue, faulty, sound);
+  CHECK(tested()["ok"] == true);
+}
+
+}  // namespace
+}  // namespace crosscheck::test
