@@ -132,6 +132,7 @@ report::Findings compare_with_snapshot(const doc::Value& stored, const analysis:
         kSnapshotDiffersRule, describe_change(change, path, stored[key]), doc::nearest_at(object, path).place()));
     finding.object = report::ObjectRef::of(object);
     finding.path = doc::to_string(path);
+    if (change.after != nullptr) finding.value_origin = doc::nearest_at(object, path).origin();
   }
   return findings;
 }

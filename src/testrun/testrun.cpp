@@ -44,7 +44,7 @@ struct Counts {
 
 TestRun run_tests(const analysis::Analysis& analysis, const workspace::Scope& scope, checks::TestOptions options,
                   const std::string& filter, report::Terms terms) {
-  const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis);
+  const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis, scope);
   // Hooks and updates write files that a later suite may read.
   const bool is_serial = options.allow_hooks || options.update;
   options.in_parallel = suites.size() < default_jobs() * std::size_t{4};

@@ -207,7 +207,7 @@ class Gatherer {
     for (const auto& test : test_folders(scope_))
       add(key_of("test", test.first),
           [this, test] { return Works{checks::test_package(analysis_, test.second, test.first)}; });
-    for (const checks::TestSuite& suite : checks::find_test_suites(analysis_))
+    for (const checks::TestSuite& suite : checks::find_test_suites(analysis_, scope_))
       add(key_of("suite", suite.place), [this, suite] { return run_suite(suite); });
     for (const workspace::Document* composition : scope_.compositions)
       add("code", *composition,

@@ -47,7 +47,7 @@ report::Report validate(Sources& sources, const workspace::Request& request, con
   const analysis::Analysis analysis(sources, request, options);
   const workspace::Scope scope = workspace::narrow(analysis.workspace(), request);
   const auto has_tests = [&] {
-    const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis);
+    const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis, scope);
     return std::any_of(suites.begin(), suites.end(),
                        [&](const checks::TestSuite& suite) { return is_under(suite.place, scope.path); });
   };

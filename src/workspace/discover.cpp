@@ -265,7 +265,7 @@ class Discovery {
       if (object["spec"].has("package") || is_reached_by_address) found_.functions.push_back(document);
     } else if (doc::is_kind(object, kFluxGroup, "Kustomization")) {
       if (object["spec"].has("sourceRef")) found_.kustomizations.push_back(document);  // or it is a patch
-    } else if (is_package_group(doc::group_of(doc::api_version_of(object)))) {
+    } else if (is_package_group(doc::group_of(doc::api_version_of(object))) && !doc::kind_of(object).ends_with("Test")) {
       found_.packages.push_back(document.path.parent_path());
       if (const doc::Value& constraint = object["spec"]["crossplane"]["version"]; constraint.is_string())
         found_.crossplane_constraints.push_back({constraint, document.path});

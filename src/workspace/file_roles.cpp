@@ -40,11 +40,18 @@ doc::Value merge_patched(doc::Value base, const doc::Value& patch) {
   return base;
 }
 
+std::string file_applied_by(std::string_view command) {
+  std::vector<std::string_view> words = split(trim(command), ' ');
+  std::erase(words, "");
+  const bool is_plain = words.size() == 4 && words[0] == "kubectl" && words[1] == "apply" && words[2] == "-f";
+  return is_plain ? std::string(words[3]) : "";
+}
+
 bool FileRoles::may_be_given_by(std::string_view api_version, std::string_view kind, std::string_view text) {
   const std::string_view group = doc::group_of(api_version);
   // A kustomization need not have an apiVersion.
   return ((group == kKustomizeGroup || api_version.empty()) && has_substring(text, "patches")) ||
-         (group == kChainsawGroup && kind != "Configuration");
+         (group == kChainsawGroup && kind != "Configuration") || (group == "kuttl.dev" && kind == "TestStep");
 }
 
 void FileRoles::learn_from_steps(const doc::Value& node, const fs::path& folder, std::vector<fs::path>& applied) {
@@ -71,6 +78,11 @@ void FileRoles::learn_from(const Document& document) {
     for (const std::string& name : names) partial_.insert((folder / name).lexically_normal());
   } else if (group == kChainsawGroup) {
     learn_from_steps(object["spec"], folder, sequences_.emplace_back());
+  } else if (group == "kuttl.dev") {
+    std::vector<std::string> names = object["apply"].strings();
+    for (const doc::Value& command : object["commands"].items())
+      names.push_back(file_applied_by(command["command"].str()));
+    for (const std::string& name : names) named_by_steps_.emplace(document.path, (folder / name).lexically_normal());
   }
 }
 
@@ -79,6 +91,10 @@ bool FileRoles::is_partial(const fs::path& file) const { return partial_.contain
 void FileRoles::complete_updates(std::vector<Document>& examples, const fs::path& root) const {
   std::map<fs::path, std::vector<Document*>> by_file;
   std::map<fs::path, std::multimap<std::int64_t, fs::path>> numbered;
+  for (const auto& [step, file] : named_by_steps_) {
+    if (const auto number = step_number_of(step.lexically_relative(root)))
+      numbered[step.parent_path()].emplace(*number, file);
+  }
   for (Document& example : examples) {
     std::vector<Document*>& in_file = by_file[example.path];
     const std::optional<std::int64_t> number = step_number_of(example.path.lexically_relative(root));

@@ -13,7 +13,10 @@ namespace crosscheck::workspace {
 /// As a JSON merge patch, which is how Chainsaw and kuttl update an object.
 doc::Value merge_patched(doc::Value base, const doc::Value& patch);
 
-/// What kustomizations and Chainsaw tests do with the files that they name.
+/// The file of a plain `kubectl apply -f FILE`; empty for any other command.
+std::string file_applied_by(std::string_view command);
+
+/// What kustomizations and Chainsaw and kuttl tests do with the files that they name.
 class FileRoles {
  public:
   /// Whether a document of this type and text may give files a role.
@@ -38,6 +41,8 @@ class FileRoles {
   std::set<std::filesystem::path> partial_;
   std::set<std::filesystem::path> applied_;
   std::set<std::filesystem::path> refused_;
+  /// The files that each numbered step of kuttl applies by name.
+  std::multimap<std::filesystem::path, std::filesystem::path> named_by_steps_;
   /// For each test, the files that it applies, in order.
   std::vector<std::vector<std::filesystem::path>> sequences_;
 };

@@ -39,7 +39,9 @@ class Tested : public Platform {
 
   /// The first finding of a test of the example Queue, whose other keys are `rest`; null if it passes.
   doc::Value finding_of(const std::string& rest) const {
-    write("tests/one.yaml", "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n- {name: one, xr: ../examples/queue.yaml, " + rest + "}\n");
+    write("tests/one.yaml",
+          "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n- {name: one, xr: ../examples/queue.yaml, " + rest +
+              "}\n");
     return tested({"tests/one.yaml"})["findings"].at(0);
   }
 };
@@ -63,7 +65,8 @@ constexpr Break kBreaks[] = {
     {kQueue, "\"-dead\", \"100\"", "\"-dead\", \"10\"", "as it was"},
     {kQueue, "_depths[_xr", "_deeps[_xr", "a large queue is deep"},
     {kQueue, "metadata.name = name", "metadata.name = name + \"-q\"", "a large queue is deep"},
-    {kSite, "externalName: {{ $xr.spec.host }}", "externalName: www.{{ $xr.spec.host }}", "moves to another host, created"},
+    {kSite, "externalName: {{ $xr.spec.host }}", "externalName: www.{{ $xr.spec.host }}",
+     "moves to another host, created"},
     {kSite, "- port: {{ $xr.spec.port }}", "- port: 8080", "moves to another host, created"},
     {kSite, "url: https://", "url: http://", "moves to another host, ready"},
     {kSite, "if getComposedResource . \"service\"", "if true", "moves to another host, created", "url: https"},
@@ -71,9 +74,9 @@ constexpr Break kBreaks[] = {
     {kSite, "fail \"an internal host cannot be published\"", "fail \"no\"", "an internal host is refused"},
     {kSite, "kind: Service", "kind: Servise", "moves to another host, created"},
     {kVolume, "fast: premium", "fast: standard", "a fast volume is premium"},
-    {kVolume, "\"%vGi\"", "\"%vMi\"", "a fast volume is premium", "toFieldPath: spec.resources"},
+    {kVolume, "\"%vGi\"", "\"%vMi\"", "a fast volume is premium", "fromFieldPath: spec.gigabytes"},
     {kVolume, "[ReadWriteOnce]", "[ReadWriteMany]", "a fast volume is premium"},
-    {kVolume, "slow: standard, fast: premium", "slow: standard", "a fast volume is premium"},
+    {kVolume, "slow: standard, fast: premium", "slow: standard", "a fast volume is premium", "- type: map"},
 };
 
 TEST_CASE("test: each way to break a composition fails the right test, at the right line") {
@@ -105,10 +108,14 @@ TEST_CASE_FIXTURE(Tested, "test: validate runs the tests too, and a name chooses
 }
 
 TEST_CASE_FIXTURE(Tested, "test: one that expects nothing or is malformed is an error at its line") {
-  for (const char* rest : {"set: {}", "expect: {}", "expect: {resources: []}", "expect: {resources: [{}]}", "expect: {resource: [{kind: A}]}",
-        "expcet: {count: 1}", "expect: {count: {ConfigMap: one}}", "expect: {refused: a, count: 1}", "expect: {cel: 'resources.'}", "expect: {kept: true}",
-        "steps: [{expect: {count: 1}}, {set: {spec.size: large}}]", "set: {spec.sise: null}, expect: {count: 1}", "composition: nowhere, expect: {count: 1}",
-        "observed: [{kind: Secret}], expect: {count: 1}", "required: missing.yaml, expect: {count: 1}", "expect: {golden: ../functions.yaml}", "expect: {golden: ../../out.yaml}"}) {
+  for (const char* rest :
+       {"set: {}", "expect: {}", "expect: {resources: []}", "expect: {resources: [{}]}",
+        "expect: {resource: [{kind: A}]}", "expcet: {count: 1}", "expect: {count: {ConfigMap: one}}",
+        "expect: {refused: a, count: 1}", "expect: {cel: 'resources.'}", "expect: {kept: true}",
+        "steps: [{expect: {count: 1}}, {set: {spec.size: large}}]", "set: {spec.sise: null}, expect: {count: 1}",
+        "composition: nowhere, expect: {count: 1}", "observed: [{kind: Secret}], expect: {count: 1}",
+        "required: missing.yaml, expect: {count: 1}", "expect: {golden: ../functions.yaml}",
+        "expect: {golden: ../../out.yaml}"}) {
     const doc::Value finding = finding_of(rest);
     INFO(std::string(rest));
     CHECK(finding["rules"].at(0) == "test/invalid");
@@ -117,9 +124,12 @@ TEST_CASE_FIXTURE(Tested, "test: one that expects nothing or is malformed is an 
 }
 
 TEST_CASE_FIXTURE(Tested, "test: each expectation can fail") {
-  for (const char* rest : {"expect: {count: 2}", "expect: {count: {Secret: 1}}", "expect: {absent: [{kind: ConfigMap}]}", "expect: {ready: false}",
-        "expect: {status: {a: b}}", "expect: {cel: ['true', 'size(byKey) == 2']}", "expect: {cel: xr.spec.nothing == 1}", "expect: {refused: true}",
-        "set: {spec.size: huge}, expect: {refused: colour}", "set: {spec.sise: large}, expect: {count: 1}", "expect: {golden: new.yaml}",
+  for (const char* rest :
+       {"expect: {count: 2}", "expect: {count: {Secret: 1}}", "expect: {absent: [{kind: ConfigMap}]}",
+        "expect: {ready: false}", "expect: {status: {a: b}}", "expect: {cel: ['true', 'size(byKey) == 2']}",
+        "expect: {cel: xr.spec.nothing == 1}", "expect: {refused: true}",
+        "set: {spec.size: huge}, expect: {refused: colour}", "set: {spec.sise: large}, expect: {count: 1}",
+        "expect: {golden: new.yaml}",
         "steps: [{set: {spec.deadLetters: true}}, {set: {spec.deadLetters: false}, expect: {kept: true}}]"}) {
     INFO(std::string(rest));
     CHECK(finding_of(rest)["rules"].at(0) == "test/failed");
@@ -200,7 +210,8 @@ tests:
   CHECK_CONTAINS(read("examples/volume.yaml"), "gigabytes: 10");
 }
 
-TEST_CASE_FIXTURE(Tested, "test: a Chainsaw assertion passes or fails on the render, and what needs a cluster is skipped") {
+TEST_CASE_FIXTURE(Tested,
+                  "test: a Chainsaw assertion passes or fails on the render, and what needs a cluster is skipped") {
   const auto outcome = [&](const std::string& rest, const std::string& between = {}) {
     write("tests/live/chainsaw-test.yaml", fmt::format(R"yaml(apiVersion: chainsaw.kyverno.io/v1alpha1
 kind: Test
@@ -213,7 +224,8 @@ spec:
     {}
     - assert: {{resource: {{apiVersion: v1, kind: Service, metadata: {{name: ($name)}}, spec: {{type: ExternalName}}}}}}
     - assert: {{resource: {{apiVersion: v1, kind: Service, metadata: {{name: ($name)}}, {}}}}}
-)yaml", between, rest));
+)yaml",
+                                                       between, rest));
     const ProcessResult result = run({"test", "tests/live", "--format", "json"});
     return doc::parse_json(result.out)["targets"].at(0)["status"].str();
   };
@@ -226,9 +238,14 @@ spec:
 }
 
 TEST_CASE_FIXTURE(Tested, "test: kuttl's numbered steps update the XR") {
-  write("tests/kuttl/00-install.yaml", "apiVersion: kuttl.dev/v1beta1\nkind: TestStep\ncommands: [{command: kubectl apply -f ../../examples/volume.yaml}]\n");
-  write("tests/kuttl/01-grow.yaml", "apiVersion: example.org/v1\nkind: Volume\nmetadata: {name: uploads, namespace: shop}\nspec: {speed: fast}\n");
-  write("tests/kuttl/01-assert.yaml", "apiVersion: v1\nkind: PersistentVolumeClaim\nspec: {storageClassName: premium, resources: {requests: {storage: 10Gi}}}\n");
+  write("tests/kuttl/00-install.yaml",
+        "apiVersion: kuttl.dev/v1beta1\nkind: TestStep\ncommands: [{command: kubectl apply -f "
+        "../../examples/volume.yaml}]\n");
+  write("tests/kuttl/01-grow.yaml",
+        "apiVersion: example.org/v1\nkind: Volume\nmetadata: {name: uploads, namespace: shop}\nspec: {speed: fast}\n");
+  write("tests/kuttl/01-assert.yaml",
+        "apiVersion: v1\nkind: PersistentVolumeClaim\nspec: {storageClassName: premium, resources: {requests: "
+        "{storage: 10Gi}}}\n");
   CHECK(statuses("tests/kuttl") == "pass");
   CHECK(report()["ok"] == true);
   edit(kVolume, "fast: premium", "fast: standard");

@@ -12,6 +12,7 @@
 #include "doc/load.h"
 #include "doc/object.h"
 #include "workspace/examples.h"
+#include "workspace/file_roles.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -20,14 +21,6 @@ using doc::Value;
 
 bool is_any_of_words(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
-}
-
-std::vector<std::string> words_in(std::string_view command) {
-  std::vector<std::string> words;
-  for (const std::string_view word : split(trim(command), ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  return words;
 }
 
 /// Plays the steps of one test, in either tool's form.
@@ -139,14 +132,14 @@ class StepPlayer {
 
   // Nothing is run. A plain `kubectl apply -f` is understood, and any other command may check or change anything.
   void play_command(std::string_view command, const Value& where) {
-    const std::vector<std::string> words = words_in(command);
-    if (words.size() == 4 && words[0] == "kubectl" && words[1] == "apply" && words[2] == "-f") {
-      Value path = words[3];
+    const std::string_view line = trim(command);
+    const auto begins = [&](std::string_view start) { return line.starts_with(start); };
+    const bool only_looks = !has_substring(line, "\n") && (begins("sleep ") || begins("kubectl wait ") ||
+                                                           begins("kubectl get ") || begins("kubectl describe "));
+    if (Value path = workspace::file_applied_by(line); !path.str().empty()) {
       path.set_origin(where.place());
-      for (const Value& object : objects_at(path)) cluster_.apply({object, normal_path(inputs_.folder() / words[3])});
-    } else if (words.size() > 1 && !has_substring(trim(command), "\n") &&
-               (words[0] == "sleep" ||
-                (words[0] == "kubectl" && is_any_of_words(words[1], {"wait", "get", "describe"})))) {
+      for (const Value& object : objects_at(path)) cluster_.apply({object, normal_path(inputs_.folder() / path.str())});
+    } else if (only_looks) {
       cluster_.skip(where.place());
     } else {
       cluster_.lose_track(where.place());

@@ -54,7 +54,7 @@ void PlayedCluster::apply(workspace::Document object) {
   Scenery scenery;
   for (const auto& [name, other] : applied_) scenery.required.push_back(other);
   // The faults of a render are those of an example, which `validate` reports. Here the cluster may have what we lack.
-  TestResult trial;
+  TestResult& trial = trial_ = {};
   std::unique_ptr<Rehearsal>& rehearsal = xrs_[identity];
   rehearsal = std::make_unique<Rehearsal>(analysis_, trial, options_.record_coverage);
   try {

@@ -41,6 +41,8 @@ class PlayedCluster {
   const analysis::Analysis& analysis_;
   TestResult& test_;
   const TestOptions& options_;
+  /// What the last rehearsal reported.
+  TestResult trial_;
   std::string namespace_ = "test";
   std::map<std::string, doc::Value> applied_;
   std::map<std::string, std::unique_ptr<Rehearsal>> xrs_;

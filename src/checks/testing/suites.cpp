@@ -62,6 +62,10 @@ void add_project_suites(const analysis::Analysis& analysis, std::set<TestSuite>&
   }
 }
 
+bool lies_in(const TestSuite& suite, const workspace::Scope& scope) {
+  return scope.name.empty() && (is_under(suite.place, scope.path) || is_under(scope.path, suite.place));
+}
+
 TestResults run_whole(const analysis::Analysis& analysis, const TestSuite& suite, const TestOptions& options) {
   TestResult whole{.name = display_path(suite.place)};
   try {
@@ -88,7 +92,7 @@ TestResults run_whole(const analysis::Analysis& analysis, const TestSuite& suite
 
 }  // namespace
 
-std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis) {
+std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis, const workspace::Scope& scope) {
   std::set<TestSuite> found;
   std::set<fs::path> chainsaw_folders;
   for (const workspace::Outline& outline : analysis.workspace().outlines) {
@@ -101,6 +105,14 @@ std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis) {
   std::erase_if(suites, [&](const TestSuite& suite) {
     return suite.format == Format::kNumberedSteps && chainsaw_folders.contains(suite.place);
   });
+  // A path with tests and no composition asks for those tests alone.
+  const auto is_outside = [&](const TestSuite& suite) { return !lies_in(suite, scope); };
+  const auto is_asked_for = [&](const workspace::Document* composition) {
+    return is_under(composition->path, scope.path);
+  };
+  if (!std::all_of(suites.begin(), suites.end(), is_outside) &&
+      std::none_of(scope.compositions.begin(), scope.compositions.end(), is_asked_for))
+    std::erase_if(suites, is_outside);
   std::stable_sort(suites.begin(), suites.end(),
                    [](const TestSuite& a, const TestSuite& b) { return a.place < b.place; });
   return suites;
@@ -108,8 +120,7 @@ std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis) {
 
 TestResults run_test_suite(const analysis::Analysis& analysis, const workspace::Scope& scope, const TestSuite& suite,
                            const TestOptions& options) {
-  if (scope.name.empty() && (is_under(suite.place, scope.path) || is_under(scope.path, suite.place)))
-    return run_whole(analysis, suite, options);
+  if (lies_in(suite, scope)) return run_whole(analysis, suite, options);
   if (scope.compositions.empty()) return {};
   // Nothing outside what was asked for is written or started.
   TestResults results =

@@ -21,8 +21,8 @@ struct TestSuite {
   friend auto operator<=>(const TestSuite&, const TestSuite&) = default;
 };
 
-/// Those in the whole repository, in the order of their paths.
-std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis);
+/// Those that may have a test for `scope`, in the order of their paths.
+std::vector<TestSuite> find_test_suites(const analysis::Analysis& analysis, const workspace::Scope& scope);
 
 /// The results that belong to `scope`: all if the suite lies in its path, and otherwise those of its compositions. A
 /// malformed suite gives one that says so.

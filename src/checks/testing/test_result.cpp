@@ -14,6 +14,8 @@ void TestResult::fail_with(report::Finding cause) {
   cause.severity = report::Severity::kError;
   cause.message = fmt::format("`{}`: {}", name, cause.message);
   if (!cause.origin) cause.origin = origin;
+  if (cause.value_origin && cause.value_origin != cause.origin)
+    cause.related.push_back({cause.value_origin, "the value comes from here"});
   if (cause.origin != origin) cause.related.push_back({origin, "the test"});
   outcome.findings.push_back(std::move(cause));
 }
