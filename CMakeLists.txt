@@ -36,7 +36,7 @@ crosscheck_layer(policy PUBLIC crosscheck_gotemplate crosscheck_schema PRIVATE d
 crosscheck_layer(flux PUBLIC crosscheck_report PRIVATE dep::re2)
 crosscheck_layer(delivery PUBLIC crosscheck_flux PRIVATE dep::re2)
 crosscheck_layer(workspace PUBLIC crosscheck_compose crosscheck_flux)
-crosscheck_layer(analysis PUBLIC crosscheck_workspace crosscheck_policy)
+crosscheck_layer(analysis PUBLIC crosscheck_workspace crosscheck_policy crosscheck_flux PRIVATE dep::re2)
 crosscheck_layer(checks PUBLIC crosscheck_analysis crosscheck_delivery PRIVATE dep::re2)
 # The commands. None includes another.
 crosscheck_layer(validate PUBLIC crosscheck_checks)

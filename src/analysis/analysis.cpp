@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "analysis/chart_output.h"
 #include "analysis/repository_view.h"
 #include "analysis/schema_sources.h"
 #include "doc/object.h"
@@ -47,8 +48,9 @@ Analysis::Analysis(Sources& sources, const workspace::Request& request, const Op
     : Analysis(workspace::open_workspace(request, options.config_file, sources), request.path, options) {}
 
 Analysis::Analysis(workspace::Workspace workspace, std::filesystem::path focus, Options options)
-    : crossplane_in_use_(workspace::crossplane_in_use(
-          workspace, first_given(options.crossplane_version, workspace.config.crossplane_version))),
+    : crossplane_in_use_(
+          workspace::crossplane_in_use(add_chart_output(workspace, options),
+                                       first_given(options.crossplane_version, workspace.config.crossplane_version))),
       workspace_(with_xrds_of(crossplane_in_use_.assumed, std::move(workspace))),
       focus_(std::move(focus)),
       options_(completed(std::move(options), workspace_.config, workspace_.sources->files())),

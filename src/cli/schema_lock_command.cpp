@@ -32,8 +32,8 @@ class SchemaLockCommand : public Command {
     analysis::LockedSchemas locked = analysis::lock_schemas(workspace, options_, update_);
     for (Error& failure : checks::lock_charts(workspace, options_, update_, locked.lock))
       locked.failures.push_back(std::move(failure));
-    const std::size_t count =
-        locked.lock.section(schema::kSchemaLockSection).size() + locked.lock.section(checks::kChartLockSection).size();
+    const std::size_t count = locked.lock.section(schema::kSchemaLockSection).size() +
+                              locked.lock.section(analysis::kChartLockSection).size();
     const fs::path file = analysis::lock_file_of(workspace);
     sources.files().write(file, locked.lock.text());
     print(report::printable(fmt::format("Locked {} in {}\n", count_of(count, "package"), display_path(file))));

@@ -9,6 +9,7 @@
 #include "diff/fields.h"
 #include "diff/hazards.h"
 #include "diff/inventory.h"
+#include "doc/json.h"
 #include "doc/object.h"
 #include "flux/helm/release.h"
 #include "flux/paths.h"
@@ -37,6 +38,14 @@ doc::Value as_stored(doc::Value object, const ObjectId& id) {
   return object;
 }
 
+// A chart may copy a Secret's value into any field, where it can look harmless.
+void hide_secrets_of(const flux::Unit& unit, doc::Value& value) {
+  if (const std::string text = value.empty() ? doc::to_text(value) : ""; unit.without_secrets(text) != text)
+    value = secrets::kRedacted;
+  for (std::size_t i = 0; i < value.size(); ++i)
+    hide_secrets_of(unit, value.is_map() ? value.mutable_value_at(i) : value.mutable_items()[i]);
+}
+
 class ClusterComparer {
  public:
   ClusterComparer(const Inventory& before, const Inventory& after, const fs::path& path, ClusterComparison& result)
@@ -60,7 +69,7 @@ class ClusterComparer {
       if (is_applied(*is.unit) && (was == nullptr || is_known(*was))) add_change(Fate::kAdded, id, is);
     }
     for (const auto& [label, unit] : after_.units()) {
-      if (after_.deliveries().is_defined_under(*after_.cluster(), *unit, path_))
+      if (unit->is_entry() || after_.deliveries().is_defined_under(*after_.cluster(), *unit, path_))
         check_unit(before_.unit_like(*unit), *unit);
     }
     std::stable_sort(change_.objects.begin(), change_.objects.end(), [](const ObjectChange& a, const ObjectChange& b) {
@@ -88,7 +97,7 @@ class ClusterComparer {
   }
 
   void add_finding(report::Finding finding, const doc::Value& object) {
-    finding.object = report::ObjectRef::of(object);
+    if (!object.is_null()) finding.object = report::ObjectRef::of(object);
     finding.message = fmt::format("in {}, {}", cluster_title(change_.name), finding.message);
     result_.findings.push_back(std::move(finding));
   }
@@ -172,15 +181,22 @@ class ClusterComparer {
     const doc::Value before = as_stored(*was.object, id);
     const doc::Value after = as_stored(*is->object, id);
     if (before == after) return;
-    const secrets::Mask mask({&after, &before, &was.unit->secrets, &is->unit->secrets});
-    add_change(Fate::kChanged, id, *is).fields = changed_fields(before, after, mask);
+    const secrets::Mask mask({&after, &before});
+    std::vector<FieldChange> fields = changed_fields(before, after, mask);
+    for (FieldChange& field : fields) {
+      if (field.before) hide_secrets_of(*was.unit, *field.before);
+      if (field.after) hide_secrets_of(*is->unit, *field.after);
+    }
+    add_change(Fate::kChanged, id, *is).fields = std::move(fields);
     const bool is_replaced =
         is->unit->spec()["force"].as_bool() || doc::annotations_of(after).has("helm.sh/hook") ||
         equal_ignoring_case(doc::annotations_of(after)["kustomize.toolkit.fluxcd.io/force"].str(), "enabled");
     if (after_.deliveries().is_xr(after) || (is_replaced && removal_hazards("", before).empty())) return;
     const schema::Catalog& catalog = after_.deliveries().schemas_of(*after_.cluster()).catalog_for(after);
-    for (report::Finding& hazard : update_hazards(before, after, catalog, {}, mask))
+    for (report::Finding& hazard : update_hazards(before, after, catalog, {}, mask)) {
+      hazard.message = is->unit->without_secrets(was.unit->without_secrets(hazard.message));
       add_finding(std::move(hazard), after);
+    }
   }
 
   void check_unit(const flux::Unit* was, const flux::Unit& is) {

@@ -155,6 +155,16 @@ class FleetGrower {
   void add_folder(const fs::path& folder, const std::vector<const Written*>& roots) {
     Build build = build_path(checkout_, Value::map({{"path", name_of_folder(folder)}}));
     Entry entry{name_of_folder(folder), folder, std::move(build.objects)};
+    // It is no error, since something other than Flux may well build this folder.
+    if (build.status != Build::Status::kBuilt) {
+      entry.gaps = {{.rules = {kUncheckedPathRule},
+                     .severity = report::Severity::kWarning,
+                     .message = "a cluster seems to start here, but " + build.problem.message,
+                     .origin = build.problem.origin ? build.problem.origin : roots[0]->value.place(),
+                     .fix = build.problem.fix.empty()
+                                ? "correct it if Flux builds this folder, or else accept it as unchecked"
+                                : build.problem.fix}};
+    }
     if (entry.objects.empty()) {
       for (const Written* root : roots) entry.objects.push_back(root->value);
     } else {
@@ -224,17 +234,23 @@ class FleetGrower {
   }
 
   void explain_absence(const Written& written) {
+    report::Finding& finding = fleet_.left_out.emplace_back(report::Finding{
+        .rules = {kUncheckedPathRule},
+        .severity = report::Severity::kWarning,
+        .message = "not built: it seems to be part of another Kustomization's path, but no cluster's tree leads to it",
+        .origin = written.value.place(),
+        .fix = "if it is not in use, add it to `exclude` in crosscheck.yaml",
+        .object = report::ObjectRef::of(written.value)});
     const Unit* above = unit_above(written.path);
-    const bool is_hidden = above != nullptr && above->status != Build::Status::kBuilt;
-    std::string why = "nothing that a cluster builds takes in this file";
-    if (above != nullptr)
-      why = fmt::format("it lies in the path of {}, which {}", above->label(),
-                        is_hidden ? "is not built" : "does not take it in");
-    fleet_.left_out.push_back({.rules = {kNotDeliveredRule},
-                               .severity = is_hidden ? report::Severity::kNote : report::Severity::kWarning,
-                               .message = "not built: " + why,
-                               .origin = written.value.place(),
-                               .object = report::ObjectRef::of(written.value)});
+    if (above == nullptr) return;
+    // The one above is then unchecked or failed itself.
+    const bool is_hidden = above->status != Build::Status::kBuilt;
+    finding.rules = {kNotDeliveredRule};
+    finding.message = fmt::format("not built: it lies in the path of {}, which {}", above->label(),
+                                  is_hidden ? "is not built" : "does not take it in");
+    if (!is_hidden) return;
+    finding.severity = report::Severity::kNote;
+    finding.fix.clear();
   }
 
   const Repository& repository_;

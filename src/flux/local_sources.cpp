@@ -134,7 +134,7 @@ std::string LocalSources::mount_artifact(const ClusterIndex& index, const Unit& 
   return found.tree ? "" : "no ArtifactGenerator here makes its source";
 }
 
-FoundSource LocalSources::of_object(doc::Value source, Origin place) const {
+FoundSource LocalSources::of_object(const doc::Value& source, Origin place) const {
   const std::string& kind = doc::kind_of(source);
   FoundSource found{.object = source, .tree = configured_tree(kind, doc::name_of(source), source["spec"])};
   found.specs.push_back(source["spec"]);

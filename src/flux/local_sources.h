@@ -30,7 +30,7 @@ class LocalSources {
   FoundSource find(const ClusterIndex& index, const Unit& user, const doc::Value& reference,
                    const std::string& own_space, const std::string& path) const;
   /// The same for a source that is written in place.
-  FoundSource of_object(doc::Value source, Origin place) const;
+  FoundSource of_object(const doc::Value& source, Origin place) const;
 
  private:
   const SourceTree& checkout(const fs::path& root, const doc::Value& spec) const;

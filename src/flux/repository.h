@@ -8,6 +8,7 @@
 #include "doc/value.h"
 #include "flux/envsubst.h"
 #include "flux/helm/chart.h"
+#include "report/finding.h"
 
 namespace crosscheck::flux {
 
@@ -29,6 +30,8 @@ struct Entry {
   bool is_declared = false;
   /// No file has these objects: they stand for a `delivery.yaml` or a FluxInstance.
   bool is_made_up = false;
+  /// Why `objects` may not be all.
+  report::Findings gaps;
 };
 
 /// All that decides what Flux makes of one revision.

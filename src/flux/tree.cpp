@@ -81,6 +81,8 @@ class TreeGrower {
     cluster_ = {
         entry_.name, entry_.is_declared, entry_.is_made_up, {Unit{.is_local = true, .objects = entry_.objects}}};
     apply_post_build(*repository_.sources, {}, cluster_.units[0]);
+    cluster_.units[0].findings = entry_.gaps;
+    if (!entry_.gaps.empty()) cluster_.units[0].status = Build::Status::kUnchecked;
     // What the last pass found stays in sight until this one is over.
     ClusterIndex next_index(repository_, entry_.folder);
     std::map<std::string, std::size_t> seen;

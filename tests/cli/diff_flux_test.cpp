@@ -134,6 +134,18 @@ TEST_SUITE("cluster") {
     CHECK_CONTAINS(findings_with(gate(), "diff/deletion").at(0)["message"].str(), "uninstalled and installed again");
   }
 
+  TEST_CASE_FIXTURE(DeliveredRepository, "diff: a Secret's value is not shown where a chart copies it") {
+    write("charts/db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0\n");
+    write("charts/db/templates/map.yaml", config_map("db", "region: {{ .Values.region }}"));
+    write("apps/db.yaml", helm_release("db", "valuesFrom: [{kind: Secret, name: db}]") +
+                              "---\napiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: flux-system}\n"
+                              "stringData: {values.yaml: 'region: eu-west-1'}\n");
+    commit();
+    edit("apps/db.yaml", "eu-west-1", "eu-west-2");
+    CHECK(fates_of(gate()) == "changed ConfigMap/db, changed Secret/db");
+    CHECK_FALSE(has_substring(doc::to_json(gate()), "eu-west"));
+  }
+
   TEST_CASE_FIXTURE(CommittedPlatform,
                     "diff: an XR that Flux prunes loses its managed resources, and one that it leaves does not") {
     write("examples/kustomization.yaml", "resources: [orders-db.yaml, storefront.yaml]\n");

@@ -78,6 +78,20 @@ TEST_SUITE("cluster") {
     CHECK(findings_with(report(), "deliver/missing-dependency").at(0)["fix"] == "did you mean `date`?");
   }
 
+  TEST_CASE_FIXTURE(FluxRepository,
+                    "validate: a cluster's folder patches its roots, and is unchecked if it does not build") {
+    write("apps/prod/map.yaml", config_map("a"));
+    write("base/apps.yaml", flux_kustomization("apps", "path: apps/SET-ME"));
+    write("clusters/prod/kustomization.yaml",
+          "resources: [../../base/apps.yaml]\npatches:\n  - target: {name: apps}\n"
+          "    patch: '- {op: add, path: /spec/path, value: apps/prod}'\n");
+    CHECK(report()["ok"] == true);
+    edit("base/apps.yaml", "SET-ME", "prod");
+    edit("clusters/prod/kustomization.yaml", "apps.yaml]", "apps.yaml, gone.yaml]");
+    CHECK(not_passing(report()) == "delivery:unchecked");
+    CHECK(places_of(report(), "deliver/unchecked") == "clusters/prod/kustomization.yaml:1");
+  }
+
   TEST_CASE_FIXTURE(FluxRepository, "validate: a bootstrapped root runs as it patches itself") {
     write("clusters/prod/flux-system/gotk-sync.yaml", flux_kustomization("flux-system", "path: ./clusters/prod"));
     write("clusters/prod/flux-system/kustomization.yaml", "resources: [gotk-sync.yaml]\n");

@@ -67,6 +67,26 @@ TEST_SUITE("cluster") {
     CHECK(report()["ok"] == true);
   }
 
+  TEST_CASE_FIXTURE(Platform, "helm: a chart that holds an XRD and a Composition is validated through its output") {
+    write("chart/Chart.yaml", "apiVersion: v2\nname: apis\nversion: 1.0.0\n");
+    write("chart/values.yaml", "group: platform.example.org\n");
+    for (const std::string name : {"definition.yaml", "composition.yaml"}) {
+      write("chart/templates/" + name,
+            replace_all(read("apis/database/" + name), "platform.example.org", "{{ .Values.group }}"));
+      fs::remove(path() / "apis/database" / name);
+    }
+    CHECK(report()["ok"] == true);
+    CHECK(report()["targets"].size() == 3);
+    const std::string size = edit("examples/orders-db.yaml", "storageGB: 100", "storageGB: many");
+    CHECK(places_of(report(), "schema/type") == size);
+    const std::string mode = edit("chart/templates/composition.yaml", "mode: Pipeline", "mode: Pipelin");
+    CHECK(places_of(report(), "schema/enum") == mode);
+    write("chart/templates/notes.yaml", "{{ required \"give an owner\" .Values.owner }}\n");
+    CHECK_CONTAINS(findings_with(report(), "discovery/template").at(0)["message"].str(), "give an owner");
+    write("chart/ci/test-values.yaml", "owner: '# nobody'\n");
+    CHECK(findings_with(report(), "discovery/template").empty());
+  }
+
   TEST_CASE_FIXTURE(HelmRepository, "helm: local dependencies and values files") {
     write("charts/site/Chart.yaml",
           "apiVersion: v2\nname: site\nversion: 1.0.0\ndependencies: [{name: web, version: 1.x, repository: "

@@ -45,19 +45,19 @@ struct Checkout {
 
 // A path of a few objects that refer to one another, with names that the other paths have too.
 void write_random_path(const TemporaryFolder& folder, const std::string& path, std::mt19937& random) {
-  const std::vector<std::string> objects = {
-      "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {port: '80', on: 'no'}}",
-      "{apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}",
-      "{apiVersion: v1, kind: Namespace, metadata: {name: web}}",
-      "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: web}, subjects: [{kind: "
-      "ServiceAccount, name: web}]}",
-      "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {serviceAccountName: "
-      "web, "
-      "containers: [{name: a, image: a, envFrom: [{configMapRef: {name: web}}]}, {name: b, image: b}]}}}}",
-      "{apiVersion: example.org/v1, kind: Widget, metadata: {name: web}, spec: {parts: [{name: a}, {name: b}]}}",
-      "{apiVersion: example.org/v1, kind: Wrapper, metadata: {name: web}, spec: {inner: {apiVersion: v1, kind: Pod, "
-      "spec: "
-      "{containers: [{name: a}, {name: b}]}}}}"};
+  const std::vector<doc::Value> objects = test::yaml(R"(
+    - {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {port: '80', 'on': 'no'}}
+    - {apiVersion: v1, kind: ServiceAccount, metadata: {name: web}}
+    - {apiVersion: v1, kind: Namespace, metadata: {name: web}}
+    - {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: web},
+       subjects: [{kind: ServiceAccount, name: web}]}
+    - {apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {serviceAccountName: web,
+       containers: [{name: a, image: a, envFrom: [{configMapRef: {name: web}}]}, {name: b, image: b}]}}}}
+    - {apiVersion: example.org/v1, kind: Widget, metadata: {name: web}, spec: {parts: [{name: a}, {name: b}]}}
+    - {apiVersion: example.org/v1, kind: Wrapper, metadata: {name: web},
+       spec: {inner: {apiVersion: v1, kind: Pod, spec: {containers: [{name: a}, {name: b}]}}}}
+  )")
+                                              .items();
   const auto patch = [](const char* kind, const char* spec) {
     return fmt::format(
         R"(patches: [{{target: {{kind: {0}}}, patch: '{{"apiVersion": "x.io/v1", "kind": "{0}", "metadata": {{"name": "_"}}, "spec": {1}}}'}}])",
@@ -74,9 +74,10 @@ void write_random_path(const TemporaryFolder& folder, const std::string& path, s
                                              "images: [{name: a, newTag: '2'}]",
                                              "configMapGenerator: [{name: made, literals: [a=b]}]",
                                              "commonLabels: {team: a}"};
-  std::string documents = objects[0];
-  for (std::size_t i = 1; i < objects.size(); ++i) documents += random() % 2 == 0 ? "\n---\n" + objects[i] : "";
-  folder.write(path + "/all.yaml", documents + '\n');
+  std::string documents = doc::to_yaml(objects[0]);
+  for (std::size_t i = 1; i < objects.size(); ++i)
+    documents += random() % 2 == 0 ? "---\n" + doc::to_yaml(objects[i]) : "";
+  folder.write(path + "/all.yaml", documents);
   const std::size_t space = random() % 3;
   const std::string& setting = settings[random() % settings.size()];
   folder.write(path + "/kustomization.yaml", fmt::format("resources: [all.yaml]\nnamespace: n{}\n{}\n{}\n", space,

@@ -67,32 +67,30 @@ flux::Repository repository_of(const analysis::Analysis& analysis) {
 
 }  // namespace
 
-packages::Releases locked_charts(const workspace::Workspace& workspace) {
-  return packages::Lock::load(*workspace.sources, workspace.root / packages::kLockFileName).section(kChartLockSection);
-}
-
 std::vector<Error> lock_charts(const workspace::Workspace& workspace, const analysis::Options& options, bool update,
                                packages::Lock& lock) {
-  const packages::Releases former = lock.section(kChartLockSection);
-  const ChartDownloads charts(options, update ? packages::Releases() : former, update);
+  const packages::Releases former = lock.section(analysis::kChartLockSection);
+  const analysis::ChartDownloads charts(options, update ? packages::Releases() : former, update);
   const analysis::Analysis analysis(workspace, workspace.root, options);
   const Deliveries deliveries(analysis, charts);
   packages::Releases releases = charts.releases();
   // We cannot tell which of the former entries a chart that failed would have led to.
   if (!charts.failures().empty()) releases.insert(former.begin(), former.end());
-  lock.set_section(std::string(kChartLockSection), std::move(releases));
+  lock.set_section(std::string(analysis::kChartLockSection), std::move(releases));
   return charts.failures();
 }
 
 Deliveries::Deliveries(const analysis::Analysis& analysis, std::set<fs::path> not_entries) : analysis_(analysis) {
-  grow(ChartDownloads(analysis.options(), locked_charts(analysis.workspace())), std::move(not_entries));
+  grow(analysis::ChartDownloads(analysis.options(), analysis::locked_charts(analysis.workspace())),
+       std::move(not_entries));
 }
 
-Deliveries::Deliveries(const analysis::Analysis& analysis, const ChartDownloads& charts) : analysis_(analysis) {
+Deliveries::Deliveries(const analysis::Analysis& analysis, const analysis::ChartDownloads& charts)
+    : analysis_(analysis) {
   grow(charts, {});
 }
 
-void Deliveries::grow(const ChartDownloads& charts, std::set<fs::path> not_entries) {
+void Deliveries::grow(const analysis::ChartDownloads& charts, std::set<fs::path> not_entries) {
   flux::Repository repository = repository_of(analysis_);
   repository.charts = &charts;
   repository.not_entries = std::move(not_entries);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "analysis/analysis.h"
-#include "checks/flux/chart_downloads.h"
+#include "analysis/chart_downloads.h"
 #include "checks/flux/cluster_schemas.h"
 #include "flux/fleet.h"
 
@@ -17,7 +17,7 @@ class Deliveries {
   /// The Kustomizations in the files `not_entries` start no cluster.
   explicit Deliveries(const analysis::Analysis& analysis, std::set<fs::path> not_entries = {});
   /// With the charts of this store, in place of those that the lock names.
-  Deliveries(const analysis::Analysis& analysis, const ChartDownloads& charts);
+  Deliveries(const analysis::Analysis& analysis, const analysis::ChartDownloads& charts);
 
   const analysis::Analysis& analysis() const { return analysis_; }
   const flux::Fleet& fleet() const { return fleet_; }
@@ -37,7 +37,7 @@ class Deliveries {
   bool is_xr(const doc::Value& object) const;
 
  private:
-  void grow(const ChartDownloads& charts, std::set<fs::path> not_entries);
+  void grow(const analysis::ChartDownloads& charts, std::set<fs::path> not_entries);
   void add_delivery_file(const fs::path& file, flux::Repository& repository);
 
   const analysis::Analysis& analysis_;
@@ -46,11 +46,8 @@ class Deliveries {
   std::deque<ClusterSchemas> schemas_;
 };
 
-/// The section for charts of the repository's lock.
-packages::Releases locked_charts(const workspace::Workspace& workspace);
-
-/// Makes that section anew, from the charts that the clusters use, and returns why some could not be had. What is
-/// locked stays as it is, unless `update`.
+/// Makes the lock's section for charts anew, from the charts that the clusters use, and returns why some could not be
+/// had. What is locked stays as it is, unless `update`.
 std::vector<Error> lock_charts(const workspace::Workspace& workspace, const analysis::Options& options, bool update,
                                packages::Lock& lock);
 

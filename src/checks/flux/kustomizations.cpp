@@ -30,7 +30,7 @@ Outcome outcome_of_unit(const flux::Unit& unit, report::Findings of_its_place) {
   }
   report::append(outcome.findings, std::move(of_its_place));
   for (report::Finding& finding : outcome.findings) {
-    if (!finding.object) finding.object = report::ObjectRef::of(unit.object);
+    if (!finding.object && !unit.is_entry()) finding.object = report::ObjectRef::of(unit.object);
   }
   return outcome;
 }
@@ -53,8 +53,10 @@ void check_cluster(const Deliveries& deliveries, const flux::Cluster& cluster, c
       report::append(findings, arrivals.check(index));
       result.work.outcomes.push_back(outcome_of_unit(unit, std::move(findings)));
     }
-    for (const doc::Value* object : objects_in_scope(deliveries, cluster, unit, scope))
-      check_built_object(deliveries, cluster, unit, *object, result.work);
+    const std::vector<const doc::Value*> objects = objects_in_scope(deliveries, cluster, unit, scope);
+    if (unit.is_entry() && !unit.findings.empty() && !objects.empty())
+      result.work.outcomes.push_back(outcome_of_unit(unit, {}));
+    for (const doc::Value* object : objects) check_built_object(deliveries, cluster, unit, *object, result.work);
   });
 }
 
@@ -88,7 +90,10 @@ std::vector<UnitWork> check_flux(const Deliveries& deliveries, const workspace::
   }
   for (const report::Finding& finding : deliveries.fleet().left_out) {
     if (is_under(deliveries.analysis().sources().path(finding.origin.file), scope.path))
-      files.add(report::CriterionId::kNone, {finding});
+      files.outcomes.push_back(
+          {flux::is_unchecked(finding) ? report::CriterionId::kDelivery : report::CriterionId::kNone,
+           !flux::is_unchecked(finding),
+           {finding}});
   }
   for (const flux::Cluster& cluster : deliveries.fleet().clusters) check_cluster(deliveries, cluster, scope, works);
   return works;

@@ -94,7 +94,11 @@ class ChartReader {
       return add_archive(contents, path.substr(0, path.size() - 4) + "-unpacked", depth + 1);
     if (place.filename() == "values.schema.json") {
       const std::optional<doc::Value> schema = doc::try_parse_json(contents);
-      if (!schema || leads_elsewhere(*schema)) return chart_.dropped_schemas.push_back(path);
+      if (!schema || leads_elsewhere(*schema)) {
+        static const RE2 kOfAChart(R"((charts/[^/]+/)*values\.schema\.json)");
+        if (RE2::FullMatch(path, kOfAChart)) chart_.dropped_schemas.push_back(path);
+        return;
+      }
       // helm then reads just what we did.
       contents = doc::to_json(*schema);
     }

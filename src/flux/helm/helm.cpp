@@ -15,7 +15,7 @@ namespace {
 
 // helm names a file by the names of its charts, and a subchart's folder need not have that name.
 std::string file_named(const Chart& chart, std::string_view name) {
-  const std::string inner(name.substr(name.find('/') + 1));
+  std::string inner(name.substr(name.find('/') + 1));
   if (chart.files.contains(inner)) return inner;
   const std::size_t last = inner.rfind("/templates/");
   std::string only;

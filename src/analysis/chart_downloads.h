@@ -9,16 +9,20 @@
 #include "net/oci.h"
 #include "packages/lock.h"
 #include "packages/store.h"
+#include "workspace/workspace.h"
 
-namespace crosscheck::checks {
+namespace crosscheck::analysis {
 
 inline constexpr std::string_view kChartLockSection = "charts";
+
+/// That section of the repository's lock.
+packages::Releases locked_charts(const workspace::Workspace& workspace);
 
 /// Charts from OCI registries and HTTP repositories, through the package cache and the repository's lock.
 class ChartDownloads : public flux::ChartStore {
  public:
   /// With `refresh`, what the cache remembers of a range or a tag does not count.
-  ChartDownloads(const analysis::Options& options, packages::Releases locked, bool refresh = false);
+  ChartDownloads(const Options& options, packages::Releases locked, bool refresh = false);
 
   std::string fetch(const flux::ChartAddress& address) const override;
   flux::Files unpack(std::string_view archive) const override;
@@ -39,7 +43,7 @@ class ChartDownloads : public flux::ChartStore {
   std::string download(const std::string& url) const;
   packages::Release keep(const Download& chart) const;
 
-  const analysis::Options& options_;
+  const Options& options_;
   packages::Releases locked_;
   bool refresh_;
   packages::PackageStore store_;
@@ -53,4 +57,4 @@ class ChartDownloads : public flux::ChartStore {
   mutable std::map<std::string, Error> failures_;
 };
 
-}  // namespace crosscheck::checks
+}  // namespace crosscheck::analysis

@@ -1,10 +1,11 @@
-#include "checks/flux/chart_downloads.h"
+#include "analysis/chart_downloads.h"
 
 #include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 
+#include "analysis/schema_sources.h"
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/semver.h"
@@ -13,7 +14,7 @@
 #include "doc/yaml.h"
 #include "net/archive.h"
 
-namespace crosscheck::checks {
+namespace crosscheck::analysis {
 namespace {
 
 constexpr const char* kArchiveName = "chart.tgz";
@@ -62,7 +63,11 @@ std::string choose_version(const flux::ChartAddress& address, const std::vector<
 
 }  // namespace
 
-ChartDownloads::ChartDownloads(const analysis::Options& options, packages::Releases locked, bool refresh)
+packages::Releases locked_charts(const workspace::Workspace& workspace) {
+  return packages::Lock::load(*workspace.sources, lock_file_of(workspace)).section(kChartLockSection);
+}
+
+ChartDownloads::ChartDownloads(const Options& options, packages::Releases locked, bool refresh)
     : options_(options),
       locked_(std::move(locked)),
       refresh_(refresh),
@@ -207,4 +212,4 @@ std::vector<Error> ChartDownloads::failures() const {
   return errors;
 }
 
-}  // namespace crosscheck::checks
+}  // namespace crosscheck::analysis
