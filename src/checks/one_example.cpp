@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "checks/made_up/mark.h"
 #include "checks/made_up/surroundings.h"
 #include "doc/object.h"
 
 namespace crosscheck::checks {
 namespace {
-
-constexpr std::string_view kMadeUpSourceName = "made-up input";
 
 /// Keeps the targets that have the name, and requires that they then agree on the document.
 void settle_on(std::vector<workspace::Target>& targets, const workspace::Document* workspace::Target::*member,
@@ -65,7 +64,7 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
 
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target) {
   const ReadIndex reads(analysis);
-  const Origin mark{analysis.sources().add(std::string(kMadeUpSourceName), "\n"), 0};
+  const Origin mark = Mark(analysis.sources()).free();
   Surroundings surroundings(analysis, reads, Surroundings::Need::kMandatory, Variant::kFirst, mark);
   analysis::RenderTree tree =
       analysis::render_tree(analysis, target, analysis::Detail::kResources, surroundings.supplier());
@@ -74,7 +73,7 @@ analysis::RenderTree render_example(const analysis::Analysis& analysis, const wo
 }
 
 bool is_made_up(const Sources& sources, Origin origin) {
-  return origin && sources.name(origin.file) == kMadeUpSourceName;
+  return origin && sources.name(origin.file) == Mark::kSourceName;
 }
 
 std::size_t reconcile_index(const compose::ReadinessReport& life, std::int64_t number) {

@@ -163,7 +163,7 @@ class TargetChecker {
     schema::Verdict verdict = analysis_.check_schema(object, options);
     // The provider tries a manifest again until it has its values, and `template/no-value` says whether it ever will.
     for (std::size_t i = 0; options.wrapper != nullptr && i < verdict.violations.size(); ++i) {
-      if (has_substring(verdict.violations[i].value.str(), "<no value>"))
+      if (has_substring(doc::nearest_at(object, verdict.violations[i].path).str(), "<no value>"))
         verdict.findings[i].severity = report::Severity::kNote;
     }
     if (options.composed) excuse_dropped_fields(chain_.back()->value, verdict);

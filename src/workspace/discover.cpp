@@ -122,7 +122,9 @@ class Discovery {
     uses_flux_ = !found_.kustomizations.empty() || !found_.delivery_files.empty();
     parse_where([this](const Outline& outline) { return may_be_an_xr(outline) || may_be_a_flux_object(outline); });
     for_each_object([this](const Document& document) { file_instance(document); });
-    roles_.complete_updates(found_.examples, found_.root);
+    for (const Document& update : roles_.complete_updates(found_.examples, other_xrs_, found_.root))
+      pass_over(update.path, Error("this may update an XR that an earlier step of its test makes from a template",
+                                   update.value.place()));
     report_unparsed();
     for (Entry& entry : entries_) found_.outlines.push_back(std::move(entry.outline));
     found_.index = Index(found_);
@@ -265,7 +267,8 @@ class Discovery {
       if (object["spec"].has("package") || is_reached_by_address) found_.functions.push_back(document);
     } else if (doc::is_kind(object, kFluxGroup, "Kustomization")) {
       if (object["spec"].has("sourceRef")) found_.kustomizations.push_back(document);  // or it is a patch
-    } else if (is_package_group(doc::group_of(doc::api_version_of(object))) && !doc::kind_of(object).ends_with("Test")) {
+    } else if (is_package_group(doc::group_of(doc::api_version_of(object))) &&
+               !doc::kind_of(object).ends_with("Test")) {
       found_.packages.push_back(document.path.parent_path());
       if (const doc::Value& constraint = object["spec"]["crossplane"]["version"]; constraint.is_string())
         found_.crossplane_constraints.push_back({constraint, document.path});
@@ -370,6 +373,7 @@ class Discovery {
     } else if (reason.empty()) {
       found_.examples.push_back(document);
     } else {
+      if (!roles_.is_meant_to_fail(document.path)) other_xrs_.push_back(document);
       pass_over(document.path,
                 Error(fmt::format("this {} is not taken for an example: {}", kind, reason), object.place()));
     }
@@ -433,6 +437,7 @@ class Discovery {
   std::vector<Entry> entries_;
   std::map<std::string, std::vector<std::string>, std::less<>> xr_kinds_;  ///< By group; claims too.
   FileRoles roles_;
+  std::vector<Document> other_xrs_;  ///< Those that are not examples.
   std::vector<Origin> broken_xrds_;
   bool uses_flux_ = false;
 };

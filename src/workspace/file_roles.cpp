@@ -88,7 +88,8 @@ void FileRoles::learn_from(const Document& document) {
 
 bool FileRoles::is_partial(const fs::path& file) const { return partial_.contains(file) && !applied_.contains(file); }
 
-void FileRoles::complete_updates(std::vector<Document>& examples, const fs::path& root) const {
+std::vector<Document> FileRoles::complete_updates(std::vector<Document>& examples,
+                                                  const std::vector<Document>& templates, const fs::path& root) const {
   std::map<fs::path, std::vector<Document*>> by_file;
   std::map<fs::path, std::multimap<std::int64_t, fs::path>> numbered;
   for (const auto& [step, file] : named_by_steps_) {
@@ -109,18 +110,33 @@ void FileRoles::complete_updates(std::vector<Document>& examples, const fs::path
     for (const auto& [number, file] : steps) sequence.push_back(file);
   }
   std::set<const Document*> completed;
+  std::set<const Document*> incomplete;
   for (const std::vector<fs::path>& sequence : sequences) {
     std::map<std::string, doc::Value> cluster;
+    std::set<std::string> templated_kinds;
     for (const fs::path& file : sequence) {
+      for (const Document& one : templates) {
+        if (one.path == file) templated_kinds.insert(doc::kind_of(one.value));
+      }
       for (Document* example : by_file[file]) {
         const doc::Value& object = example->value;
         doc::Value& held = cluster[join({doc::kind_of(object), doc::namespace_of(object), doc::name_of(object)}, "/")];
+        if (held.is_null() && templated_kinds.contains(doc::kind_of(object)) && !completed.contains(example)) {
+          incomplete.insert(example);
+          continue;
+        }
         // One that a test begins with is whole, even where a later step goes back to it.
         if (completed.insert(example).second) example->value = merge_patched(held, object);
         held = merge_patched(held, example->value);
       }
     }
   }
+  std::vector<Document> whole;
+  std::vector<Document> taken_out;
+  for (Document& example : examples)
+    (incomplete.contains(&example) && !completed.contains(&example) ? taken_out : whole).push_back(std::move(example));
+  examples = std::move(whole);
+  return taken_out;
 }
 
 }  // namespace crosscheck::workspace

@@ -32,7 +32,9 @@ class FileRoles {
   }
 
   /// A test's second `apply` of an object changes the first. This makes each such example what the cluster then holds.
-  void complete_updates(std::vector<Document>& examples, const std::filesystem::path& root) const;
+  /// One that may change any of `templates` cannot be completed, and is taken out and returned.
+  std::vector<Document> complete_updates(std::vector<Document>& examples, const std::vector<Document>& templates,
+                                         const std::filesystem::path& root) const;
 
  private:
   void learn_from_steps(const doc::Value& node, const std::filesystem::path& folder,

@@ -287,6 +287,12 @@ TEST_CASE_FIXTURE(KclProject, "projects: a change to the code or to a schema is 
   }
 }
 
+TEST_CASE_FIXTURE(KclProject, "projects: code may import the file of one kind") {
+  write("tests/shop/kcl.mod", kModule);
+  write("tests/shop/main.k", "import models.io.acme.v1.shop\n\nit = shop.Shop {spec.region = \"eu\"}\n");
+  CHECK_CONTAINS(output_of({"kcl", "run", "tests/shop"}), "kind: Shop");
+}
+
 TEST_CASE_FIXTURE(KclProject, "projects: the modules of tests compile and run") {
   write("tests/shop/kcl.mod", kModule);
   write("tests/shop/main.k", R"(import models.io.acme.v1 as acme

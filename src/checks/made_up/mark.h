@@ -7,7 +7,9 @@ namespace crosscheck::checks {
 /// The origins of all that is made up, by which a value of ours is known wherever it is copied to.
 class Mark {
  public:
-  explicit Mark(Sources& sources) : file_(sources.add("made-up input", "\n\n\n")) {}
+  static constexpr const char* kSourceName = "made-up input";
+
+  explicit Mark(Sources& sources) : file_(sources.add(kSourceName, "\n\n\n")) {}
 
   /// A value that is ours alone.
   Origin free() const { return {file_, 0}; }

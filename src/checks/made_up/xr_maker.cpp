@@ -78,7 +78,17 @@ XrMaker::XrMaker(const analysis::Analysis& analysis, const workspace::Document& 
         .set("name", doc::name_of(composition.value));
   }
   for (const StepReads& step : steps) {
-    for (const Read& read : step.reads) learn_from(read);
+    for (const Read& read : step.reads) {
+      learn_from(read);
+      // Code that asks how it was selected expects a selector of its own labels.
+      const auto selector = std::find_if(read.path.begin(), read.path.end(),
+                                         [](const doc::ReadStep& part) { return part.is("compositionSelector"); });
+      if (read.of != GivenField::Of::kXr || selector == read.path.end() || doc::labels_of(composition.value).empty())
+        continue;
+      (selector - read.path.begin() > 1 ? machinery_.edit("crossplane") : machinery_)
+          .edit("compositionSelector")
+          .set("matchLabels", doc::labels_of(composition.value));
+    }
   }
   if (spec_schema_.is_null()) spec_schema_.set("type", "object");
   // Code may pass on all of a free-form field, which we leave empty.

@@ -20,8 +20,9 @@ namespace {
 
 using doc::Value;
 
-// `up` renders as Crossplane's CLI did before that ran the real reconciler: an observed resource needs no name.
-constexpr compose::Release kReleaseOfUp{2, 2, 0};
+// A test does not say which `up` it is for. The older ones render as Crossplane's CLI did before it ran the real
+// reconciler: an observed resource needs no name, and nothing gets a uid.
+constexpr compose::Release kReleasesOfUp[] = {{2, 2, 0}, compose::kLatestCrossplane};
 
 bool is_up_test(const Value& object) { return doc::is_kind(object, "meta.dev.upbound.io", kUpTestKind); }
 
@@ -36,9 +37,10 @@ class UpTest {
     if (!result_.origin) result_.origin = test.place();
   }
 
-  TestResult run() && {
+  TestResult run(compose::Release crossplane) && {
     try {
-      const compose::RenderInput input = render_input();
+      compose::RenderInput input = render_input();
+      input.crossplane = crossplane;
       const compose::RenderResult rendered = analysis_.renderer().render(input);
       if (result_.take(rendered)) check(compose::printed_documents(rendered, input.crossplane, {.full_xr = true}));
     } catch (const Error& error) {
@@ -68,7 +70,6 @@ class UpTest {
     input.credentials = inputs_.all(spec_["functionCredentialsPath"], "`functionCredentialsPath`");
     if (spec_["context"].is_map()) input.context = spec_["context"];
     for (const Value& part : spec_["context"].items()) doc::deep_merge(input.context, part);
-    input.crossplane = kReleaseOfUp;
     input.imitate_cli = true;
     input.record_coverage = options_.record_coverage;
     return input;
@@ -114,6 +115,18 @@ class UpTest {
   TestResult result_;
 };
 
+TestResult best_result(const analysis::Analysis& analysis, const TestInputs& inputs, const Value& test,
+                       const TestOptions& options) {
+  TestResult older = UpTest(analysis, inputs, test, options).run(kReleasesOfUp[0]);
+  if (!older.has_failed()) return older;
+  TestResult newer = UpTest(analysis, inputs, test, options).run(kReleasesOfUp[1]);
+  const auto is_a_mismatch = [](const report::Finding& finding) { return !finding.path.empty(); };
+  const report::Findings& failures = newer.outcome.findings;
+  const bool is_nearer =
+      failures.size() < older.outcome.findings.size() && std::all_of(failures.begin(), failures.end(), is_a_mismatch);
+  return !newer.has_failed() || is_nearer ? newer : older;
+}
+
 // Nothing, and a result that says why, if the module does not run.
 doc::List yielded_by(const analysis::Analysis& analysis, const fs::path& folder, TestResults& results) {
   kcl::CompileRequest request = analysis.compile_request_for(folder);
@@ -144,7 +157,7 @@ TestResults run_up_tests(const analysis::Analysis& analysis, const fs::path& pla
   for (const Value& document :
        is_module ? yielded_by(analysis, place, results) : doc::load_manifests(analysis.sources(), place)) {
     for (const Value& test : document["items"].is_list() ? document["items"].items() : doc::List{document}) {
-      if (is_up_test(test)) results.push_back(UpTest(analysis, inputs, test, options).run());
+      if (is_up_test(test)) results.push_back(best_result(analysis, inputs, test, options));
     }
   }
   return results;

@@ -138,10 +138,16 @@ class ProjectModels::Generator : public kcl::PackageGenerator {
   }
 
   kcl::GeneratedFile of_custom_kind(std::string_view package, std::string_view name) const {
+    // Code may import one kind's file, such as `v1alpha1.network`, in place of its folder.
+    const auto is_version = [](std::string_view word) {
+      return word.size() > 1 && word[0] == 'v' && is_digit(word[1]);
+    };
+    if (const std::size_t last = package.rfind('.');
+        last != std::string_view::npos && !is_version(package.substr(last + 1)))
+      package = package.substr(0, last);
     const std::size_t dot = package.rfind('.');
     const std::string_view version = package.substr(dot + 1);
-    const bool has_version =
-        dot != std::string_view::npos && version.size() > 1 && version[0] == 'v' && is_digit(version[1]);
+    const bool has_version = dot != std::string_view::npos && is_version(version);
     if (!has_version || groups_of(package.substr(0, dot)).empty())
       return {.problem = "its package does not stand for an API group and a version"};
 

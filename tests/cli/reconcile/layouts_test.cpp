@@ -44,6 +44,15 @@ TEST_CASE_FIXTURE(StrictStore, "layouts: a test's later step is checked on top o
   CHECK(faults() == "error schema/required");
 }
 
+TEST_CASE_FIXTURE(StrictStore, "layouts: an update of a templated XR is played with its test, and is no example") {
+  write_xr("tests/create.yaml", "uses: ($namespace)");
+  write_xr("tests/grow.yaml", "size: 2");
+  write_chainsaw("{apply: {file: create.yaml}}, {apply: {file: grow.yaml}}");
+  CHECK(faults() == "");
+  write_xr("tests/grow.yaml", "szie: 2");
+  CHECK(faults() == "error schema/unknown-field");
+}
+
 TEST_CASE_FIXTURE(StrictStore, "layouts: only what is marked as invalid on purpose is passed over") {
   for (const char* file : {"test/create-invalid-size.yaml", "e2e/upgrade-not-allowed.yaml", "tests/negative/a.yaml",
                            "tests/02-errors.yaml"})

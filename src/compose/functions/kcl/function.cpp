@@ -57,8 +57,9 @@ void check_kcl_input(const Value& input, const BoundStep& step) {
     }
     throw Error("invalid function input: spec.source: Required value: kcl source cannot be empty", spec.place());
   }
-  if (const std::string_view source = trim(spec["source"].str()); is_placeholder(source)) {
-    throw Unchecked(fmt::format("its code is only the placeholder `{}`", source), spec["source"].place(),
+  for (const std::string_view line : split_lines(spec["source"].str())) {
+    if (!line.starts_with('$') || !is_placeholder(trim(line))) continue;
+    throw Unchecked(fmt::format("its code waits for the placeholder `{}`", trim(line)), spec["source"].place(),
                     "check the output of the build that fills it in");
   }
   if (spec["target"].str() != "PatchResources") return;
