@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 #include <span>
 
@@ -154,11 +155,12 @@ class TargetChecker {
       work_.outcomes.push_back({.criterion = skipped, .checked = false, .unseen = unseen});
   }
 
-  /// `late_in` is given for a resource that waited for others.
-  void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final,
-                    const compose::ReadinessReport* late_in = nullptr) {
+  /// Lowers the faults that a resource owes to the moment at which it was rendered.
+  using Excuse = std::function<void(schema::Verdict&)>;
+
+  void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final, const Excuse& excuse = {}) {
     if (const std::optional<doc::Value> manifest = schema::manifest_in(object))
-      check_schema(*manifest, {.wrapper = &object}, is_final, late_in);
+      check_schema(*manifest, {.wrapper = &object}, is_final, excuse);
     options.xrd = analysis_.xrd_of(object, (chain_.empty() ? &example_ : chain_.back())->path);
     schema::Verdict verdict = analysis_.check_schema(object, options);
     // The provider tries a manifest again until it has its values, and `template/no-value` says whether it ever will.
@@ -167,7 +169,7 @@ class TargetChecker {
         verdict.findings[i].severity = report::Severity::kNote;
     }
     if (options.composed) excuse_dropped_fields(chain_.back()->value, verdict);
-    if (late_in != nullptr) excuse_missing_provider_data(*late_in, verdict);
+    if (excuse) excuse(verdict);
     // With the XR's scope known, `check_scopes` says more.
     if (options.composed && analysis_.xrd_of(chain_.back()->value["spec"]["compositeTypeRef"], chain_.back()->path))
       std::erase_if(verdict.findings, [](const report::Finding& finding) { return finding.is(schema::kScopeRule); });
@@ -237,11 +239,13 @@ class TargetChecker {
   }
 
   // After an unchecked step the resources may be unfinished, so their faults are only warnings.
-  void check_resources(const compose::RenderResult& result) {
+  void check_resources(const analysis::RenderTree& tree) {
+    const compose::RenderResult& result = tree.life.first();
     const bool is_final = result.status == compose::RenderStatus::kRendered;
     for (const compose::ComposedResource& resource : result.resources) {
       if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
-      check_schema(resource.object, {.composed = true}, is_final);
+      check_schema(resource.object, {.composed = true}, is_final,
+                   [&](schema::Verdict& verdict) { excuse_awaited_fields(tree, resource.key, verdict); });
     }
     if (chain_.size() > 1 && !audits_beyond_first_render()) return;
     policy::Audit audit = audit_policy(result);
@@ -261,7 +265,8 @@ class TargetChecker {
       }
       if (row.round == 0) continue;
       late.push_back(row.object);
-      check_schema(readiness.settled().resources[i].object, {.composed = true}, true, &readiness);
+      check_schema(readiness.settled().resources[i].object, {.composed = true}, true,
+                   [&](schema::Verdict& verdict) { excuse_missing_provider_data(readiness, verdict); });
     }
     if (late.empty() || !audits_beyond_first_render()) return;
     report::Findings findings = audit_policy(readiness.settled()).findings;
@@ -303,7 +308,7 @@ class TargetChecker {
       work_.add_unchecked(report::CriterionId::kPolicy);
       work_.add_unchecked(report::CriterionId::kSchema);
     } else {
-      check_resources(first);
+      check_resources(tree);
     }
     check_late_resources(tree.life);
     name_what_is_unseen(tree, first_outcome);

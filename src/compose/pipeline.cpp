@@ -150,6 +150,7 @@ class PipelineRun {
   }
 
   bool accept(Response response, StepReport& report) {
+    report.has_asked_for_objects = response.requirements != Requirements();
     if (const Result* fatal = response.fatal()) {
       if (!report::has_failure(response.findings)) {
         response.findings.push_back(make_finding(kFatalRule, report::Severity::kError, fatal->message, fatal->origin));

@@ -109,6 +109,7 @@ struct StepReport {
   std::string remedy;
   /// Whether `--verify` compared it with the real function.
   bool verified = false;
+  bool has_asked_for_objects = false;
   /// Every branch of its KCL, templates or patches, as its last run took them, up to its error if it had one.
   std::vector<kcl::Branch> coverage;
   /// What that run's KCL gave to `print`.

@@ -256,8 +256,10 @@ const Definition* Catalog::definition_of(std::string_view api_version, std::stri
 
 const std::vector<std::pair<std::string, std::string>>& Catalog::custom_kinds() const { return index_->custom_kinds(); }
 
-const std::string& Catalog::doubt_about(std::string_view api_version, std::string_view kind) const {
-  return index_->resolve(api_version, kind).doubt;
+std::string Catalog::doubt_about(std::string_view api_version, std::string_view kind) const {
+  const Resolution& resolution = index_->resolve(api_version, kind);
+  if (resolution.rivals.empty()) return resolution.doubt;
+  return fmt::format("{}, though the repository also names {}", resolution.source, resolution.rivals.front().source);
 }
 
 SchemaGap Catalog::gap_for(std::string_view api_version, std::string_view kind) const {

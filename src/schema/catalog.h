@@ -139,7 +139,7 @@ class Catalog {
 
   /// Why the cluster may have another schema than `definition_of` gives, as words to follow "going by"; else empty.
   /// `check` allows for it, and so should whoever finds a fault with that definition.
-  const std::string& doubt_about(std::string_view api_version, std::string_view kind) const;
+  std::string doubt_about(std::string_view api_version, std::string_view kind) const;
 
   /// For a kind that has no schema.
   SchemaGap gap_for(std::string_view api_version, std::string_view kind) const;

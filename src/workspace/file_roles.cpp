@@ -13,6 +13,8 @@ namespace {
 constexpr std::string_view kKustomizeGroup = "kustomize.config.k8s.io";
 constexpr std::string_view kChainsawGroup = "chainsaw.kyverno.io";
 
+}  // namespace
+
 bool expects_error(const doc::Value& operation) {
   const doc::List& expectations = operation["expect"].items();
   return std::any_of(expectations.begin(), expectations.end(), [](const doc::Value& expectation) {
@@ -23,8 +25,6 @@ bool expects_error(const doc::Value& operation) {
     });
   });
 }
-
-}  // namespace
 
 doc::Value merge_patched(doc::Value base, const doc::Value& patch) {
   if (!base.is_map() || !patch.is_map()) return patch;

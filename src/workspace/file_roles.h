@@ -13,6 +13,9 @@ namespace crosscheck::workspace {
 /// As a JSON merge patch, which is how Chainsaw and kuttl update an object.
 doc::Value merge_patched(doc::Value base, const doc::Value& patch);
 
+/// Whether an operation of Chainsaw passes only if the cluster refuses it.
+bool expects_error(const doc::Value& operation);
+
 /// The file of a plain `kubectl apply -f FILE`; empty for any other command.
 std::string file_applied_by(std::string_view command);
 

@@ -12,6 +12,7 @@
 #include "doc/object.h"
 #include "flux/substitute.h"
 #include "schema/sources/known_providers.h"
+#include "workspace/examples.h"
 
 namespace crosscheck::workspace {
 namespace {
@@ -74,11 +75,32 @@ class PinFinder {
       Recording::note(Access::Kind::kRead, path);
       for (const doc::Value& document : doc::read_manifests(sources_, file).values) read_values(document, {});
     }
+    drop_pins_of_samples();
     keep_ranges_of_other_packages();
     return std::move(plan_);
   }
 
  private:
+  // What a test or an example installs says nothing of a cluster that has a pin of its own.
+  void drop_pins_of_samples() {
+    const auto is_sample = [&](const PackageRequest& request) {
+      return request.origin && is_sample_path(sources_.path(request.origin.file).lexically_relative(workspace_.root));
+    };
+    std::set<std::string> pinned;
+    for (const PackageRequest& request : plan_.requests) {
+      if (request.standing == Standing::kPinned && !is_sample(request)) pinned.emplace(request.identity());
+    }
+    std::erase_if(plan_.requests, [&](const PackageRequest& request) {
+      return pinned.contains(std::string(request.identity())) && is_sample(request) && !is_in_a_package(request.origin);
+    });
+  }
+
+  bool is_in_a_package(Origin place) const {
+    return std::any_of(workspace_.packages.begin(), workspace_.packages.end(), [&](const fs::path& folder) {
+      return folder != workspace_.root && is_under(sources_.path(place.file), folder);
+    });
+  }
+
   // In a repository of many packages, a pin in the folder of one says nothing of another that needs a different
   // release. That one's range then counts as one more pin.
   void keep_ranges_of_other_packages() {

@@ -175,6 +175,68 @@ TEST_CASE_FIXTURE(ProviderRepository, "providers: no guess stands in for a pinne
   CHECK_CONTAINS(said, "provider-helm:v0.1.0: that release has no kind Release in helm.m.crossplane.io");
 }
 
+TEST_CASE_FIXTURE(ProviderRepository, "providers: no guess stands in for a package that may bring the provider") {
+  host.publish("xpkg.crossplane.io/crossplane-contrib/provider-aws-s3", "v2.0.0", crd("s3", "Bucket", "new"));
+  for (const std::string& pinned : {provider("acme.test/mirror/crossplane-provider-aws-s3", "v1.0.0"),
+                                    provider("acme.test/platform/base", "v1.0.0"), provider(kS3, "${version}")}) {
+    folder.write("providers.yaml", pinned);
+    CHECK_MESSAGE(!check(object("new")).starts_with("valid"), pinned);
+  }
+  folder.write("providers.yaml", provider("acme.test/acme/provider-minio", "v1.0.0"));
+  CHECK(check(object("new")) == "valid, exit 0");
+}
+
+TEST_CASE_FIXTURE(ProviderRepository, "providers: a test's pin is no rival, and a lock must fit the pinned tag") {
+  pin("v1.0.0");
+  folder.write("tests/setup/provider.yaml", provider(kS3, "v2.0.0"));
+  CHECK(check(object("new")) == "invalid, exit 1");
+  CHECK(run({"schema", "lock"}).status == 0);
+  CHECK(check(object("old"), {"--offline"}) == "valid, exit 0");
+  pin("v2.0.0");
+  folder.write("crosscheck.lock", replace_all(read_file(folder.path() / "crosscheck.lock"), "v1.0.0", "v2.0.0"));
+  CHECK(check(object("old")) == "unchecked, exit 1");
+  CHECK_CONTAINS(said, "has not the digest that crosscheck.lock gives");
+}
+
+TEST_CASE_FIXTURE(ProviderRepository, "providers: a required field that a later reconcile sets is only a warning") {
+  host.publish(kS3, "v1.0.0",
+               replace_all(crd("s3", "Bucket", "old"), "{type: object, properties: {old",
+                           "{type: object, required: [old], properties: {old"));
+  pin("v1.0.0");
+  folder.write("xr.yaml", "apiVersion: example.org/v1\nkind: Database\nmetadata: {name: a}\n");
+  const auto severity = [&](std::string_view source, std::string_view patched) {
+    folder.write("composition.yaml", fmt::format(R"(apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata: {{name: small}}
+spec:
+  compositeTypeRef: {{apiVersion: example.org/v1, kind: Database}}
+  mode: Pipeline
+  pipeline:
+  - step: a
+    functionRef: {{name: a}}
+    input:
+      apiVersion: pt.fn.crossplane.io/v1beta1
+      kind: Resources
+      resources:
+      - name: a
+        base: {{apiVersion: s3.aws.upbound.io/v1, kind: Bucket, spec: {{old: a}}}}
+        patches: [{{type: ToCompositeFieldPath, fromFieldPath: {}, toFieldPath: status.id}}]
+      - name: b
+        base: {{apiVersion: s3.aws.upbound.io/v1, kind: Bucket, spec: {{}}}}
+        patches: [{{fromFieldPath: status.id, toFieldPath: {}}}]
+)",
+                                                 source, patched));
+    const doc::Value report = doc::parse_json(run({"validate", "--format", "json"}).out);
+    for (const doc::Value& finding : report["findings"].items()) {
+      if (finding["rules"].at(0) == "schema/required") return finding["severity"].str();
+    }
+    return std::string();
+  };
+  CHECK(severity("metadata.name", "spec.old") == "warning");
+  CHECK(severity("status.atProvider.arn", "spec.old") == "warning");
+  CHECK(severity("status.atProvider.arn", "metadata.labels.a") == "error");
+}
+
 TEST_CASE_FIXTURE(ProviderRepository, "providers: what the repository does not name is guessed, and only warns") {
   host.publish("xpkg.crossplane.io/crossplane-contrib/provider-aws-iam", "v3.0.0", crd("iam", "Role", "newest"));
   host.publish(kIam, "v1.0.0", crd("iam", "Role", "old"));

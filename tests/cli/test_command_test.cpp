@@ -108,14 +108,30 @@ TEST_CASE_FIXTURE(Tested, "test: validate runs the tests too, and a name chooses
 }
 
 TEST_CASE_FIXTURE(Tested, "test: one that expects nothing or is malformed is an error at its line") {
-  for (const char* rest :
-       {"set: {}", "expect: {}", "expect: {resources: []}", "expect: {resources: [{}]}",
-        "expect: {resource: [{kind: A}]}", "expcet: {count: 1}", "expect: {count: {ConfigMap: one}}",
-        "expect: {refused: a, count: 1}", "expect: {cel: 'resources.'}", "expect: {kept: true}",
-        "steps: [{expect: {count: 1}}, {set: {spec.size: large}}]", "set: {spec.sise: null}, expect: {count: 1}",
-        "composition: nowhere, expect: {count: 1}", "observed: [{kind: Secret}], expect: {count: 1}",
-        "required: missing.yaml, expect: {count: 1}", "expect: {golden: ../functions.yaml}",
-        "expect: {golden: ../../out.yaml}"}) {
+  for (const char* rest : {"set: {}",
+                           "expect: {}",
+                           "expect: {resources: []}",
+                           "expect: {resources: [{}]}",
+                           "expect: {resource: [{kind: A}]}",
+                           "expcet: {count: 1}",
+                           "expect: {count: {ConfigMap: one}}",
+                           "expect: {refused: a, count: 1}",
+                           "expect: {cel: 'resources.'}",
+                           "expect: {kept: true}",
+                           "steps: [{expect: {count: 1}}, {set: {spec.size: large}}]",
+                           "set: {spec.sise: null}, expect: {count: 1}",
+                           "composition: nowhere, expect: {count: 1}",
+                           "observed: [{kind: Secret}], expect: {count: 1}",
+                           "required: missing.yaml, expect: {count: 1}",
+                           "expect: {golden: ../functions.yaml}",
+                           "expect: {golden: ../../out.yaml}",
+                           "set: {'': null}, expect: {count: 1}",
+                           "expect: {absent: [{kind: Configmap}]}",
+                           "expect: {count: {ConfgMap: 0}}",
+                           "expect: {golden: kustomization.yaml}",
+                           "expect: {golden: notes.yaml}"}) {
+    write("tests/kustomization.yaml", "resources: []\n");
+    write("tests/notes.yaml", "# Not empty.\n");
     const doc::Value finding = finding_of(rest);
     INFO(std::string(rest));
     CHECK(finding["rules"].at(0) == "test/invalid");
@@ -129,13 +145,28 @@ TEST_CASE_FIXTURE(Tested, "test: each expectation can fail") {
         "expect: {ready: false}", "expect: {status: {a: b}}", "expect: {cel: ['true', 'size(byKey) == 2']}",
         "expect: {cel: xr.spec.nothing == 1}", "expect: {refused: true}",
         "set: {spec.size: huge}, expect: {refused: colour}", "set: {spec.sise: large}, expect: {count: 1}",
-        "expect: {golden: new.yaml}",
+        "expect: {golden: new.yaml}", "set: {spec.sizee: large}, expect: {refused: size}",
+        "composition: volumes, expect: {refused: true}",
+        "required: [{apiVersion: a/v1, kind: EnvironmentConfig}], expect: {refused: true}",
         "steps: [{set: {spec.deadLetters: true}}, {set: {spec.deadLetters: false}, expect: {kept: true}}]"}) {
     INFO(std::string(rest));
     CHECK(finding_of(rest)["rules"].at(0) == "test/failed");
   }
   edit(kQueue, "_depths[_xr", "_deeps[_xr");
   CHECK(finding_of("expect: {refused: true}")["rules"].at(0) == "test/failed");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a crash is no refusal, and a refused XR fails under its composition's name") {
+  finding_of("set: {spec.size: huge}, expect: {count: 1}");
+  CHECK(tested({"queues"})["ok"] == false);
+  CHECK(tested({"volumes"})["ok"] == true);
+  edit(kQueue, "_depths[_xr.spec.size]", "_xr.spec.size + 1");
+  CHECK(finding_of("expect: {refused: true}")["rules"].at(0) == "test/failed");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: `valid` needs a schema") {
+  edit(kQueue, "apiVersion = \"v1\"", "apiVersion = \"acme.internal/v1\"");
+  CHECK(finding_of("expect: {valid: true}")["rules"].at(0) == "test/unchecked");
 }
 
 TEST_CASE_FIXTURE(Tested, "test: an environment needs no EnvironmentConfig, and a secret is not shown") {
@@ -175,6 +206,10 @@ spec:
 )");
   CHECK(statuses("tests/up.yaml") == "pass");
   edit(kVolume, "[ReadWriteOnce]", "[ReadWriteOnce, ReadOnlyMany]");
+  CHECK(statuses("tests/up.yaml") == "fail");
+  edit("tests/up.yaml", "accessModes: [ReadWriteOnce]", "(length(accessModes)): 2");
+  CHECK(statuses("tests/up.yaml") == "unchecked");
+  edit("tests/up.yaml", "assertResources", "assertResource");
   CHECK(statuses("tests/up.yaml") == "fail");
 }
 
@@ -235,6 +270,27 @@ spec:
   CHECK(outcome("spec: {sessionAffinity: None}") == "skipped");
   CHECK(outcome("spec: {(length(ports)): 1}") == "skipped");
   CHECK(outcome("spec: {externalName: other.org}", "- script: {content: ./change-things.sh}") == "skipped");
+  CHECK(outcome("spec: {externalName: other.org}",
+                "- apply: {resource: {apiVersion: example.org/v1, kind: Site, metadata: {name: shop}, spec: {host: "
+                "other.org}}, "
+                "expect: [{check: {($error == null): true}}]}") == "pass");
+  write("tests/live/empty.yaml", "");
+  CHECK(outcome("spec: {externalName: shop.org}", "\n  - use: {template: empty.yaml}\n  - try:") == "skipped");
+}
+
+TEST_CASE_FIXTURE(Tested,
+                  "test: a script that may change what a render reads keeps a Chainsaw assertion from failing") {
+  write("tests/live/chainsaw-test.yaml", R"(apiVersion: chainsaw.kyverno.io/v1alpha1
+kind: Test
+metadata: {name: live}
+spec:
+  steps:
+  - try:
+    - script: {content: ./move-the-environment.sh}
+    - apply: {file: ../../examples/queue.yaml}
+    - assert: {resource: {apiVersion: v1, kind: ConfigMap, metadata: {name: orders}, data: {region: elsewhere}}}
+)");
+  CHECK(statuses("tests/live") == "skipped");
 }
 
 TEST_CASE_FIXTURE(Tested, "test: kuttl's numbered steps update the XR") {
@@ -248,6 +304,9 @@ TEST_CASE_FIXTURE(Tested, "test: kuttl's numbered steps update the XR") {
         "{storage: 10Gi}}}\n");
   CHECK(statuses("tests/kuttl") == "pass");
   CHECK(report()["ok"] == true);
+  write("tests/kuttl/02-assert.yaml",
+        "apiVersion: kuttl.dev/v1beta1\nkind: TestAssert\nassertAll: [{celExpr: 'false'}]\n");
+  CHECK(statuses("tests/kuttl") == "skipped");
   edit(kVolume, "fast: premium", "fast: standard");
   CHECK(statuses("tests/kuttl") == "fail");
 }

@@ -134,7 +134,7 @@ std::optional<Gap> SchemaJudge::gap_in(const Type& type, const GivenField& field
 
 std::string SchemaJudge::doubt_about(const doc::Value& object) const {
   if (analysis_.xrd_of(object, composition_.path) != nullptr) return {};
-  const std::string& doubt = analysis_.catalog().doubt_about(doc::api_version_of(object), doc::kind_of(object));
+  const std::string doubt = analysis_.catalog().doubt_about(doc::api_version_of(object), doc::kind_of(object));
   return doubt.empty() ? "" : ", going by " + doubt;
 }
 

@@ -111,6 +111,27 @@ void check_update(const Life& life, const doc::Value& object, const doc::Value& 
   }
 }
 
+// Whether a patch of the resource `key`, somewhere under `node`, writes `path` from the XR's status.
+bool is_patched_from_status(const doc::Value& node, std::string_view key, const doc::Path& path) {
+  const auto reads_status = [](const doc::Value& part) { return part["fromFieldPath"].str().starts_with("status."); };
+  for (const doc::Value& patch : node["patches"].items()) {
+    const doc::List& variables = patch["combine"]["variables"].items();
+    if (node["name"].str() != key || has_substring(patch["type"].str(), "To") ||
+        !(reads_status(patch) || std::any_of(variables.begin(), variables.end(), reads_status)))
+      continue;
+    try {
+      const doc::Path target = doc::parse_path(patch["toFieldPath"].str());
+      if (target.size() >= path.size() && std::equal(path.begin(), path.end(), target.begin())) return true;
+    } catch (const Error&) {
+      // The check of the patch reports it.
+    }
+  }
+  const auto holds_it = [&](const doc::Value& part) { return is_patched_from_status(part, key, path); };
+  return std::any_of(node.items().begin(), node.items().end(), holds_it) ||
+         std::any_of(node.entries().begin(), node.entries().end(),
+                     [&](const doc::Entry& entry) { return entry.key != "base" && holds_it(entry.value); });
+}
+
 }  // namespace
 
 std::vector<doc::Path> refused_nulls(const doc::Value& value, const schema::Node& schema, doc::Path path) {
@@ -149,6 +170,20 @@ void excuse_missing_provider_data(const compose::ReadinessReport& life, schema::
       continue;
     verdict.findings[i].severity = report::Severity::kWarning;
     verdict.findings[i].message += ", unless a provider has supplied it by then";
+  }
+}
+
+void excuse_awaited_fields(const analysis::RenderTree& tree, std::string_view key, schema::Verdict& verdict) {
+  const compose::ComposedResource* settled = resource_in(tree.life.settled(), key);
+  for (std::size_t i = 0; settled != nullptr && i < verdict.violations.size(); ++i) {
+    const schema::Violation& violation = verdict.violations[i];
+    if (violation.fault != schema::Fault::kRequired || !report::is_failure(verdict.findings[i])) continue;
+    const doc::Value* later = doc::find_at(settled->object, violation.path);
+    if ((later == nullptr || is_blank(*later)) &&
+        !(tree.life.lacks_provider_data() && is_patched_from_status(tree.composition->value, key, violation.path)))
+      continue;
+    verdict.findings[i].severity = report::Severity::kWarning;
+    verdict.findings[i].message += ", so the resource is refused until a later reconcile sets it";
   }
 }
 

@@ -19,6 +19,9 @@ bool awaits_variable(const schema::Violation& violation);
 /// Makes warnings of the faults that a late resource may owe to what its providers did not supply here.
 void excuse_missing_provider_data(const compose::ReadinessReport& life, schema::Verdict& verdict);
 
+/// Makes warnings of the required fields that a resource lacks at first and gets later. `key` is the resource's.
+void excuse_awaited_fields(const analysis::RenderTree& tree, std::string_view key, schema::Verdict& verdict);
+
 /// The older Resources mode creates and patches, which drops an unknown field. One that seems misspelt stays an error.
 void excuse_dropped_fields(const doc::Value& composition, schema::Verdict& verdict);
 

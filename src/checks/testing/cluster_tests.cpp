@@ -38,7 +38,7 @@ class StepPlayer {
     constexpr int kDeepestTemplate = 8;
     bindings.add(step["bindings"]);
     if (const Value& used = step["use"]; used["template"].is_string() && depth < kDeepestTemplate) {
-      Value shared = inputs_.all(used["template"], "`template`").at(0)["spec"];
+      Value shared = inputs_.one(used["template"], "`template`", "StepTemplate").value["spec"];
       bindings.add(shared["bindings"]);
       bindings.add(used["with"]["bindings"]);
       shared.erase("bindings");
@@ -90,10 +90,8 @@ class StepPlayer {
     }
     if (verb == "wait") return cluster_.skip(details.place());
     if (!is_any_of_words(verb, {"apply", "create", "update", "patch", "assert", "error", "delete"})) return;
-    if (verb == "delete" || details.has("expect") || details["dryRun"] == true) {
-      if (verb == "delete") return cluster_.lose_track(details.place());
-      return cluster_.skip(details.place());
-    }
+    if (verb == "delete") return cluster_.lose_track(details.place());
+    if (workspace::expects_error(details) || details["dryRun"] == true) return cluster_.skip(details.place());
     bindings.add(details["bindings"]);
     for (const Value& written : details.has("resource") ? doc::List{details["resource"]}
                                                         : objects_at(bindings.filled(details["file"]).value)) {
@@ -113,6 +111,9 @@ class StepPlayer {
   void play_kuttl_object(const Value& object, bool is_assertion) {
     for (const Value& path : object["apply"].items()) {
       for (const Value& applied : objects_at(path)) cluster_.apply({applied, file_});
+    }
+    for (const char* expressions : {"assertAll", "assertAny"}) {
+      if (!object[expressions].empty()) cluster_.skip(object[expressions].place());
     }
     if (!object["delete"].empty()) cluster_.lose_track(object["delete"].place());
     for (const Value& command : object["commands"].items()) {

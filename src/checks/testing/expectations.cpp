@@ -14,6 +14,8 @@
 #include "doc/expect.h"
 #include "doc/load.h"
 #include "doc/object.h"
+#include "schema/violation.h"
+#include "workspace/near_misses.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -40,6 +42,7 @@ class Expecter {
   }
 
   void expect_absence(const Value& expected) {
+    require_no_slip(doc::kind_of(expected), expected.place());
     const Nearest nearest = nearest_to(expected, resources_, Lists::kContain);
     if (!nearest.fits()) return;
     report::Finding& finding =
@@ -50,6 +53,7 @@ class Expecter {
 
   /// Of every kind if `kind` is empty.
   void expect_count(std::string_view kind, const Value& wanted) {
+    if (wanted == 0) require_no_slip(kind, wanted.place());
     doc::List counted = resources_;
     std::erase_if(counted, [&](const Value& object) { return !kind.empty() && doc::kind_of(object) != kind; });
     if (wanted == counted.size()) return;
@@ -115,6 +119,19 @@ class Expecter {
   }
 
  private:
+  // A misspelt kind is always absent. Short ones that differ by a letter are often both real, as Role and Rule are.
+  void require_no_slip(std::string_view kind, Origin place) const {
+    constexpr std::size_t kShortestTelling = 8;
+    if (std::any_of(resources_.begin(), resources_.end(), [&](const Value& one) { return doc::kind_of(one) == kind; }))
+      return;
+    for (const Value& object : resources_) {
+      const std::string& meant = doc::kind_of(object);
+      const bool is_slip = kind.size() >= kShortestTelling && workspace::is_one_slip_from(kind, meant);
+      if (is_slip || equal_ignoring_case(kind, meant))
+        throw Error(fmt::format("the kind `{}` seems misspelt", kind), place, fmt::format("did you mean `{}`?", meant));
+    }
+  }
+
   const Rehearsal& rehearsal_;
   TestResult& test_;
   doc::List resources_;
@@ -129,9 +146,10 @@ fs::path golden_file(const analysis::Analysis& analysis, const fs::path& folder,
       has_substring("/" + file.lexically_relative(analysis.workspace().root).string(), "/."))
     throw Error("a golden is a YAML file in the repository, outside its hidden folders", name.place());
   if (!files.exists(file)) return file;
-  const doc::Documents held = doc::read_manifests(analysis.sources(), analysis.sources().load(file));
-  if (held.values.size() > 1 ||
-      (held.values.size() == 1 && held.values[0].keys() != std::vector<std::string>{"resources"}))
+  const FileId text = analysis.sources().load(file);
+  const doc::List held = doc::read_manifests(analysis.sources(), text).values;
+  const bool is_golden = held.size() == 1 && held[0].size() == 1 && held[0]["resources"].is_map();
+  if (!is_golden && !trim(analysis.sources().text(text)).empty())
     throw Error(fmt::format("{} is not a golden", display_path(file)), name.place(), "name a new file");
   return file;
 }
@@ -195,7 +213,9 @@ void check_refusal(const Value& wanted, const report::Findings& refusals, TestRe
   if (refusals.empty()) {
     test.fail("the XR renders, but should be refused", wanted.place());
   } else if (std::none_of(refusals.begin(), refusals.end(), [&](const report::Finding& refusal) {
-               return has_substring(refusal.message, wanted.str());
+               // An unknown field is more often a slip in the test than what it is about.
+               return has_substring(refusal.message, wanted.str()) &&
+                      (!refusal.is(schema::kUnknownFieldRule) || has_substring(wanted.str(), "known field"));
              })) {
     report::Finding& finding =
         test.fail("the XR is refused for another reason: " + refusals[0].message, wanted.place());

@@ -54,6 +54,7 @@ void require_test(const Value& test) {
 void set_field(Value& xr, const doc::Entry& change) {
   try {
     doc::Path path = doc::parse_path(change.key);
+    if (path.empty()) throw Error("it names no field");
     if (!change.value.is_null()) return doc::set_at(xr, path, change.value);
     const doc::PathSegment last = path.back();
     path.pop_back();
@@ -122,7 +123,11 @@ class OwnTest {
     for (const doc::Entry& entry : step["set"].entries()) set_field(xr_.value, entry);
     if (step["environment"].is_map()) doc::deep_merge(scenery_.environment, step["environment"]);
     if (step["context"].is_map()) doc::deep_merge(scenery_.context, step["context"]);
-    for (Value& object : inputs_.all(step["required"], "`required`")) scenery_.required.push_back(std::move(object));
+    for (Value& object : inputs_.all(step["required"], "`required`")) {
+      std::erase_if(scenery_.required,
+                    [&](const Value& old) { return report::ObjectRef::of(old) == report::ObjectRef::of(object); });
+      scenery_.required.push_back(std::move(object));
+    }
     for (Value& object : inputs_.all(step["observed"], "`observed`")) observed_.push_back(std::move(object));
     gives_observed_ |= step.has("observed");
   }
@@ -148,7 +153,7 @@ class OwnTest {
       rehearsal_.settle();
     }
     const compose::RenderResult& rendered = rehearsal_.result();
-    if (expects_refusal && rendered.status == compose::RenderStatus::kFailed && !rehearsal_.is_broken()) {
+    if (expects_refusal && rehearsal_.is_refused()) {
       TestResult refused;
       refused.take(rendered);
       result_.coverage.insert(result_.coverage.end(), refused.coverage.begin(), refused.coverage.end());

@@ -32,9 +32,9 @@ void PlayedCluster::skip(Origin place) {
   if (has_xr_) skipped_.push_back(place);
 }
 
-// Before the first XR, it only sets the cluster up.
+// Before the first XR, it only sets the cluster up. That matters to a render that reads other objects.
 void PlayedCluster::lose_track(Origin place) {
-  has_lost_track_ |= has_xr_;
+  (has_xr_ ? has_lost_track_ : has_unknown_setup_) = true;
   skip(place);
 }
 
@@ -48,6 +48,8 @@ void PlayedCluster::apply(workspace::Document object) {
   const std::string identity =
       fmt::format("{}/{}/{}", doc::kind_of(object.value), doc::namespace_of(object.value), doc::name_of(object.value));
   object.value = applied_[identity] = workspace::merge_patched(applied_[identity], object.value);
+  const auto reads_it = [](const auto& xr) { return xr.second->reads_other_objects(); };
+  if (xrd == nullptr && std::any_of(xrs_.begin(), xrs_.end(), reads_it)) lose_track(object.value.place());
   if (xrd == nullptr || test_.has_failed() || !test_.outcome.checked) return;
 
   has_xr_ = true;
@@ -58,7 +60,9 @@ void PlayedCluster::apply(workspace::Document object) {
   std::unique_ptr<Rehearsal>& rehearsal = xrs_[identity];
   rehearsal = std::make_unique<Rehearsal>(analysis_, trial, options_.record_coverage);
   try {
-    if (const report::Findings refusals = rehearsal->apply(object, nullptr, scenery); !refusals.empty()) {
+    const report::Findings refusals = rehearsal->apply(object, nullptr, scenery);
+    test_.composition = trial.composition;
+    if (!refusals.empty()) {
       // As the check of an example words it, so that the two are one finding.
       for (report::Finding refusal : has_lost_track_ ? report::Findings() : refusals) {
         refusal.object = written;
@@ -66,7 +70,7 @@ void PlayedCluster::apply(workspace::Document object) {
       }
     } else {
       rehearsal->settle();
-      test_.composition = trial.composition;
+      has_lost_track_ |= has_unknown_setup_ && rehearsal->reads_other_objects();
       const bool has_rendered = trial.take(rehearsal->result()) && !trial.has_failed() && trial.outcome.checked;
       test_.coverage.insert(test_.coverage.end(), trial.coverage.begin(), trial.coverage.end());
       if (has_rendered) return;

@@ -49,6 +49,7 @@ class PlayedCluster {
   std::size_t met_ = 0;
   std::vector<Origin> skipped_;
   bool has_xr_ = false;
+  bool has_unknown_setup_ = false;
   bool has_lost_track_ = false;
 };
 

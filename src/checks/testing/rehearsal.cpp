@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/footprint.h"
+#include "base/text.h"
 #include "checks/renders.h"
 #include "checks/testing/matching.h"
 #include "compose/functions/common.h"
@@ -67,7 +68,12 @@ report::Findings Rehearsal::apply(const workspace::Document& xr, const workspace
   const schema::Xrd* xrd = analysis_.xrd_of(xr.value, composition != nullptr ? composition->path : xr.path);
   report::Findings refusals =
       errors_in(analysis_.check_schema(xr.value, {.old = applied_ ? &applied_->value : nullptr, .xrd = xrd}).findings);
-  if (!refusals.empty()) return refusals;
+  if (!refusals.empty()) {
+    const workspace::CompositionChoice choice = workspace::choose_compositions(analysis_.workspace(), xr);
+    if (composition == nullptr && !choice.compositions.empty()) composition = choice.compositions.front();
+    if (composition != nullptr) test_.composition = doc::name_of(composition->value);
+    return refusals;
+  }
 
   composition_ = composition != nullptr ? composition : &composition_for(analysis_.workspace(), xr);
   Recording::note(Access::Kind::kRead, composition_->path);
@@ -141,18 +147,20 @@ void Rehearsal::observe(const doc::List& objects) {
   }
 }
 
-void Rehearsal::reconcile() {
+compose::RenderInput Rehearsal::next_input() const {
   compose::RenderInput input = input_;
   for (const auto& [key, object] : existing_) input.observed_resources.push_back(object);
   if (result_.xr.has("status") && !input.xr.has("status")) input.xr.set("status", result_.xr["status"]);
+  return input;
+}
+
+void Rehearsal::reconcile() {
+  const compose::RenderInput input = next_input();
   take({{input.observed_resources, analysis_.renderer().render(input)}}, false);
 }
 
 void Rehearsal::settle() {
-  compose::RenderInput input = input_;
-  for (const auto& [key, object] : existing_) input.observed_resources.push_back(object);
-  if (result_.xr.has("status") && !input.xr.has("status")) input.xr.set("status", result_.xr["status"]);
-  const compose::ReadinessReport life = analysis_.readiness().check(input);
+  const compose::ReadinessReport life = analysis_.readiness().check(next_input());
   take(life.reconciles, true);
   if (result_.status != compose::RenderStatus::kRendered) return;
   if (!life.complete) test_.fail("the render never settles", composition_->value.place());
@@ -167,7 +175,6 @@ void Rehearsal::take(const std::vector<compose::Reconcile>& passes, bool is_sett
     if (&pass != &passes.back()) test_.take(pass.result);
   }
   result_ = passes.back().result;
-  is_settled_ = is_settled;
   composed_ = {.xr = applied_ ? applied_->value : Value()};
   std::map<std::string, Value> existing;
   for (const ComposedResource& resource : result_.resources) {
@@ -200,7 +207,7 @@ analysis::Supplier Rehearsal::scenery_supplier() const {
 
 report::Findings Rehearsal::faults() const {
   report::Findings all;
-  if (is_settled_ && applied_) {
+  if (applied_) {
     CheckedRender checked =
         check_render(analysis_, ReadIndex(analysis_), nullptr,
                      analysis::render_tree(analysis_, {&*applied_, composition_}, analysis::Detail::kCoverageAndReplays,
@@ -211,7 +218,11 @@ report::Findings Rehearsal::faults() const {
   }
   report::append(all, result_.findings);
   const doc::List objects = resources();
-  for (const Value& object : objects) report::append(all, analysis_.check_schema(object, {.composed = true}).findings);
+  for (const Value& object : objects) {
+    schema::Verdict verdict = analysis_.check_schema(object, {.composed = true});
+    if (verdict.outcome == schema::Outcome::kNoSchema) test_.lack_schema(analysis_.catalog(), object, test_.origin);
+    report::append(all, std::move(verdict.findings));
+  }
   report::append(all, analysis_.auditor().audit(objects).findings);
   analysis_.ledger().waive(all);
   return report::merge_findings(errors_in(std::move(all)), analysis_.sources());
@@ -233,8 +244,23 @@ void Rehearsal::add_nested(const ComposedResource& resource) {
   }
 }
 
-bool Rehearsal::is_broken() const {
-  return composition_ != nullptr && fails_whatever_the_input(analysis_, *composition_, result_);
+bool Rehearsal::is_refused() const {
+  if (result_.status != compose::RenderStatus::kFailed || result_.steps.empty() ||
+      fails_whatever_the_input(analysis_, *composition_, result_))
+    return false;
+  const compose::StepReport& step = result_.steps.back();
+  if (step.builtin == &compose::kEnvironmentConfigs) return false;
+  if (!step.templates.empty()) return has_substring(result_.failure, "error calling fail");
+  return step.builtin != &compose::kKcl ||
+         std::any_of(result_.findings.begin(), result_.findings.end(),
+                     [](const report::Finding& finding) { return finding.is_assertion; });
+}
+
+bool Rehearsal::reads_other_objects() const {
+  const doc::List& steps = workspace::pipeline_of(composition_->value);
+  return std::any_of(steps.begin(), steps.end(), [](const Value& step) { return step.has("requirements"); }) ||
+         std::any_of(result_.steps.begin(), result_.steps.end(),
+                     [](const compose::StepReport& step) { return step.has_asked_for_objects; });
 }
 
 Value Rehearsal::xr() const {

@@ -39,8 +39,9 @@ class Rehearsal {
 
   /// Of the last `reconcile` or `settle`. Nothing else counts unless it rendered.
   const compose::RenderResult& result() const { return result_; }
-  /// It failed on something that no XR could change.
-  bool is_broken() const;
+  /// A function turned the XR down on purpose. A crash, or an object that is missing, is no refusal.
+  bool is_refused() const;
+  bool reads_other_objects() const;
   /// The XR with its spec and its status.
   doc::Value xr() const;
   /// By key, with those of nested XRs.
@@ -48,11 +49,12 @@ class Rehearsal {
   doc::List resources() const;
   /// The existing resources that it deleted, replaced or changed where they are immutable.
   report::Findings losses() const;
-  /// The errors that `validate` would find, and that no waiver accepts.
+  /// The errors that `validate` would find, and that no waiver accepts. A missing schema leaves the test unchecked.
   report::Findings faults() const;
 
  private:
   analysis::Supplier scenery_supplier() const;
+  compose::RenderInput next_input() const;
   void add_scenery(const Scenery& scenery);
   void take(const std::vector<compose::Reconcile>& passes, bool is_settled);
   void add_nested(const compose::ComposedResource& resource);
@@ -69,7 +71,6 @@ class Rehearsal {
   std::vector<compose::ComposedResource> before_;
   std::vector<std::vector<compose::ComposedResource>> passes_;
   compose::RenderResult result_;
-  bool is_settled_ = false;
   analysis::Composed composed_;
 };
 

@@ -126,11 +126,16 @@ TestResults run_test_suite(const analysis::Analysis& analysis, const workspace::
   TestResults results =
       run_whole(analysis, suite, {.record_coverage = options.record_coverage, .in_parallel = options.in_parallel});
   const auto is_foreign = [&](const TestResult& result) {
+    // One that broke before it named its composition may be of any.
+    if (result.composition.empty() && (result.has_failed() || !result.outcome.checked)) return false;
     return std::none_of(
         scope.compositions.begin(), scope.compositions.end(),
         [&](const workspace::Document* composition) { return doc::name_of(composition->value) == result.composition; });
   };
-  if ((options.update || options.allow_hooks) && std::none_of(results.begin(), results.end(), is_foreign))
+  const auto may_be_foreign = [&](const TestResult& result) {
+    return result.composition.empty() || is_foreign(result);
+  };
+  if ((options.update || options.allow_hooks) && std::none_of(results.begin(), results.end(), may_be_foreign))
     return run_whole(analysis, suite, options);
   std::erase_if(results, is_foreign);
   return results;

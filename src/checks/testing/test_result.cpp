@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "doc/object.h"
+
 namespace crosscheck::checks {
 
 report::Finding& TestResult::fail(std::string_view message, Origin place) {
@@ -33,6 +37,15 @@ void TestResult::leave_unchecked(std::string_view why, Origin place, std::string
                               .origin = place ? place : origin,
                               .fix = std::move(fix)});
   outcome.unseen.push_back({.composition = composition, .origin = outcome.findings.back().origin});
+}
+
+void TestResult::lack_schema(const schema::Catalog& catalog, const doc::Value& object, Origin place) {
+  const std::string kind = fmt::format("{}/{}", doc::group_of(doc::api_version_of(object)), doc::kind_of(object));
+  if (std::any_of(outcome.unseen.begin(), outcome.unseen.end(), [&](const Unseen& one) { return one.kind == kind; }))
+    return;
+  const schema::SchemaGap gap = catalog.gap_for(doc::api_version_of(object), doc::kind_of(object));
+  leave_unchecked(fmt::format("no schema for {}: {}", gap.source, gap.cause), place, gap.remedy);
+  outcome.unseen.back().kind = kind;
 }
 
 void TestResult::skip(std::string_view why, Origin place) {

@@ -6,6 +6,7 @@
 #include "checks/work.h"
 #include "compose/render.h"
 #include "report/rule.h"
+#include "schema/catalog.h"
 
 namespace crosscheck::checks {
 
@@ -59,6 +60,7 @@ struct TestResult {
   void fail_with(report::Finding cause);
   void invalidate(const Error& error);
   void leave_unchecked(std::string_view why, Origin place, std::string fix);
+  void lack_schema(const schema::Catalog& catalog, const doc::Value& object, Origin place);
   void skip(std::string_view why, Origin place);
 
   /// Notes its coverage. Returns false, and says why, unless it rendered.

@@ -6,9 +6,12 @@
 #include <span>
 
 #include "base/file_system.h"
+#include "base/text.h"
+#include "checks/testing/bindings.h"
 #include "checks/testing/inputs.h"
 #include "checks/testing/matching.h"
 #include "compose/print.h"
+#include "doc/expect.h"
 #include "doc/load.h"
 #include "doc/merge.h"
 #include "doc/object.h"
@@ -39,6 +42,7 @@ class UpTest {
 
   TestResult run(compose::Release crossplane) && {
     try {
+      require_known_keys();
       compose::RenderInput input = render_input();
       input.crossplane = crossplane;
       const compose::RenderResult rendered = analysis_.renderer().render(input);
@@ -50,6 +54,30 @@ class UpTest {
   }
 
  private:
+  // A newer `up` may have more keys.
+  void require_known_keys() {
+    const std::vector<std::string> known = {"assertResources",
+                                            "composition",
+                                            "compositionPath",
+                                            "context",
+                                            "extraResources",
+                                            "functionCredentialsPath",
+                                            "observedResources",
+                                            "timeoutSeconds",
+                                            "validate",
+                                            "xr",
+                                            "xrPath",
+                                            "xrd",
+                                            "xrdPath"};
+    doc::expect_kind(spec_["assertResources"], "`assertResources`", doc::Kind::kList);
+    for (const auto& [key, value] : spec_.entries()) {
+      if (value.is_null() || std::find(known.begin(), known.end(), key) != known.end()) continue;
+      const std::string problem = fmt::format("`{}` is not a known key of a CompositionTest", key);
+      if (closest_match(key, known)) throw Error(problem, value.place(), did_you_mean(key, known));
+      result_.leave_unchecked(problem, value.place(), "run it with `up test`");
+    }
+  }
+
   // Each input is written out under its name, or named under that and `Path`.
   const Value& given(const std::string& name) const { return spec_[name].empty() ? spec_[name + "Path"] : spec_[name]; }
 
@@ -81,7 +109,11 @@ class UpTest {
       if (!resource["metadata"].has("generateName"))
         resource.edit("metadata").set("generateName", doc::name_of(rendered.front()) + '-');
     }
-    for (const Value& expected : spec_["assertResources"].items()) {
+    for (const Value& written : spec_["assertResources"].items()) {
+      const Bindings::Filled filled = Bindings().filled(written);
+      const Value& expected = filled.value;
+      if (!filled.is_whole)
+        result_.leave_unchecked("it asserts an expression", written.place(), "run it with `up test`");
       // `up` compares with the first object of this type and name that has these annotations, and with no other.
       const auto is_meant = [&](const Value& object) {
         return doc::api_version_of(object) == doc::api_version_of(expected) &&
@@ -101,10 +133,8 @@ class UpTest {
       for (const report::Finding& finding : verdict.findings) {
         if (report::is_failure(finding)) result_.fail_with(finding);
       }
-      if (verdict.outcome != schema::Outcome::kNoSchema || !result_.outcome.checked) continue;
-      const schema::SchemaGap gap = analysis_.catalog().gap_for(doc::api_version_of(object), doc::kind_of(object));
-      result_.leave_unchecked(fmt::format("no schema for {}: {}", gap.source, gap.cause), spec_["validate"].place(),
-                              gap.remedy);
+      if (verdict.outcome == schema::Outcome::kNoSchema)
+        result_.lack_schema(analysis_.catalog(), object, spec_["validate"].place());
     }
   }
 

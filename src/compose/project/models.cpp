@@ -171,7 +171,7 @@ class ProjectModels::Generator : public kcl::PackageGenerator {
   }
 
   kcl::GeneratedFile with_doubt(FileId file, std::string_view api_version, std::string_view kind) const {
-    const std::string& doubt = repository_.catalog().doubt_about(api_version, kind);
+    const std::string doubt = repository_.catalog().doubt_about(api_version, kind);
     if (doubt.empty()) return {.id = file};
     return {.id = file,
             .problem = "going by " + doubt,

@@ -106,6 +106,11 @@ std::optional<KnownProvider> provider_named_by(const PackageRequest& request) {
   return std::nullopt;
 }
 
+bool may_bring_provider_of(const PackageRequest& request, std::string_view group) {
+  return provider_of_group(group) && !provider_named_by(request) &&
+         (!has_substring(request.name(), "provider-") || is_named_after(request.name(), group));
+}
+
 Chance chance_of_defining(const PackageRequest& request, std::string_view group) {
   const std::optional<KnownProvider> named = provider_named_by(request);
   const std::optional<KnownProvider> wanted = provider_of_group(group);

@@ -27,6 +27,9 @@ std::optional<KnownProvider> provider_named_by(const PackageRequest& request);
 /// Whether the group is that of a family's provider configs, which every package of the family brings in.
 bool is_family_root(std::string_view group, std::string_view family);
 
+/// Whether it may be a renamed copy of the group's well-known provider, or a configuration that depends on it.
+bool may_bring_provider_of(const PackageRequest& request, std::string_view group);
+
 enum class Chance : std::uint8_t { kNone, kUnknown, kLikely };
 
 /// That the package, or one that it depends on, defines kinds of this group.

@@ -97,7 +97,11 @@ FetchedPackage PackageFetcher::stored(const PackageRequest& request, const packa
 std::optional<FetchedPackage> PackageFetcher::without_network(const PackageRequest& request) const try {
   if (std::optional<FetchFailure> fault = fault_in_name(request)) return FetchedPackage{request, std::move(fault)};
   if (const auto locked = plan_.locked.find(request.text()); locked != plan_.locked.end()) {
-    if (store_.find(locked->second.digest)) return stored(request, locked->second);
+    // A tool that raises versions may have rewritten the lock's tag and left its digest.
+    const auto memory = store_.recall(store_key(request));
+    const bool fits =
+        !is_settled(request, locked->second) || (memory && memory->release.digest == locked->second.digest);
+    if (fits && store_.find(locked->second.digest)) return stored(request, locked->second);
   } else if (const auto memory = store_.recall(store_key(request))) {
     const bool is_current = !options_.refresh && (memory->is_recent || is_settled(request, memory->release));
     if (is_current || options_.offline) return stored(request, memory->release);
@@ -151,8 +155,8 @@ packages::Release PackageFetcher::download_locked(const PackageRequest& request,
   std::string digest;
   if (locked.git_tag.empty()) {
     net::OciReference reference = reference_for(request);
-    reference.digest = locked.digest;
-    digest = pull(reference);
+    if (!is_settled(request, locked)) reference.digest = locked.digest;
+    digest = is_settled(request, locked) ? from_registry(request).digest : pull(reference);
   } else if (const std::optional<KnownProvider> provider = provider_named_by(request)) {
     digest = git_tags_.fetch(provider->source, locked.git_tag);
   }
@@ -160,6 +164,7 @@ packages::Release PackageFetcher::download_locked(const PackageRequest& request,
     throw Error(fmt::format("its content has not the digest that {} gives", packages::kLockFileName), {},
                 "find out why, then run `crosscheck schema lock --update`");
   }
+  if (is_settled(request, locked)) store_.remember(store_key(request), locked);
   return locked;
 }
 

@@ -184,7 +184,10 @@ Resolution ProviderSchemas::find_named(std::string_view api_version, std::string
 
 std::optional<SchemaGap> ProviderSchemas::fault_for(std::string_view group) const {
   for (const FetchedPackage* package : packages_for(group)) {
-    if (package->failure && package->failure->kind == FetchFailure::Kind::kFault) return gap_of_failure(*package);
+    if (!package->failure) continue;
+    if (package->failure->kind == FetchFailure::Kind::kFault || may_bring_provider_of(package->request, group) ||
+        chance_of_defining(package->request, group) == Chance::kLikely)
+      return gap_of_failure(*package);
   }
   return std::nullopt;
 }

@@ -25,7 +25,7 @@ class ProviderSchemas {
   /// From a release that the repository does not name, if the group is a well-known provider's.
   Resolution find_guessed(std::string_view api_version, std::string_view kind) const;
 
-  /// For a package that may define the group and whose server failed.
+  /// For a package that could not be had, and that no guess may stand in for.
   std::optional<SchemaGap> fault_for(std::string_view group) const;
   /// For a group that nothing was found in.
   SchemaGap gap_for(std::string_view group) const;
