@@ -11,6 +11,7 @@
 #include "base/file_system.h"
 #include "base/text.h"
 #include "checks/acceptance.h"
+#include "checks/audit.h"
 #include "checks/facts.h"
 #include "checks/reconcile/apply.h"
 #include "checks/reconcile/claims.h"
@@ -233,7 +234,7 @@ class TargetChecker {
 
   policy::Audit audit_policy(const compose::RenderResult& result) const {
     const std::vector<doc::Value> objects = printed_objects(result);
-    policy::Audit audit = analysis_.auditor().audit(objects);
+    policy::Audit audit = audit_render(analysis_, objects);
     excuse_variables(objects, audit.findings);
     return audit;
   }

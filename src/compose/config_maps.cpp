@@ -84,7 +84,8 @@ ConfigMapFiles find_config_map(Sources& sources, const Repository& repository, c
   ConfigMapFiles found{.has_variants = candidates.size() > 1};
   std::erase_if(candidates, [](const ConfigMapSource& source) { return source.written["behavior"] == "merge"; });
   if (candidates.empty()) {
-    throw MountedFromElsewhere(fmt::format("the templates are mounted from the ConfigMap `{}`, which is not in this repository", name));
+    throw MountedFromElsewhere(
+        fmt::format("the templates are mounted from the ConfigMap `{}`, which is not in this repository", name));
   }
   const ConfigMapSource& source =
       *std::max_element(candidates.begin(), candidates.end(), [&](const auto& a, const auto& b) {
@@ -93,7 +94,7 @@ ConfigMapFiles find_config_map(Sources& sources, const Repository& repository, c
   for (const char* field : {"binaryData", "envs", "env"}) {
     if (!source.written.has(field)) continue;
     throw MountedFromElsewhere(fmt::format("templates are not read from the `{}` of the ConfigMap `{}`", field, name),
-                source.written[field].place());
+                               source.written[field].place());
   }
   found.origin = source.written.place();
   if (source.kustomization.is_map()) {

@@ -11,7 +11,8 @@ namespace {
 const report::Rule kAssumedFunctionRule(
     {.id = "render/assumed-function",
      .criterion = report::CriterionId::kRender,
-     .meaning = "No Function is declared for a step, and its input does not say which it is, so it was known by its name.",
+     .meaning =
+         "No Function is declared for a step, and its input does not say which it is, so it was known by its name.",
      .fix = "Add the Function's manifest to the repository."});
 const report::Rule kEmbeddedNameRule({.id = "render/embedded-name",
                                       .criterion = report::CriterionId::kRender,
@@ -68,11 +69,12 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
     return {.run = std::move(real)};
   }
   if (bound.is_assumed) {
-    findings.push_back(make_finding(
-        kAssumedFunctionRule, report::Severity::kNote,
-        fmt::format("no Function is declared and the step has {}, so `{}` was taken for {}",
-                    step["input"].is_null() ? "no input" : "an input of an unknown `apiVersion`", name.str(), bound.builtin->name),
-        name.place()));
+    findings.push_back(
+        make_finding(kAssumedFunctionRule, report::Severity::kNote,
+                     fmt::format("no Function is declared and the step has {}, so `{}` was taken for {}",
+                                 step["input"].is_null() ? "no input" : "an input of an unknown `apiVersion`",
+                                 name.str(), bound.builtin->name),
+                     name.place()));
   }
   if (bound.embedded && bound.embedded->name != name.str() && bound.declared.is_null()) {
     findings.push_back(make_finding(kEmbeddedNameRule, report::Severity::kWarning,

@@ -37,7 +37,7 @@ constexpr CriterionText kCriteria[] = {
     {CriterionId::kCode, "code", "check", nullptr},
     {CriterionId::kReadiness, "readiness", "render", nullptr},
     {CriterionId::kPins, "pins", "render", nullptr},
-    {CriterionId::kDelivery, "delivery", "Kustomization", nullptr},
+    {CriterionId::kDelivery, "delivery", "build", nullptr},
     {CriterionId::kFiles, "files", "document", nullptr},
     {CriterionId::kExplore, "explore", "search", nullptr},
     {CriterionId::kSnapshots, "snapshots", "snapshot", nullptr},

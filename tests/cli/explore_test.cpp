@@ -241,7 +241,8 @@ TEST_CASE("explore starts from the XRD when there is no example, and is unchecke
   CHECK(app.explore(20)["targets"].at(0)["rendered"].as_int() > 10);
   app.edit("apis/webapp/definition.yaml", "!has(self.autoscaling) ||", "self.replicas < 0 &&");
   const doc::Value report = app.explore(20);
-  CHECK(not_passing(report) == "render:unchecked reconcile:unchecked duplicates:unchecked schema:unchecked policy:unchecked");
+  CHECK(not_passing(report) ==
+        "render:unchecked reconcile:unchecked duplicates:unchecked schema:unchecked policy:unchecked");
   CHECK(findings_with(report, "explore/unexplored").size() == 1);
 }
 

@@ -12,6 +12,18 @@ constexpr const char* kRoleCode = "apis/iam-role/kcl/main.k";
 constexpr const char* kWebExample = "examples/storefront.yaml";
 constexpr std::string_view kPolicyUnchecked = "polaris:unchecked kube-linter:unchecked datree:unchecked";
 
+TEST_CASE_FIXTURE(Platform, "validate: a ServiceAccount that the repository holds exists") {
+  constexpr const char* kRule = "kube-linter/non-existent-service-account";
+  edit("apis/webapp/kcl/main.k", "serviceAccountName = _name", "serviceAccountName = \"shared\"");
+  const auto with_account = [&](const std::string& metadata) {
+    write("accounts.yaml", "apiVersion: v1\nkind: ServiceAccount\nmetadata: " + metadata + "\n");
+    return findings_with(report(), kRule).size();
+  };
+  CHECK(with_account("{name: shared-too}") > 0);
+  CHECK(with_account("{name: shared, namespace: elsewhere}") > 0);
+  CHECK(with_account("{name: shared}") == 0);
+}
+
 }  // namespace
 
 TEST_CASE_FIXTURE(Platform, "validate: the example platform passes, and shows its waiver") {
@@ -178,7 +190,8 @@ TEST_CASE_FIXTURE(Platform, "validate: a pin that is not the local module's vers
 
 TEST_CASE_FIXTURE(Platform, "validate: what was not checked fails, unless that is allowed") {
   SUBCASE("a composition for which no XR can be made up") {
-    edit("apis/database/definition.yaml", "            spec:\n", "            spec:\n              x-kubernetes-validations: [{rule: self.storageGB == 777}]\n");
+    edit("apis/database/definition.yaml", "            spec:\n",
+         "            spec:\n              x-kubernetes-validations: [{rule: self.storageGB == 777}]\n");
     fs::remove(path() / "examples/orders-db.yaml");
     CHECK(places_of(report(), "render/no-example") == "apis/database/composition.yaml:4");
   }

@@ -59,7 +59,8 @@ TEST_CASE_FIXTURE(OneFault, "the text form of a long report is bounded, errors f
 
 TEST_CASE_FIXTURE(OneFault, "what a rule says alike of many places is one entry with a count") {
   const Finding first = finding;
-  for (int i = 0; i < 9; ++i) report.findings.emplace_back(first).origin.file = sources.add(std::to_string(i) + ".k", "a = 1\nb = nmae\n");
+  for (int i = 0; i < 9; ++i)
+    report.findings.emplace_back(first).origin.file = sources.add(std::to_string(i) + ".k", "a = 1\nb = nmae\n");
   const std::string text = written(kTextFormat);
   CHECK(text.rfind("error: ") == 0);
   CHECK_CONTAINS(text, "also: 9 more like it: 0.k:2:5, 1.k:2:5, 2.k:2:5 and 6 more");

@@ -175,12 +175,13 @@ void excuse_missing_provider_data(const compose::ReadinessReport& life, schema::
 
 void excuse_awaited_fields(const analysis::RenderTree& tree, std::string_view key, schema::Verdict& verdict) {
   const compose::ComposedResource* settled = resource_in(tree.life.settled(), key);
+  const bool awaits_provider = tree.life.lacks_provider_data() || tree.life.reads_provider_status;
   for (std::size_t i = 0; settled != nullptr && i < verdict.violations.size(); ++i) {
     const schema::Violation& violation = verdict.violations[i];
     if (violation.fault != schema::Fault::kRequired || !report::is_failure(verdict.findings[i])) continue;
     const doc::Value* later = doc::find_at(settled->object, violation.path);
     if ((later == nullptr || is_blank(*later)) &&
-        !(tree.life.lacks_provider_data() && is_patched_from_status(tree.composition->value, key, violation.path)))
+        !(awaits_provider && is_patched_from_status(tree.composition->value, key, violation.path)))
       continue;
     verdict.findings[i].severity = report::Severity::kWarning;
     verdict.findings[i].message += ", so the resource is refused until a later reconcile sets it";

@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "base/file_system.h"
+#include "checks/audit.h"
 #include "checks/reads/no_value.h"
 #include "checks/reconcile/reconcile.h"
 #include "checks/references/references.h"
@@ -221,7 +222,7 @@ void Bench::check_no_values(const compose::RenderResult& first, Trial& trial) co
 void Bench::check_policies(const compose::RenderResult& result, Trial& trial) const {
   doc::List objects;
   for (const compose::ComposedResource& resource : result.resources) objects.push_back(resource.object);
-  report::Findings errors = unwaived_errors(analysis_.auditor().audit(objects).findings);
+  report::Findings errors = unwaived_errors(audit_render(analysis_, objects).findings);
   for (report::Finding& finding : report::merge_findings(std::move(errors), analysis_.sources())) {
     const bool requested = finding.value_origin.file == xr_file_ || finding.origin.file == xr_file_;
     add_fault(requested ? FaultKind::kRequested : FaultKind::kPolicy, std::move(finding), result, trial);

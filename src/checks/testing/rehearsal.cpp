@@ -6,6 +6,7 @@
 
 #include "base/footprint.h"
 #include "base/text.h"
+#include "checks/audit.h"
 #include "checks/renders.h"
 #include "checks/testing/matching.h"
 #include "compose/functions/common.h"
@@ -223,7 +224,7 @@ report::Findings Rehearsal::faults() const {
     if (verdict.outcome == schema::Outcome::kNoSchema) test_.lack_schema(analysis_.catalog(), object, test_.origin);
     report::append(all, std::move(verdict.findings));
   }
-  report::append(all, analysis_.auditor().audit(objects).findings);
+  report::append(all, audit_render(analysis_, objects).findings);
   analysis_.ledger().waive(all);
   return report::merge_findings(errors_in(std::move(all)), analysis_.sources());
 }

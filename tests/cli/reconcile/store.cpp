@@ -155,7 +155,8 @@ std::string Store::faults(const std::vector<std::string>& flags) {
     const std::string& rule = finding["rules"].at(0).str();
     const bool is_policy =
         rule.starts_with("polaris/") || rule.starts_with("kube-linter/") || rule.starts_with("datree/");
-    if (is_policy || rule == "schema/missing-schema" || finding["severity"] == "note" || finding["waived"].as_bool()) continue;
+    if (is_policy || rule == "schema/missing-schema" || finding["severity"] == "note" || finding["waived"].as_bool())
+      continue;
     if (found.empty()) fault_ = finding;
     found.push_back(finding["severity"].str() + ' ' + rule);
   }
