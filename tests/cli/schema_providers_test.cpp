@@ -184,6 +184,9 @@ TEST_CASE_FIXTURE(ProviderRepository, "providers: no guess stands in for a packa
   }
   folder.write("providers.yaml", provider("acme.test/acme/provider-minio", "v1.0.0"));
   CHECK(check(object("new")) == "valid, exit 0");
+  host.publish(kIam, "v1.0.0", crd("iam", "Role", "old"));
+  folder.write("providers.yaml", provider("acme.test/platform/base", "v1.0.0") + provider(kIam, "v1.0.0"));
+  CHECK(check(object("old")) == "valid, exit 0");
 }
 
 TEST_CASE_FIXTURE(ProviderRepository, "providers: a test's pin is no rival, and a lock must fit the pinned tag") {

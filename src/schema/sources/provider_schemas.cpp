@@ -183,9 +183,16 @@ Resolution ProviderSchemas::find_named(std::string_view api_version, std::string
 }
 
 std::optional<SchemaGap> ProviderSchemas::fault_for(std::string_view group) const {
+  // Whichever package brings a provider, it has the release of its relatives.
+  const std::string family = provider_of_group(group).value_or(KnownProvider()).family;
+  const auto relatives = family.empty() ? std::vector<const FetchedPackage*>() : packages_for(family + ".upbound.io");
+  const bool has_relative = std::any_of(relatives.begin(), relatives.end(), [](const FetchedPackage* one) {
+    return !one->failure && provider_named_by(one->request);
+  });
   for (const FetchedPackage* package : packages_for(group)) {
     if (!package->failure) continue;
-    if (package->failure->kind == FetchFailure::Kind::kFault || may_bring_provider_of(package->request, group) ||
+    if (package->failure->kind == FetchFailure::Kind::kFault ||
+        (!has_relative && may_bring_provider_of(package->request, group)) ||
         chance_of_defining(package->request, group) == Chance::kLikely)
       return gap_of_failure(*package);
   }
