@@ -51,6 +51,11 @@ class ClusterComparer {
   ClusterComparer(const Inventory& before, const Inventory& after, const fs::path& path, ClusterComparison& result)
       : before_(before), after_(after), path_(path), result_(result), departures_(find_departures(before, after)) {
     change_.name = (after.cluster() != nullptr ? after : before).cluster()->name;
+    for (const Inventory* side : {&before, &after}) {
+      for (const auto& [label, unit] : side->units()) {
+        if (!unit->secrets.is_null()) with_secrets_.push_back(unit);
+      }
+    }
   }
 
   void compare() && {
@@ -91,13 +96,19 @@ class ClusterComparer {
     return found != departures_.end() && found->second.fate == Fate::kPruned;
   }
 
+  report::ObjectRef shown_name(const doc::Value& object) const {
+    report::ObjectRef shown = report::ObjectRef::of(object);
+    for (const flux::Unit* unit : with_secrets_) shown.name = unit->without_secrets(shown.name);
+    return shown;
+  }
+
   ObjectChange& add_change(Fate fate, const ObjectId& id, const Applied& applied) {
     return change_.objects.emplace_back(
-        ObjectChange{fate, report::ObjectRef::of(as_stored(*applied.object, id)), applied.unit->label()});
+        ObjectChange{fate, shown_name(as_stored(*applied.object, id)), applied.unit->label()});
   }
 
   void add_finding(report::Finding finding, const doc::Value& object) {
-    if (!object.is_null()) finding.object = report::ObjectRef::of(object);
+    if (!object.is_null()) finding.object = shown_name(object);
     finding.message = fmt::format("in {}, {}", cluster_title(change_.name), finding.message);
     result_.findings.push_back(std::move(finding));
   }
@@ -106,14 +117,19 @@ class ClusterComparer {
     const Applied& either = is != nullptr ? *is : *was;
     if (!before_.deliveries().is_xr(*either.object) && !after_.deliveries().is_xr(*either.object)) return;
     DeliveredXr xr;
-    if (was != nullptr)
-      xr.before = {as_stored(*was->object, before_.id_of(*was->unit, *was->object)),
-                   before_.deliveries().file_of(*was->object)};
-    if (is != nullptr)
-      xr.after = {as_stored(*is->object,
-                            is == was ? before_.id_of(*is->unit, *is->object) : after_.id_of(*is->unit, *is->object)),
-                  after_.deliveries().file_of(*is->object)};
-    const auto is_same = [](const auto& a, const auto& b) { return a && b ? a->value == b->value : !a && !b; };
+    const auto built_in = [](const Inventory& side, const Applied& applied) {
+      return side.deliveries().as_built(*side.cluster(),
+                                        as_stored(*applied.object, side.id_of(*applied.unit, *applied.object)));
+    };
+    if (was != nullptr) xr.before = built_in(before_, *was);
+    if (is != nullptr && is != was) xr.after = built_in(after_, *is);
+    // One that stays as it was still gets the new Composition.
+    if (is == was) {
+      doc::Value same = as_stored(*was->object, before_.id_of(*was->unit, *was->object));
+      xr.after = after_.cluster() != nullptr ? after_.deliveries().as_built(*after_.cluster(), same)
+                                             : checks::BuiltXr{{same, after_.deliveries().file_of(same)}};
+    }
+    const auto is_same = [](const auto& a, const auto& b) { return a && b ? a->renders_like(*b) : !a && !b; };
     if (std::none_of(result_.xrs.begin(), result_.xrs.end(), [&](const DeliveredXr& other) {
           return is_same(other.before, xr.before) && is_same(other.after, xr.after);
         }))
@@ -126,6 +142,10 @@ class ClusterComparer {
     const flux::Unit* unit = before_.unit_of(departure.applied);
     if (departure.fate == Fate::kPruned) {
       add_xr(&departure.applied, nullptr);
+      if (leaves_xrs_behind(object))
+        add_finding(not_compared("it is pruned, and the cluster's XRs of its kind are left with no Composition",
+                                 object.place()),
+                    object);
       // What a release holds is named object by object, where that is known.
       if (unit == nullptr || !is_known(*unit)) {
         for (report::Finding& hazard : removal_hazards(fmt::format("it is pruned ({})", departure.cause), object))
@@ -143,6 +163,18 @@ class ClusterComparer {
     } else if (unit != nullptr) {
       check_orphaned_unit(*unit);
     }
+  }
+
+  bool leaves_xrs_behind(const doc::Value& pruned) const {
+    if (!doc::is_kind(pruned, "apiextensions.crossplane.io", "Composition")) return false;
+    const doc::Value& type = pruned["spec"]["compositeTypeRef"];
+    bool has_xr = false;
+    for (const auto& [id, applied] : after_.objects()) {
+      if (id.kind == "Composition" && (*applied.object)["spec"]["compositeTypeRef"]["kind"] == type["kind"])
+        return false;
+      has_xr |= id.kind == doc::kind_of(type) && id.group == doc::group_of(doc::api_version_of(type));
+    }
+    return has_xr;
   }
 
   void add_move(const Departure& departure, const doc::Value& object, bool is_unit) {
@@ -184,6 +216,7 @@ class ClusterComparer {
     const secrets::Mask mask({&after, &before});
     std::vector<FieldChange> fields = changed_fields(before, after, mask);
     for (FieldChange& field : fields) {
+      field.path = is->unit->without_secrets(was.unit->without_secrets(field.path));
       if (field.before) hide_secrets_of(*was.unit, *field.before);
       if (field.after) hide_secrets_of(*is->unit, *field.after);
     }
@@ -199,11 +232,20 @@ class ClusterComparer {
     }
   }
 
+  void check_unseen_inputs(const flux::Unit& was, const flux::Unit& is) {
+    for (const auto& [what, now] : is.unseen_inputs) {
+      if (const auto old = was.unseen_inputs.find(what); old != was.unseen_inputs.end() && old->second != now)
+        add_finding(not_compared(fmt::format("{} changes, and what follows is not known", what), is.object.place()),
+                    is.object);
+    }
+  }
+
   void check_unit(const flux::Unit* was, const flux::Unit& is) {
     if (was != nullptr && was->spec()["suspend"].as_bool() && !is.spec()["suspend"].as_bool())
       add_finding(
           not_compared("it is resumed, and catches up with changes from before the base revision", is.object.place()),
           is.object);
+    if (was != nullptr && is_known(is) && is_known(*was)) check_unseen_inputs(*was, is);
     if (is_known(is) && (was == nullptr || is_known(*was))) return;
     // What cannot be built here is untouched by the change if all that goes into it is the same.
     const bool is_seen_whole = !is.is_local || is.status != flux::Build::Status::kUnchecked;
@@ -230,6 +272,7 @@ class ClusterComparer {
   const fs::path& path_;
   ClusterComparison& result_;
   std::map<ObjectId, Departure> departures_;
+  std::vector<const flux::Unit*> with_secrets_;
   ClusterChange change_;
 };
 

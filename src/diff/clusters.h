@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "analysis/analysis.h"
+#include "checks/flux/deliveries.h"
 #include "diff/result.h"
 
 namespace crosscheck::diff {
 
 /// An XR that Flux applies, as a cluster has it before and after. One that is pruned has no `after`.
 struct DeliveredXr {
-  std::optional<workspace::Document> before;
-  std::optional<workspace::Document> after;
+  std::optional<checks::BuiltXr> before;
+  std::optional<checks::BuiltXr> after;
 };
 
 struct ClusterComparison {

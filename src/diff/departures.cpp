@@ -17,10 +17,7 @@ std::string what_spares(const Applied& applied) {
   const doc::Value& object = *applied.object;
   if (flux::is_release(applied.unit->object)) return flux::is_kept_by_helm(object) ? "Helm keeps it" : "";
   for (const auto& [name, value] : {std::pair("prune", "disabled"), {"reconcile", "disabled"}, {"ssa", "Ignore"}}) {
-    const std::string key = fmt::format("kustomize.toolkit.fluxcd.io/{}", name);
-    if (equal_ignoring_case(doc::labels_of(object)[key].str(), value) ||
-        equal_ignoring_case(doc::annotations_of(object)[key].str(), value))
-      return fmt::format("it is marked `{}: {}`", name, value);
+    if (flux::is_marked(object, name, value)) return fmt::format("it is marked `{}: {}`", name, value);
   }
   return {};
 }

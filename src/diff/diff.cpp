@@ -53,7 +53,7 @@ struct Side {
   void leave_to_flux(const std::vector<DeliveredXr>& delivered) {
     std::erase_if(targets, [&](const workspace::Target& target) {
       const workspace::Document& written = *target.example;
-      const auto is_built_from_it = [&](const std::optional<workspace::Document>& built) {
+      const auto is_built_from_it = [&](const std::optional<checks::BuiltXr>& built) {
         return built && (built->value.origin() == written.value.origin() ||
                          (built->path == written.path && doc::kind_of(built->value) == doc::kind_of(written.value)));
       };
@@ -71,8 +71,8 @@ struct Side {
 };
 
 std::vector<workspace::Target> targets_if_any(const analysis::Analysis& side,
-                                              const std::optional<workspace::Document>& xr) {
-  return xr ? workspace::targets_of(side.workspace(), *xr) : std::vector<workspace::Target>();
+                                              const std::optional<checks::BuiltXr>& xr) {
+  return xr ? xr->targets(side.workspace()) : std::vector<workspace::Target>();
 }
 
 struct PairOutcome {
@@ -193,9 +193,12 @@ Result compare_revisions(const analysis::Revision& revision, const analysis::Ana
   for (Side* side : {&was, &is}) side->leave_to_flux(delivered.xrs);
   std::vector<TargetPair> pairs = pair_targets(was.targets, is.targets);
   std::erase_if(pairs, [&](const TargetPair& pair) { return !was.covers(pair.before) && !is.covers(pair.after); });
+  std::set<const workspace::Document*> rendered;
   for (const DeliveredXr& xr : delivered.xrs) {
     for (TargetPair& pair : pair_targets(targets_if_any(base, xr.before), targets_if_any(head, xr.after)))
       pairs.push_back(std::move(pair));
+    for (const auto& [written, built] : xr.after ? xr.after->compositions : checks::RebuiltCompositions())
+      rendered.insert(written);
   }
   std::deque<workspace::Document> outside;
   for (const ExistingXr& xr : existing) {
@@ -216,7 +219,6 @@ Result compare_revisions(const analysis::Revision& revision, const analysis::Ana
                 .commit = revision.tree().commit(),
                 .clusters = std::move(delivered.clusters),
                 .findings = std::move(delivered.findings)};
-  std::set<const workspace::Document*> rendered;
   for (PairOutcome& outcome :
        parallel_map(pairs, [&](const TargetPair& pair) { return compare_pair(base, head, pair); })) {
     result.xrs.push_back(std::move(outcome.change));

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "doc/yaml.h"
 #include "flux/kustomize.h"
 #include "flux/paths.h"
 #include "flux/stage.h"
@@ -151,6 +152,16 @@ class PathBuilder {
     for (const doc::Value& document : staged_.documents) {
       if (doc::kind_of(document).empty() || doc::name_of(document).empty())
         return Error("this document has no `kind` or no `metadata.name`", document.place());
+    }
+    if (!has_substring(failure.what(), "unmarshal errors")) return failure;
+    Sources& sources = request_.source.sources();
+    for (const doc::Value& document : staged_.documents) {
+      const FileId file = document.origin().file;
+      try {
+        if (file != 0) doc::parse_yaml(sources.text(file), file, {.yaml_1_1 = false});
+      } catch (const Error& repeated_key) {
+        return repeated_key;
+      }
     }
     return failure;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/encoding.h"
 #include "base/text.h"
 #include "doc/json.h"
@@ -17,6 +18,12 @@ bool is_kustomization(const doc::Value& object) {
 }
 
 bool is_release(const doc::Value& object) { return doc::is_kind(object, "helm.toolkit.fluxcd.io", "HelmRelease"); }
+
+bool is_marked(const doc::Value& object, std::string_view name, std::string_view value) {
+  const std::string key = fmt::format("kustomize.toolkit.fluxcd.io/{}", name);
+  return equal_ignoring_case(doc::labels_of(object)[key].str(), value) ||
+         equal_ignoring_case(doc::annotations_of(object)[key].str(), value);
+}
 
 const std::string& Unit::namespace_name() const {
   static const std::string usual = "flux-system";
@@ -36,7 +43,13 @@ std::string Unit::without_secrets(std::string text) const {
     const std::string quoted = doc::to_json(secret.value);
     for (const std::string& form :
          {secret.value.str(), quoted.substr(1, quoted.size() - 2), base64_encode(secret.value.str())}) {
-      if (secret.value.str().size() >= kShortest) text = replace_all(text, form, secrets::kRedacted);
+      if (secret.value.str().size() < kShortest) continue;
+      // A chart may change the case.
+      const std::string wanted = to_lower_ascii(form);
+      const std::string lower = to_lower_ascii(text);
+      for (std::size_t at = lower.rfind(wanted); at != std::string::npos;
+           at = at < wanted.size() ? std::string::npos : lower.rfind(wanted, at - wanted.size()))
+        text.replace(at, wanted.size(), secrets::kRedacted);
     }
   }
   return text;
@@ -44,10 +57,13 @@ std::string Unit::without_secrets(std::string text) const {
 
 bool holds_unknown(const doc::Value& value, const std::set<std::string>& variables) {
   const auto is_unknown = [&](const std::string& text) {
-    return text.starts_with("ENC[") ||
-           (has_substring(text, "${") && std::any_of(variables.begin(), variables.end(), [&](const std::string& name) {
-              return has_substring(text, "${" + name) || has_substring(text, "${#" + name);
-            }));
+    for (std::size_t at = text.find("${"); at != std::string::npos; at = text.find("${", at + 1)) {
+      const std::size_t start = at + (text.compare(at, 3, "${#") == 0 ? 3 : 2);
+      std::size_t end = start;
+      while (end < text.size() && (is_alphanumeric(text[end]) || text[end] == '_')) ++end;
+      if (variables.contains("") || variables.contains(text.substr(start, end - start))) return true;
+    }
+    return text.starts_with("ENC[");
   };
   return is_unknown(value.str()) ||
          std::any_of(value.items().begin(), value.items().end(),

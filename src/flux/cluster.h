@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -28,6 +29,9 @@ inline bool is_unchecked(const report::Finding& finding) {
 bool is_kustomization(const doc::Value& object);
 bool is_release(const doc::Value& object);
 
+/// Whether the label or annotation `kustomize.toolkit.fluxcd.io/NAME` has this value, in any case.
+bool is_marked(const doc::Value& object, std::string_view name, std::string_view value);
+
 /// One thing that applies objects: a Kustomization, a HelmRelease, or a cluster's entry point.
 struct Unit {
   /// As its parent builds it. Null for the entry point.
@@ -43,6 +47,8 @@ struct Unit {
   bool is_local = false;
   /// It was built without values that only the cluster has, so a fault may not be one there.
   bool is_tentative = false;
+  /// Single values of those were made up, so a fault that may be theirs may not be one there.
+  bool has_placeholders = false;
   /// As they are applied.
   std::vector<doc::Value> objects;
   /// For objects that name none. Only Helm has one.
@@ -57,6 +63,8 @@ struct Unit {
   std::vector<fs::path> inputs;
   /// Of all that we know to go in. While it stays the same, so do the objects, built or not.
   std::string digest;
+  /// What goes in without our seeing its effect, by how a report names it. The values are only to be compared.
+  std::map<std::string, std::string> unseen_inputs;
   std::shared_ptr<const Footprint> footprint;
 
   bool is_entry() const { return object.is_null(); }

@@ -1,12 +1,21 @@
 #include "flux/cluster_index.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/text.h"
 #include "doc/object.h"
 #include "flux/paths.h"
 
 namespace crosscheck::flux {
 namespace {
+
+const report::Rule kMisspeltHolderRule({.id = "deliver/misspelt-from",
+                                        .criterion = report::CriterionId::kDelivery,
+                                        .meaning = "`substituteFrom` or `valuesFrom` needs an object that the cluster "
+                                                   "does not get, with a name like one that it does.",
+                                        .fix = "Correct the name, or waive this if something else makes the object."});
 
 // The kinds and names by which the object may be asked for.
 std::vector<std::pair<std::string, std::string>> names_answered_by(const doc::Value& object) {
@@ -60,6 +69,35 @@ bool ClusterIndex::may_be_applied_by_hand(const fs::path& file) const {
 doc::Value ClusterIndex::find(const Unit& user, const std::string& kind, const std::string& space,
                               const std::string& name) const {
   if (const auto found = objects_.find({user.home, kind, space, name}); found != objects_.end()) return found->second;
+  const Written* written = nearest_written(kind, space, name);
+  return written == nullptr ? doc::Value() : written->value;
+}
+
+bool ClusterIndex::is_only_elsewhere(const Unit& user, const std::string& kind, const std::string& space,
+                                     const std::string& name) const {
+  const Written* written =
+      objects_.contains({user.home, kind, space, name}) ? nullptr : nearest_written(kind, space, name);
+  const fs::path owner = written == nullptr ? fs::path() : cluster_folder_of(written->path, repository_->top);
+  const fs::path own = cluster_folder_of(folder_ / "-", repository_->top);
+  return !owner.empty() && !own.empty() && owner != own;
+}
+
+report::Findings ClusterIndex::doubt_name(const Unit& user, const doc::Value& from) const {
+  std::vector<std::string> names;
+  for (const auto& [space, name] : all_of(user, from["kind"].str())) {
+    if (space == user.namespace_name()) names.push_back(name);
+  }
+  const std::string fix = did_you_mean(from["name"].str(), names);
+  if (fix.empty() || from["optional"].as_bool()) return {};
+  return {{.rules = {kMisspeltHolderRule},
+           .severity = report::Severity::kWarning,
+           .message = fmt::format("nothing here gives the cluster the {} `{}`", from["kind"].str(), from["name"].str()),
+           .origin = from.place(),
+           .fix = fix}};
+}
+
+const Written* ClusterIndex::nearest_written(const std::string& kind, const std::string& space,
+                                             const std::string& name) const {
   const Written* nearest = nullptr;
   for (const Written& written : repository_->objects) {
     const std::string& own_space = doc::namespace_of(written.value);
@@ -71,7 +109,7 @@ doc::Value ClusterIndex::find(const Unit& user, const std::string& kind, const s
     if (nearest == nullptr || shared_depth(folder_, written.path) > shared_depth(folder_, nearest->path))
       nearest = &written;
   }
-  return nearest == nullptr ? doc::Value() : nearest->value;
+  return nearest;
 }
 
 std::vector<std::pair<std::string, std::string>> ClusterIndex::all_of(const Unit& user, const std::string& kind) const {

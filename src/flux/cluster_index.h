@@ -22,6 +22,13 @@ class ClusterIndex {
   /// by its ArtifactGenerator. Null if there is none.
   doc::Value find(const Unit& user, const std::string& kind, const std::string& space, const std::string& name) const;
 
+  /// Whether what `find` gives lies in the folder of another cluster, so that this one does not get it.
+  bool is_only_elsewhere(const Unit& user, const std::string& kind, const std::string& space,
+                         const std::string& name) const;
+
+  /// For an entry of `substituteFrom` or `valuesFrom` that `find` has no answer to: a warning if it seems misspelt.
+  report::Findings doubt_name(const Unit& user, const doc::Value& from) const;
+
   /// Those that the cluster gets, as namespace and name.
   std::vector<std::pair<std::string, std::string>> all_of(const Unit& user, const std::string& kind) const;
 
@@ -29,6 +36,7 @@ class ClusterIndex {
   const std::set<std::string>& api_versions() const { return api_versions_; }
 
  private:
+  const Written* nearest_written(const std::string& kind, const std::string& space, const std::string& name) const;
   bool may_be_applied_by_hand(const fs::path& file) const;
 
   const Repository* repository_;

@@ -35,6 +35,24 @@ void give_empty_schema(const std::string& folder, Files& files) {
   files[join_path(folder, "kustomization.yaml")] += "openapi: {path: crosscheck-no-schemas.json}\n";
 }
 
+// The cache may be uploaded.
+bool is_plain_secret(const doc::Value& object) {
+  return doc::is_kind(object, "", "Secret") && !object.has("sops") &&
+         !(object["data"].empty() && object["stringData"].empty());
+}
+
+// Later lines quote the object at fault, which may be a Secret, and so does a list of literals.
+std::string cause_in(const std::string& output) {
+  const std::string message = replace_all(replace_all(output, "'source/", "'"), " source/", " ");
+  const std::size_t start = message.find("rror: ");
+  std::string line(trim(split(start == std::string::npos ? message : message.substr(start + 6), '\n')[0]));
+  if (has_substring(line, "literal sources ["))
+    return "a generator's `literals` must each be KEY=VALUE, with keys that differ";
+  if (has_substring(line, "trouble configuring builtin Patch"))
+    return "a patch is neither a whole object with a name, nor a JSON patch with a `target`";
+  return line;
+}
+
 class Kustomizer {
  public:
   explicit Kustomizer(const std::vector<const Staged*>& builds) : builds_(builds), results_(builds.size()) {}
@@ -99,7 +117,8 @@ class Kustomizer {
     for (const std::size_t index : run) {
       try {
         if (!is_built) results_[index].objects = build_alone(index);
-        jobs_[index].cached->write(doc::to_json(doc::Value::list(results_[index].objects)));
+        if (std::none_of(results_[index].objects.begin(), results_[index].objects.end(), is_plain_secret))
+          jobs_[index].cached->write(doc::to_json(doc::Value::list(results_[index].objects)));
       } catch (const Error&) {
         results_[index] = {.failure = std::current_exception()};
       }
@@ -119,10 +138,7 @@ class Kustomizer {
     if (!jobs_[index].needs_schemas) give_empty_schema(folder, files);
     const ProcessResult result = build_folder(folder, files);
     if (result.status == 0) return doc::parse_yaml(result.out);
-    const std::string message = replace_all(replace_all(result.err, "'source/", "'"), " source/", " ");
-    const std::size_t start = message.find("rror: ");
-    // Later lines quote the object at fault, which may be a Secret.
-    throw Error(std::string(trim(split(start == std::string::npos ? message : message.substr(start + 6), '\n')[0])));
+    throw Error(cause_in(result.err));
   }
 
   // Each build's objects get its number for an API group, which keeps them apart and tells whose they are.

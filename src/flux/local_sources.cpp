@@ -154,7 +154,7 @@ FoundSource LocalSources::find(const ClusterIndex& index, const Unit& user, cons
   found.specs.push_back(spec);
   found.tree = configured_tree(kind, name, spec);
   if (found.tree) return found;
-  if (found.object.is_null() && name != kBootstrapSource)
+  if ((found.object.is_null() || index.is_only_elsewhere(user, kind, space, name)) && name != kBootstrapSource)
     found.warnings = {undefined_source(index, user, reference, space)};
 
   std::string why = fmt::format("its source is the {} `{}`", kind, name);

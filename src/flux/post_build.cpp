@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
 #include "base/text.h"
 #include "doc/json.h"
 #include "doc/object.h"
@@ -74,6 +75,11 @@ class Substituter {
     if (!is_sure_ && supply_.optional.empty()) return;
     for (doc::Value& object : unit_.objects) substitute(object);
     if (left_to_cluster_.empty()) return;
+    for (const std::string& name : left_to_cluster_) {
+      const auto held = supply_.hidden.find(name);
+      unit_.unseen_inputs[fmt::format("the hidden value of `{}`", name)] =
+          held != supply_.hidden.end() ? held->second : join(supply_.from_cluster, ", ");
+    }
     std::vector<std::string> holders = supply_.from_cluster;
     if (holders.empty()) holders.emplace_back("a Secret");
     unit_.findings.push_back({.rules = {kClusterVariableRule},
@@ -124,7 +130,7 @@ class Substituter {
     }
   }
 
-  // Every expression starts with the empty name.
+  // The empty name stands for every expression.
   void leave_all_unknown() { unit_.unknown_variables.emplace(); }
 
   Origin place_of_bad_expression(const doc::Value& object) const {
@@ -152,7 +158,8 @@ class Substituter {
     const doc::Value* use = find_use(object, name);
     std::string outcome = supply_.is_strict ? "" : ", so this Flux leaves it empty and Flux 2.9 will fail";
     if (may_be_given) outcome = fmt::format(", unless the cluster has the optional {}", join(supply_.optional, " or "));
-    std::vector<std::string> names(supply_.hidden.begin(), supply_.hidden.end());
+    std::vector<std::string> names;
+    for (const auto& [other, value] : supply_.hidden) names.push_back(other);
     for (const auto& [other, value] : supply_.values) names.push_back(other);
     std::string fix = did_you_mean(name, names);
     if (code_that_defines(object, name) != nullptr) fix = fmt::format("this is KCL's own name: write `$${{{}}}`", name);
@@ -204,7 +211,7 @@ void add_variables(const doc::Value& map, bool is_secret, VariableSupply& supply
     }
     if (is_secret || variable.value.str().starts_with("ENC[")) {
       supply.values.erase(variable.key);
-      supply.hidden.insert(variable.key);
+      supply.hidden[variable.key] = hex_digest(Digest::kSha256, doc::to_text(variable.value));
     } else {
       supply.values[variable.key] = variable.value.is_null() ? "" : doc::to_text(variable.value);
     }
@@ -216,8 +223,10 @@ void add_variables(const doc::Value& map, bool is_secret, VariableSupply& supply
 doc::Value VariableSupply::summary() const {
   doc::Value known = doc::Value::map();
   for (const auto& [name, value] : values) known.set(name, value);
-  return doc::Value::list({known, doc::Value::list_of({hidden.begin(), hidden.end()}),
-                           doc::Value::list_of(from_cluster), doc::Value::list_of(optional), findings.size()});
+  doc::Value secret = doc::Value::map();
+  for (const auto& [name, value] : hidden) secret.set(name, value);
+  return doc::Value::list(
+      {known, secret, doc::Value::list_of(from_cluster), doc::Value::list_of(optional), findings.size()});
 }
 
 VariableSupply find_variables(const Repository& repository, const ClusterIndex& index, const Unit& kustomization) {
@@ -230,6 +239,7 @@ VariableSupply find_variables(const Repository& repository, const ClusterIndex& 
     for (const char* field : {"data", "stringData"}) add_variables(holder[field], kind == "Secret", supply);
     if (!holder.is_null()) continue;
     (from["optional"].as_bool() ? supply.optional : supply.from_cluster).push_back(kind + ' ' + name);
+    report::append(supply.findings, index.doubt_name(kustomization, from));
     const auto others = index.all_of(kustomization, kind);
     const auto other = std::find_if(others.begin(), others.end(), [&](const auto& id) { return id.second == name; });
     if (other == others.end() || from["optional"].as_bool()) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +13,8 @@ namespace crosscheck::flux {
 struct VariableSupply {
   Variables values;
   /// Those of Secrets. We use no secret's value, so that none can reach a report.
-  std::set<std::string> hidden;
+  /// Each has a digest of what is written for it.
+  std::map<std::string, std::string> hidden;
   /// The ConfigMaps and Secrets that the repository does not hold, as `Kind name`.
   std::vector<std::string> from_cluster;
   std::vector<std::string> optional;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -58,6 +59,8 @@ struct Repository {
   /// An undefined variable fails a build, and is not just empty.
   bool is_strict = true;
   std::string kubernetes_version;
+  /// Whether that release of Kubernetes has a kind of its own at an API version.
+  std::function<bool(const std::string& api_version, const std::string& kind)> is_builtin;
   const ChartStore* charts = nullptr;
 };
 

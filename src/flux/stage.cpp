@@ -1,6 +1,7 @@
 #include "flux/stage.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -13,7 +14,7 @@
 namespace crosscheck::flux {
 namespace {
 
-// kustomize reads YAML 1.2 and lets the last of two equal keys win.
+// kustomize reads YAML 1.2. Where it refuses two equal keys, it is left to say so.
 constexpr doc::YamlOptions kAsKustomize = {.yaml_1_1 = false, .allow_duplicate_keys = true};
 constexpr doc::YamlStyle kAsWritten = {.sort_keys = false, .fold_long_lines = false};
 
@@ -28,8 +29,9 @@ bool looks_inline(const std::string& reference) { return has_substring(reference
 
 CannotBuildHere not_fetched(const std::string& reference, Origin place) {
   const std::size_t password_end = reference.find('@');
-  return CannotBuildHere(fmt::format("the remote base {} is not fetched", reference.substr(password_end + 1)), place,
-                         "copy it into the repository, or give it a Flux source and a Kustomization of its own");
+  return CannotBuildHere(
+      fmt::format("the remote base {} is not fetched", split(reference.substr(password_end + 1), '\n')[0]), place,
+      "copy it into the repository, or give it a Flux source and a Kustomization of its own");
 }
 
 // What a kustomization sets on every object, so that those fields have places too.
@@ -141,7 +143,9 @@ void Stager::add(const std::string& folder, doc::Value kustomization) {
 // kustomize takes these for remote before it looks for a file of that name.
 bool Stager::is_remote(const std::string& folder, const std::string& reference) const {
   const std::string first = to_lower_ascii(reference.substr(0, reference.find('/')));
-  if (looks_inline(reference)) return false;
+  // What it cannot read as objects, it opens, so a text of several lines may be an address too.
+  static const RE2 kAddress(R"((?i)^\s*(git::|[a-z]+://|[a-z][a-z0-9-]*@|github\.com[/:]))");
+  if (looks_inline(reference)) return RE2::PartialMatch(reference, kAddress);
   if (has_substring(first, ":") || has_substring(first, "@") || first == "github.com") return true;
   const std::string path = join_path(folder, reference);
   return !first.starts_with('.') && has_substring(first, ".") && has_substring(reference, "//") &&
@@ -239,11 +243,11 @@ void Stager::add_plugin(const std::string& folder, const doc::Value& reference) 
 void Stager::add_reference(const std::string& folder, const std::string& reference, Origin place) {
   if (reference.empty()) return;
   const std::string path = join_path(folder, reference);
+  if (is_remote(folder, reference)) throw not_fetched(reference, place);
   // What looks inline is still opened as a file or a folder if kustomize cannot parse it.
   if (looks_inline(reference) && !reference.starts_with('/') && !leaves_source(path) && !source_.file(path) &&
       !source_.is_folder(path))
     return;
-  if (is_remote(folder, reference)) throw not_fetched(reference, place);
   const auto refuse = [&](const std::string& why) {
     return Error(fmt::format("{} refers to {}, which {}", join_path(folder, "kustomization.yaml"), reference, why),
                  place);

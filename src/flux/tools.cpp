@@ -36,6 +36,7 @@ ProcessResult run_on_copies(const std::vector<std::string>& command, const Files
                                                       {"HELM_CONFIG_HOME", none},
                                                       {"HELM_DATA_HOME", none},
                                                       {"KUBECONFIG", none},
+                                                      {"GIT_ALLOW_PROTOCOL", "none"},
                                                       {"GOGC", "400"}},
                                       .inherits_environment = false});
   result.err = replace_all(result.err, fs::canonical(folder.path()).string() + '/', "");
@@ -61,7 +62,7 @@ std::optional<std::string> CachedResult::read() const {
 
 void CachedResult::write(std::string_view result) const {
   try {
-    // A build may hold a Secret.
+    // A private repository stays private here too.
     if (fs::create_directories(results_folder())) fs::permissions(results_folder(), fs::perms::owner_all);
     write_file_atomically(results_folder() / key_, result);
   } catch (const std::runtime_error&) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/digest.h"
 #include "base/parallel.h"
@@ -18,6 +19,8 @@ namespace {
 
 /// Each pass may find a source or a variable that the last one lacked.
 constexpr int kMaxPasses = 8;
+/// A path that applies itself twice under new names doubles with each level.
+constexpr std::size_t kMaxRepeatsOfAPath = 3;
 
 void leave_unbuilt(Unit& unit, std::string message, Origin origin, std::string fix) {
   unit.status = Build::Status::kUnchecked;
@@ -53,6 +56,7 @@ class TreeGrower {
       has_built_ = true;
       for (int pass = 0; has_built_ && pass < kMaxPasses; ++pass) grow_once(with_releases);
     }
+    for (Unit& unit : std::span(cluster_.units).subspan(1)) inherit_unknown_variables(unit);
     // What applies itself is no longer the entry point's.
     std::erase_if(cluster_.units[0].objects, [&](const doc::Value& object) {
       return rebuilt_roots_.contains(unit_for(object, Unit(), 0).label());
@@ -75,6 +79,14 @@ class TreeGrower {
     VariableSupply variables;
     std::optional<ReleaseInputs> release;
   };
+
+  // They come in through its spec, its variables or its values.
+  void inherit_unknown_variables(Unit& unit) const {
+    const std::string inputs = doc::to_json(memos_.at(unit.label()).inputs);
+    for (const std::string& name : has_substring(inputs, "${") ? cluster_.unknown_variables : std::set<std::string>()) {
+      if (holds_unknown(inputs, {name})) unit.unknown_variables.insert(name);
+    }
+  }
 
   void grow_once(bool with_releases) {
     has_built_ = false;
@@ -103,6 +115,8 @@ class TreeGrower {
   void add_children(std::size_t parent, bool with_releases, std::map<std::string, std::size_t>& seen) {
     for (const doc::Value& object : std::vector(cluster_.units[parent].objects)) {
       if (!is_kustomization(object) && !(with_releases && is_release(object))) continue;
+      // One more than the limit is there to say so.
+      if (cluster_.units.size() > kMaxUnitsInACluster + 1) return;
       Unit child = unit_for(object, cluster_.units[parent], parent);
       const auto [known, is_new] = seen.try_emplace(child.label(), cluster_.units.size());
       if (is_new) {
@@ -123,11 +137,12 @@ class TreeGrower {
     std::vector<Memo*> waiting;
     for (std::size_t i = first; i < cluster_.units.size(); ++i) {
       Unit& unit = cluster_.units[i];
-      if (depth > kMaxUnitDepth || i > kMaxUnitsInACluster) {
-        leave_unbuilt(unit,
-                      fmt::format("not built: the tree is past the limit of {} levels or {} members", kMaxUnitDepth,
-                                  kMaxUnitsInACluster),
-                      unit.object.place(), "see that no path applies itself under new names");
+      if (depth > kMaxUnitDepth || i > kMaxUnitsInACluster || repeats_of_path(unit) > kMaxRepeatsOfAPath) {
+        leave_unbuilt(
+            unit,
+            fmt::format("not built: the tree is past the limit of {} levels, {} members or {} repeats of a path",
+                        kMaxUnitDepth, kMaxUnitsInACluster, kMaxRepeatsOfAPath),
+            unit.object.place(), "see that no path applies itself under new names");
         memos_[unit.label()] = {.unit = unit};
         continue;
       }
@@ -150,6 +165,15 @@ class TreeGrower {
       cluster_.units[i] = memos_.at(cluster_.units[i].label()).unit;
       cluster_.units[i].parent = parent;
     }
+  }
+
+  std::size_t repeats_of_path(const Unit& unit) const {
+    std::size_t repeats = 0;
+    for (std::size_t i = unit.parent; i != 0 && is_kustomization(unit.object); i = cluster_.units[i].parent) {
+      const doc::Value& above = cluster_.units[i].spec();
+      repeats += above["path"] == unit.spec()["path"] && above["sourceRef"] == unit.spec()["sourceRef"] ? 1 : 0;
+    }
+    return repeats;
   }
 
   static bool has_unknown_path(const Unit& unit) {
@@ -185,6 +209,10 @@ class TreeGrower {
     } else {
       finish_kustomization(task, unit);
     }
+    if (const doc::Value& source = (task.release ? task.release->source : task.source).object;
+        unit.is_local && !source.is_null())
+      unit.unseen_inputs["the revision that its source follows"] =
+          doc::to_json(source["spec"]["ref"], {.sort_keys = true});
     // How often it runs, or whether, changes no object.
     doc::Value inputs = task.memo->inputs;
     for (const char* field : {"interval", "retryInterval", "timeout", "dependsOn", "suspend", "wait"})

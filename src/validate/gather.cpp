@@ -236,6 +236,9 @@ class Gatherer {
   void add_made_up_jobs() {
     std::set<const workspace::Document*> with_example;
     for (const workspace::Target& target : targets_) with_example.insert(target.composition);
+    for (const checks::BuiltXr& xr : built_xrs_) {
+      for (const auto& [written, built] : xr.compositions) with_example.insert(written);
+    }
     for (const workspace::Document* composition : scope_.compositions) {
       if (with_example.contains(composition)) continue;
       add("example", *composition, [this, composition] {
@@ -332,7 +335,7 @@ class Gatherer {
   report::Ledger ledger_;
   checks::ReadIndex reads_{analysis_};
   std::optional<checks::Deliveries> deliveries_;
-  std::vector<workspace::Document> built_xrs_;
+  std::vector<checks::BuiltXr> built_xrs_;
   std::shared_ptr<const Footprint> flux_footprint_;
   std::vector<workspace::Target> targets_;
   std::optional<checks::Snapshots> snapshots_;

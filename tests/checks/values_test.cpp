@@ -25,8 +25,8 @@ Value random_schema(Random& random, int depth) {
       "{type: integer, maximum: 0}",
       "{type: number, minimum: 0, maximum: 1, exclusiveMaximum: true}",
       "{type: boolean}",
-      "{type: array, minItems: 2, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], items: {type: object, "
-      "required: [k], properties: {k: {type: string}}}}",
+      ("{type: array, minItems: 2, x-kubernetes-list-type: map, x-kubernetes-list-map-keys: [k], items: {type: object, "
+       "required: [k], properties: {k: {type: string}}}}"),
       "{x-kubernetes-int-or-string: true}",
       "{type: array, minItems: 3, x-kubernetes-list-type: set, items: {type: string}}",
       "{type: object, minProperties: 2, additionalProperties: {type: integer}}"};

@@ -1,5 +1,6 @@
 #include "cli/flux_repository.h"
 #include "support/check.h"
+#include "support/program.h"
 
 namespace crosscheck::test {
 namespace {
@@ -159,6 +160,37 @@ TEST_SUITE("cluster") {
     edit("clusters/prod/apps.yaml", "prune: true", "prune: false");
     CHECK(fates_of(report(gate)) == "changed Kustomization/apps, orphaned Database/orders");
     CHECK(report(gate)["ok"] == true);
+  }
+
+  TEST_CASE_FIXTURE(DeliveredRepository, "diff: a change to a hidden variable that is used is unchecked") {
+    write("apps/secret.yaml",
+          "apiVersion: v1\nkind: Secret\nmetadata: {name: vars, namespace: flux-system}\nstringData: {tenant: blue, "
+          "unused: one}\n");
+    edit("apps/store.yaml", "path: store", "path: store\n  postBuild: {substituteFrom: [{kind: Secret, name: vars}]}");
+    edit("store/claim.yaml", "name: data", "name: 'data-${tenant}'");
+    commit();
+    edit("apps/secret.yaml", "unused: one", "unused: two");
+    CHECK(gate()["ok"] == true);
+    edit("apps/secret.yaml", "blue", "green");
+    CHECK(gate()["ok"] == false);
+    CHECK(findings_with(gate(), "diff/unchecked").size() == 1);
+  }
+
+  TEST_CASE_FIXTURE(DeliveredRepository, "diff: a Flux patch of a Composition deletes what it no longer composes") {
+    const fs::path example = source_directory() / "examples/testing";
+    write("store/xrd.yaml", read_file(example / "apis/volume/definition.yaml"));
+    write("store/composition.yaml", read_file(example / "apis/volume/composition.yaml"));
+    write("store/functions.yaml", read_file(example / "functions.yaml"));
+    write("store/xr.yaml", read_file(example / "examples/volume.yaml"));
+    commit();
+    CHECK(gate()["ok"] == true);
+    edit("apps/store.yaml", "path: store",
+         "path: store\n  patches:\n  - target: {kind: Composition}\n"
+         "    patch: '- {op: replace, path: /spec/pipeline/0/input/resources/0/name, value: other}'");
+    CHECK(findings_with(gate(), "diff/renamed-key").size() == 1);
+    git({"checkout", "apps/store.yaml"});
+    remove("store/composition.yaml");
+    CHECK(gate()["ok"] == false);
   }
 }
 

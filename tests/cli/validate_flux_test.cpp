@@ -243,6 +243,68 @@ TEST_SUITE("cluster") {
     CHECK(places_of(result, "deliver/missing-path") == "delivery.yaml:9");
     CHECK(not_passing(result) == "delivery:fail");
   }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: a text of several lines is not handed to kustomize as an address") {
+    write("clusters/prod/apps.yaml", flux_kustomization("apps", "path: apps"));
+    for (const char* key : {"resources", "generators", "patchesStrategicMerge"}) {
+      write("apps/kustomization.yaml", fmt::format("{}: [\"file://{}?x=\\n\"]\n", key, path().string()));
+      CHECK_CONTAINS(findings_with(report(), "deliver/unchecked").at(0)["message"].str(), "is not fetched");
+    }
+  }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: a hidden variable excuses only its own name, where it is substituted") {
+    write("clusters/prod/a.yaml",
+          flux_kustomization("a", "path: a\n  postBuild: {substituteFrom: [{kind: Secret, name: s}]}"));
+    write("a/map.yaml", config_map("'a-${name}'"));
+    CHECK(report()["ok"] == true);
+    write("clusters/prod/b.yaml", flux_kustomization("b", "path: b"));
+    write("b/map.yaml", config_map("'b-${name}'"));
+    CHECK(places_of(report(), "schema/metadata") == "b/map.yaml:4");
+  }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: a child cannot depend on a parent that waits for it") {
+    write("apps/child.yaml", flux_kustomization("child", "path: child\n  dependsOn: [{name: apps}]"));
+    write("child/map.yaml", config_map("a"));
+    for (const std::string more : {"wait: false", "wait: true", "healthChecks: [{kind: Kustomization, name: child}]"}) {
+      write("clusters/prod/apps.yaml", flux_kustomization("apps", "path: apps\n  " + more));
+      CHECK(findings_with(report(), "deliver/dependency-cycle").empty() == (more == "wait: false"));
+    }
+  }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: a misspelt holder of variables and another cluster's source are named") {
+    write("clusters/staging/source.yaml", flux_source("GitRepository", "platform", "url: 'https://example.org/a'") +
+                                              flux_kustomization("apps", "path: apps"));
+    write("clusters/prod/apps.yaml",
+          flux_kustomization(
+              "apps", "path: apps\n  postBuild: {substituteFrom: [{kind: ConfigMap, name: cluster-var}]}", "platform") +
+              config_map("cluster-vars", "a: b", "flux-system"));
+    write("apps/map.yaml", config_map("a"));
+    CHECK(places_of(report(), "deliver/misspelt-from") == "clusters/prod/apps.yaml:10");
+    CHECK(places_of(report(), "deliver/undefined-source") == "clusters/prod/apps.yaml:8");
+  }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: what kustomize refuses has its line, and no literal of a Secret") {
+    write("clusters/prod/apps.yaml", flux_kustomization("apps", "path: apps"));
+    write("apps/map.yaml", config_map("a", "a: b\n  a: c"));
+    CHECK(places_of(report(), "deliver/build") == "apps/map.yaml:7");
+    write("apps/kustomization.yaml", "secretGenerator: [{name: a, literals: [password=swordfish, oops]}]\n");
+    CHECK(report()["ok"] == false);
+    CHECK_FALSE(has_substring(run({"validate"}).out, "swordfish"));
+  }
+
+  TEST_CASE_FIXTURE(FluxRepository, "validate: an XR is rendered with its Composition as Flux patches it") {
+    write("clusters/prod/all.yaml",
+          flux_kustomization("all", "path: all\n  postBuild: {substitute: {mode: ReadWriteOnce}}"));
+    const fs::path example = source_directory() / "examples/testing";
+    write("all/xrd.yaml", read_file(example / "apis/volume/definition.yaml"));
+    write("all/composition.yaml", read_file(example / "apis/volume/composition.yaml"));
+    write("all/functions.yaml", read_file(example / "functions.yaml"));
+    write("all/xr.yaml", read_file(example / "examples/volume.yaml"));
+    const std::string line = edit("all/composition.yaml", "[ReadWriteOnce]", "['${mode}']");
+    CHECK(places_of(report(), "schema/enum").empty());
+    edit("clusters/prod/all.yaml", "ReadWriteOnce", "Sometimes");
+    CHECK(places_of(report(), "schema/enum") == line);
+  }
 }
 
 }  // namespace crosscheck::test

@@ -179,6 +179,28 @@ TEST_SUITE("cluster") {
     write("crosscheck.lock", lock.substr(0, lock.find("sha256:")) + "sha256:" + std::string(64, 'a') + '\n');
     CHECK_CONTAINS(findings_with(online(), "deliver/unchecked-chart").at(0)["message"].str(), "not the digest");
   }
+
+  TEST_CASE_FIXTURE(HelmRepository, "helm: a password from the cluster does not excuse the release's own values") {
+    const std::string from = "valuesFrom: [{kind: Secret, name: web, valuesKey: k, targetPath: type}]";
+    CHECK(with(helm_release("web", from))["ok"] == true);
+    CHECK(not_passing(with(helm_release("web", replace_all(from, "type", "password") + "\n  values: {port: 70000}"))) ==
+          "schema:fail");
+  }
+
+  TEST_CASE_FIXTURE(HelmRepository, "helm: what helm-controller refuses is an error, and Kubernetes' kinds are known") {
+    const auto with_template = [&](const std::string& text) {
+      write("charts/web/templates/more.yaml", text);
+      return not_passing(with(helm_release("web")));
+    };
+    CHECK(with_template(config_map("a", "a: b\n  a: c")) == "delivery:fail");
+    CHECK(with_template(config_map("a") + config_map("a")) == "delivery:fail");
+    CHECK(with_template("{{ fail \"values don't meet the specifications of the schema\" }}") == "delivery:fail");
+    CHECK(with_template(
+              config_map(
+                  "a",
+                  "a: {{ if .Capabilities.APIVersions.Has \"policy/v1/PodDisruptionBudget\" }}b{{ else }}5{{ end }}"))
+              .empty());
+  }
 }
 
 }  // namespace crosscheck::test

@@ -8,6 +8,7 @@
 #include "checks/unknown_kinds.h"
 #include "delivery/delivery.h"
 #include "doc/object.h"
+#include "doc/path.h"
 #include "schema/definition.h"
 #include "schema/manifest.h"
 
@@ -22,11 +23,7 @@ const report::Rule kNoNamespaceRule(
      .fix = "Give it one, or set `namespace` in a kustomization or `targetNamespace` in the Kustomization."});
 
 bool is_never_applied(const doc::Value& object) {
-  const auto is_marked = [&](const char* key, const char* value) {
-    return doc::labels_of(object)[key] == value || doc::annotations_of(object)[key] == value;
-  };
-  return is_marked("kustomize.toolkit.fluxcd.io/reconcile", "disabled") ||
-         is_marked("kustomize.toolkit.fluxcd.io/ssa", "Ignore");
+  return flux::is_marked(object, "reconcile", "disabled") || flux::is_marked(object, "ssa", "Ignore");
 }
 
 // Crossplane's own objects are checked as they are written.
@@ -40,11 +37,7 @@ bool is_checked_as_written(const workspace::Workspace& workspace, const doc::Val
 class BuiltObjectChecker {
  public:
   BuiltObjectChecker(const Deliveries& deliveries, const flux::Cluster& cluster, const flux::Unit& unit, Work& work)
-      : analysis_(deliveries.analysis()),
-        schemas_(deliveries.schemas_of(cluster)),
-        cluster_(cluster),
-        unit_(unit),
-        work_(work) {}
+      : analysis_(deliveries.analysis()), schemas_(deliveries.schemas_of(cluster)), unit_(unit), work_(work) {}
 
   void check_namespace(const doc::Value& object) {
     // Whoever applies the entry point may supply one.
@@ -82,7 +75,7 @@ class BuiltObjectChecker {
 
  private:
   bool is_known_text(const doc::Value& value) const {
-    return value.is_string() && !flux::holds_unknown(value, cluster_.unknown_variables);
+    return value.is_string() && !flux::holds_unknown(value, unit_.unknown_variables);
   }
 
   bool is_excused(const schema::Violation& violation, const doc::Value& object) const {
@@ -90,14 +83,15 @@ class BuiltObjectChecker {
     if (violation.fault == schema::Fault::kScope) return true;
     const bool is_about_keys =
         violation.fault == schema::Fault::kUnknownField || violation.fault == schema::Fault::kRequired;
-    return flux::holds_unknown(doc::to_string(violation.path), cluster_.unknown_variables) ||
-           (!is_about_keys && flux::holds_unknown(doc::nearest_at(object, violation.path), cluster_.unknown_variables));
+    return flux::holds_unknown(doc::to_string(violation.path), unit_.unknown_variables) ||
+           (!is_about_keys && flux::holds_unknown(doc::nearest_at(object, violation.path), unit_.unknown_variables));
   }
 
   report::Finding as_applied(report::Finding finding, const schema::Violation& violation,
                              const doc::Value& object) const {
     for (std::string* text : {&finding.message, &finding.fix}) *text = unit_.without_secrets(*text);
-    if (unit_.is_tentative) finding.severity = std::min(finding.severity, report::Severity::kWarning);
+    if (unit_.is_tentative || (unit_.has_placeholders && may_come_from_placeholder(violation, object)))
+      finding.severity = std::min(finding.severity, report::Severity::kWarning);
     if (violation.fault == schema::Fault::kUnknownField && drops_unknown_fields(object)) {
       finding.severity = std::min(finding.severity, report::Severity::kWarning);
       finding.message += ", so Flux drops it";
@@ -105,6 +99,15 @@ class BuiltObjectChecker {
     if (flux::is_release(unit_.object))
       finding.related.push_back({unit_.object.place(), "rendered by " + unit_.label()});
     return finding;
+  }
+
+  bool may_come_from_placeholder(const schema::Violation& violation, const doc::Value& object) const {
+    const Origin origin = doc::nearest_at(object, violation.path).origin();
+    bool is_written = violation.fault == schema::Fault::kUnknownField;
+    doc::for_each_value(unit_.spec()["values"], [&](const doc::Path&, const doc::Value& value) {
+      is_written |= value.empty() && origin && value.origin() == origin;
+    });
+    return !is_written;
   }
 
   // kustomize-controller passes Kubernetes' own kinds through their Go types.
@@ -117,7 +120,6 @@ class BuiltObjectChecker {
 
   const analysis::Analysis& analysis_;
   const ClusterSchemas& schemas_;
-  const flux::Cluster& cluster_;
   const flux::Unit& unit_;
   Work& work_;
 };

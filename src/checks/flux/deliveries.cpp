@@ -8,9 +8,11 @@
 #include "delivery/delivery.h"
 #include "delivery/flux.h"
 #include "doc/load.h"
+#include "doc/object.h"
 #include "flux/origins.h"
 #include "flux/strictness.h"
 #include "net/kube/cluster_groups.h"
+#include "schema/definition.h"
 #include "workspace/binding.h"
 
 namespace crosscheck::checks {
@@ -40,6 +42,10 @@ flux::Repository repository_of(const analysis::Analysis& analysis) {
                               .source_folders = workspace.config.sources,
                               .variables = given_variables(analysis),
                               .kubernetes_version = version.empty() ? workspace.config.kubernetes_version : version};
+  repository.is_builtin = [&analysis](const std::string& api_version, const std::string& kind) {
+    const schema::Definition* definition = analysis.catalog().definition_of(api_version, kind);
+    return definition != nullptr && definition->dialect != schema::Dialect::kCustomResource;
+  };
   for (const workspace::Document& one : workspace.kustomizations)
     repository.kustomizations.push_back({one.value, one.path});
   for (const workspace::Document& one : workspace.flux_objects) repository.objects.push_back({one.value, one.path});
@@ -96,7 +102,54 @@ void Deliveries::grow(const analysis::ChartDownloads& charts, std::set<fs::path>
   repository.not_entries = std::move(not_entries);
   for (const fs::path& file : analysis_.workspace().delivery_files) add_delivery_file(file, repository);
   fleet_ = flux::grow_fleet(repository);
-  for (const flux::Cluster& cluster : fleet_.clusters) schemas_.emplace_back(analysis_, cluster);
+  for (const flux::Cluster& cluster : fleet_.clusters) {
+    schemas_.emplace_back(analysis_, cluster);
+    rebuilt_.push_back(rebuilt_in(cluster));
+  }
+}
+
+RebuiltCompositions Deliveries::rebuilt_in(const flux::Cluster& cluster) const {
+  RebuiltCompositions rebuilt;
+  for (const flux::Unit& unit : cluster.units) {
+    for (const doc::Value& object : unit.objects) {
+      if (!doc::is_kind(object, "apiextensions.crossplane.io", "Composition")) continue;
+      for (const workspace::Document& written : analysis_.workspace().compositions) {
+        const bool is_its_source =
+            written.value.origin() == object.origin() ||
+            (doc::name_of(written.value) == doc::name_of(object) && written.path == file_of(object));
+        if (is_its_source && written.value["spec"] != object["spec"])
+          rebuilt.emplace(&written,
+                          std::make_shared<const workspace::Document>(workspace::Document{object, written.path}));
+      }
+    }
+  }
+  return rebuilt;
+}
+
+BuiltXr Deliveries::as_built(const flux::Cluster& cluster, doc::Value xr) const {
+  BuiltXr built{{std::move(xr), {}}};
+  built.path = file_of(built.value);
+  const RebuiltCompositions& rebuilt = rebuilt_[&cluster - fleet_.clusters.data()];
+  if (rebuilt.empty()) return built;
+  for (const workspace::Document* written : workspace::choose_compositions(analysis_.workspace(), built).compositions) {
+    if (const auto found = rebuilt.find(written); found != rebuilt.end()) built.compositions.insert(*found);
+  }
+  return built;
+}
+
+bool BuiltXr::renders_like(const BuiltXr& other) const {
+  return value == other.value &&
+         std::equal(compositions.begin(), compositions.end(), other.compositions.begin(), other.compositions.end(),
+                    [](const auto& a, const auto& b) { return a.second->value == b.second->value; });
+}
+
+std::vector<workspace::Target> BuiltXr::targets(const workspace::Workspace& workspace) const {
+  std::vector<workspace::Target> found = workspace::targets_of(workspace, *this);
+  for (workspace::Target& target : found) {
+    if (const auto built = compositions.find(target.composition); built != compositions.end())
+      target.composition = built->second.get();
+  }
+  return found;
 }
 
 void Deliveries::add_delivery_file(const fs::path& file, flux::Repository& repository) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "analysis/analysis.h"
@@ -10,6 +11,18 @@
 #include "flux/fleet.h"
 
 namespace crosscheck::checks {
+
+/// The Compositions that Flux changes with patches or variables, by the document that they are built from.
+using RebuiltCompositions = std::map<const workspace::Document*, std::shared_ptr<const workspace::Document>>;
+
+/// An XR as a cluster gets it, with those of its Compositions that the cluster does not get as they are written.
+struct BuiltXr : workspace::Document {
+  RebuiltCompositions compositions = {};
+
+  bool renders_like(const BuiltXr& other) const;
+  /// They point into it.
+  std::vector<workspace::Target> targets(const workspace::Workspace& workspace) const;
+};
 
 /// What each cluster gets from one revision. `validate` and `diff` both read it.
 class Deliveries {
@@ -35,8 +48,10 @@ class Deliveries {
   bool is_defined_under(const flux::Cluster& cluster, const flux::Unit& unit, const fs::path& path) const;
   /// Whether an XRD of the repository defines its kind.
   bool is_xr(const doc::Value& object) const;
+  BuiltXr as_built(const flux::Cluster& cluster, doc::Value xr) const;
 
  private:
+  RebuiltCompositions rebuilt_in(const flux::Cluster& cluster) const;
   void grow(const analysis::ChartDownloads& charts, std::set<fs::path> not_entries);
   void add_delivery_file(const fs::path& file, flux::Repository& repository);
 
@@ -44,6 +59,7 @@ class Deliveries {
   std::map<fs::path, report::Findings> delivery_faults_;
   flux::Fleet fleet_;
   std::deque<ClusterSchemas> schemas_;
+  std::vector<RebuiltCompositions> rebuilt_;
 };
 
 /// Makes the lock's section for charts anew, from the charts that the clusters use, and returns why some could not be

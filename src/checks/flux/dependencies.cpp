@@ -11,11 +11,11 @@
 namespace crosscheck::checks {
 namespace {
 
-const report::Rule kDependencyCycleRule(
-    {.id = "deliver/dependency-cycle",
-     .criterion = report::CriterionId::kDelivery,
-     .meaning = "Kustomizations or HelmReleases depend on one another in a circle, so each waits for ever.",
-     .fix = "Remove one `dependsOn` entry."});
+const report::Rule kDependencyCycleRule({.id = "deliver/dependency-cycle",
+                                         .criterion = report::CriterionId::kDelivery,
+                                         .meaning = "Kustomizations or HelmReleases depend on one another in a circle, "
+                                                    "or on a parent that waits for them, so each waits for ever.",
+                                         .fix = "Remove one `dependsOn` entry."});
 const report::Rule kMissingDependencyRule(
     {.id = "deliver/missing-dependency",
      .criterion = report::CriterionId::kDelivery,
@@ -25,6 +25,15 @@ const report::Rule kMissingDependencyRule(
 
 const std::string& namespace_wanted(const flux::Unit& user, const doc::Value& dependency) {
   return dependency["namespace"].str().empty() ? user.namespace_name() : dependency["namespace"].str();
+}
+
+bool awaits_health_of(const flux::Unit& parent, const flux::Unit& child) {
+  const doc::List& checks = parent.spec()["healthChecks"].items();
+  return !child.spec()["suspend"].as_bool() &&
+         (parent.spec()["wait"].as_bool() || std::any_of(checks.begin(), checks.end(), [&](const doc::Value& check) {
+            return check["kind"] == child.object["kind"] && check["name"] == doc::name_of(child.object) &&
+                   namespace_wanted(parent, check) == child.namespace_name();
+          }));
 }
 
 }  // namespace
@@ -65,6 +74,10 @@ std::vector<std::size_t> Dependencies::way_between(std::size_t start, std::size_
       if (other && reached_from.try_emplace(*other, current).second) queue.push_back(*other);
     };
     if (through_parents) reach(unit.parent);
+    const bool checks_health = unit.spec()["wait"].as_bool() || !unit.spec()["healthChecks"].empty();
+    for (std::size_t i = current + 1; !through_parents && checks_health && i < cluster_.units.size(); ++i) {
+      if (cluster_.units[i].parent == current && awaits_health_of(unit, cluster_.units[i])) reach(i);
+    }
     for (const doc::Value& dependency : unit.spec()["dependsOn"].items()) reach(find(unit, dependency));
   }
   if (!reached_from.contains(goal)) return {};
@@ -108,7 +121,7 @@ report::Findings Dependencies::check(std::size_t unit) const {
       cycle += " -> " + doc::name_of(cluster_.units[step].object);
     if (cycle.empty()) continue;
     findings.push_back({.rules = {kDependencyCycleRule},
-                        .message = fmt::format("`dependsOn` has a cycle, so none of these ever starts: {}{}",
+                        .message = fmt::format("`dependsOn` has a cycle, so none of these is ever ready: {}{}",
                                                doc::name_of(user.object), cycle),
                         .origin = dependency.place()});
   }

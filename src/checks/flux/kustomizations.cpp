@@ -64,8 +64,8 @@ void check_cluster(const Deliveries& deliveries, const flux::Cluster& cluster, c
 
 bool has_flux(const workspace::Scope& scope) { return !scope.kustomizations.empty() || !scope.delivery_files.empty(); }
 
-std::vector<workspace::Document> built_xrs(const Deliveries& deliveries, const workspace::Scope& scope) {
-  std::vector<workspace::Document> xrs;
+std::vector<BuiltXr> built_xrs(const Deliveries& deliveries, const workspace::Scope& scope) {
+  std::vector<BuiltXr> xrs;
   for (const flux::Cluster& cluster : deliveries.fleet().clusters) {
     for (const flux::Unit& unit : cluster.units) {
       for (const doc::Value* object : objects_in_scope(deliveries, cluster, unit, scope)) {
@@ -73,8 +73,9 @@ std::vector<workspace::Document> built_xrs(const Deliveries& deliveries, const w
         doc::Value xr = *object;
         // kustomize gives a namespace to every kind that it does not know, and the server drops it.
         if (deliveries.schemas_of(cluster).is_namespaced(xr) == false) xr.edit("metadata").erase("namespace");
-        if (std::none_of(xrs.begin(), xrs.end(), [&](const workspace::Document& other) { return other.value == xr; }))
-          xrs.push_back({xr, deliveries.file_of(xr)});
+        BuiltXr built = deliveries.as_built(cluster, std::move(xr));
+        if (std::none_of(xrs.begin(), xrs.end(), [&](const BuiltXr& other) { return other.renders_like(built); }))
+          xrs.push_back(std::move(built));
       }
     }
   }
@@ -101,14 +102,13 @@ std::vector<UnitWork> check_flux(const Deliveries& deliveries, const workspace::
 
 std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace,
                                                    std::vector<workspace::Target> targets,
-                                                   const std::vector<workspace::Document>& built_xrs) {
+                                                   const std::vector<BuiltXr>& built_xrs) {
   std::erase_if(targets, [&](const workspace::Target& target) {
-    return std::any_of(built_xrs.begin(), built_xrs.end(), [&](const workspace::Document& built) {
-      return built.value.origin() == target.example->value.origin();
-    });
+    return std::any_of(built_xrs.begin(), built_xrs.end(),
+                       [&](const BuiltXr& built) { return built.value.origin() == target.example->value.origin(); });
   });
-  for (const workspace::Document& built : built_xrs) {
-    for (workspace::Target& target : workspace::targets_of(workspace, built)) targets.push_back(std::move(target));
+  for (const BuiltXr& built : built_xrs) {
+    for (workspace::Target& target : built.targets(workspace)) targets.push_back(std::move(target));
   }
   return targets;
 }

@@ -9,6 +9,7 @@
 namespace crosscheck::checks {
 
 class Deliveries;
+struct BuiltXr;
 
 /// The work on one Kustomization, HelmRelease or entry point.
 struct UnitWork {
@@ -22,7 +23,7 @@ bool has_flux(const workspace::Scope& scope);
 
 /// The XRs that the units in scope apply, after patches and variables, with the origins of the files that they came
 /// from.
-std::vector<workspace::Document> built_xrs(const Deliveries& deliveries, const workspace::Scope& scope);
+std::vector<BuiltXr> built_xrs(const Deliveries& deliveries, const workspace::Scope& scope);
 
 /// Checks `delivery.yaml`, and each unit in scope with all that it applies.
 std::vector<UnitWork> check_flux(const Deliveries& deliveries, const workspace::Scope& scope);
@@ -30,6 +31,6 @@ std::vector<UnitWork> check_flux(const Deliveries& deliveries, const workspace::
 /// `targets`, with each XR as Flux would apply it in place of the file that it was built from.
 std::vector<workspace::Target> with_built_examples(const workspace::Workspace& workspace,
                                                    std::vector<workspace::Target> targets,
-                                                   const std::vector<workspace::Document>& built_xrs);
+                                                   const std::vector<BuiltXr>& built_xrs);
 
 }  // namespace crosscheck::checks

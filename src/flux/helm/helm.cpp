@@ -97,7 +97,7 @@ std::string run_helm(Sources& sources, const Chart& chart, const HelmRequest& re
   if (std::optional<std::string> known = cached.read()) return *std::move(known);
   ProcessResult result = run_on_copies(command, files);
   if (result.status != 0) fail_as_helm(sources, chart, request, result.err);
-  cached.write(result.out);
+  if (!request.has_secret_values) cached.write(result.out);
   return std::move(result.out);
 }
 
@@ -121,9 +121,12 @@ Manifests render_chart(Sources& sources, const Chart& chart, const HelmRequest& 
     const FileId file = load_template(sources, chart, file_named(chart, name));
     std::vector<doc::Value> documents;
     try {
+      const bool is_strict =
+          request.is_for_flux && has_substring(name, "/templates/") && !has_substring(text, "helm.sh/hook");
+      if (is_strict) doc::parse_yaml(text, 0, {.yaml_1_1 = false});
       documents = doc::parse_yaml(text, kRendered, {.allow_duplicate_keys = true});
     } catch (const Error& error) {
-      throw Error(fmt::format("{} is {}", name, error.what()), file == 0 ? request.place : Origin{file, 0});
+      throw Error(fmt::format("{}: {}", name, error.what()), file == 0 ? request.place : Origin{file, 0});
     }
     std::vector<doc::Value>& objects = has_substring(name, "/templates/") ? manifests.objects : manifests.definitions;
     for (doc::Value& document : documents) {

@@ -18,6 +18,10 @@ struct HelmRequest {
   std::vector<std::string> api_versions;
   /// For what has no line in the checkout.
   Origin place;
+  /// The result is then not cached.
+  bool has_secret_values = false;
+  /// helm-controller passes the templates' objects through kustomize, which refuses a key that is written twice.
+  bool is_for_flux = false;
 };
 
 struct Manifests {

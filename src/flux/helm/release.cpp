@@ -1,6 +1,9 @@
 #include "flux/helm/release.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
+
+#include <array>
 
 #include "base/digest.h"
 #include "base/text.h"
@@ -75,11 +78,13 @@ class ReleaseRenderer {
     release_.default_namespace = target_namespace_of(release_);
     release_.secrets = given.secrets;
     release_.is_local = inputs_.source.tree.has_value();
-    release_.is_tentative = !given.from_cluster.empty();
-    lacks_values_ = release_.is_tentative || holds_unknown(given.values, unknown_variables);
+    release_.is_tentative = given.lacks_whole_files;
+    release_.has_placeholders = !given.from_cluster.empty();
+    release_.unseen_inputs["a hidden part of its values"] = given.unseen;
+    lacks_values_ = release_.has_placeholders || holds_unknown(given.values, unknown_variables);
     release_.findings = inputs_.source.warnings;
     report::append(release_.findings, given.findings);
-    if (!given.findings.empty()) {
+    if (report::has_failure(given.findings)) {
       release_.status = Build::Status::kFailed;
       return;
     }
@@ -157,11 +162,14 @@ class ReleaseRenderer {
                         inputs_.values.values,
                         repository_.kubernetes_version,
                         {},
-                        place_};
+                        place_,
+                        !release_.secrets.is_null(),
+                        true};
     if (chart.mentions("APIVersions")) {
       for (const std::string& version : api_versions) {
         if (chart.mentions(version + '"')) request.api_versions.push_back(version);
       }
+      for (std::string& kind : builtin_kinds_named_by(chart)) request.api_versions.push_back(std::move(kind));
     }
     const bool skips_schemas = spec["install"]["disableSchemaValidation"].as_bool();
     if (skips_schemas) drop_schemas(chart);
@@ -172,9 +180,10 @@ class ReleaseRenderer {
     }
     Manifests manifests = run(std::move(chart), request);
     release_.objects = std::move(manifests.objects);
+    if (!lacks_values_) require_distinct_objects();
     for (const doc::Value& renderer : spec["postRenderers"].items()) post_render(renderer["kustomize"]);
     add_common_metadata(release_);
-    if (release_.is_tentative) {
+    if (release_.has_placeholders) {
       add_finding(kClusterValuesRule, report::Severity::kNote, "rendered without what only the cluster has",
                   Error(join(inputs_.values.from_cluster, ", "), spec["valuesFrom"].place()));
     }
@@ -186,8 +195,32 @@ class ReleaseRenderer {
     }
   }
 
-  static void drop_schemas(Chart& chart) {
-    std::erase_if(chart.files, [](const auto& file) { return file.first.ends_with("values.schema.json"); });
+  // With no cluster, helm knows only the API versions of Kubernetes, and not `policy/v1/PodDisruptionBudget`.
+  std::vector<std::string> builtin_kinds_named_by(const Chart& chart) const {
+    static const RE2 kKind(R"re("((?:[a-z]+/|[a-z.]+\.k8s\.io/)?v\d\w*)/([A-Z]\w+)")re");
+    std::set<std::string> kinds;
+    for (const auto& [name, text] : chart.files) {
+      re2::StringPiece rest = has_substring(name, "templates/") ? re2::StringPiece(text) : "";
+      for (std::string version, kind; RE2::FindAndConsume(&rest, kKind, &version, &kind);) {
+        if (repository_.is_builtin && repository_.is_builtin(version, kind))
+          kinds.insert(fmt::format("{}/{}", version, kind));
+      }
+    }
+    return {kinds.begin(), kinds.end()};
+  }
+
+  void require_distinct_objects() const {
+    std::set<std::array<std::string, 4>> seen;
+    for (const doc::Value& object : release_.objects) {
+      const report::ObjectRef id = report::ObjectRef::of(object);
+      if (!doc::annotations_of(object).has("helm.sh/hook") && !id.name.empty() &&
+          !seen.insert({id.api_version, id.kind, id.namespace_name, id.name}).second)
+        throw Error(fmt::format("it makes {} twice", id.label()), object.place());
+    }
+  }
+
+  static std::size_t drop_schemas(Chart& chart) {
+    return std::erase_if(chart.files, [](const auto& file) { return file.first.ends_with("values.schema.json"); });
   }
 
   // A value that its schema refuses need not hide the faults of the objects.
@@ -197,6 +230,8 @@ class ReleaseRenderer {
     try {
       return render_chart(*repository_.sources, chart, request);
     } catch (RefusedValues& refusal) {
+      // A template may fail with helm's own words.
+      if (drop_schemas(chart) == 0) throw;
       if (refusal.related.empty()) refusal.related = {{place_, "helm does not say where"}};
       refusal.related.resize(std::min(refusal.related.size(), kMostFaultsShown));
       for (const Related& fault : refusal.related) {
@@ -212,7 +247,6 @@ class ReleaseRenderer {
       if (!lacks_values_) throw;
       throw CannotBuildHere(fmt::format("without what only the cluster knows, {}", error.what()), error.origin, remedy);
     }
-    drop_schemas(chart);
     return run(std::move(chart), request);
   }
 
@@ -233,7 +267,7 @@ class ReleaseRenderer {
       throw;
     } catch (const Error& error) {
       const std::string message = fmt::format("a post-renderer fails: {}", error.what());
-      if (release_.is_tentative) throw CannotBuildHere(message, settings.place(), "accept it as unchecked");
+      if (release_.has_placeholders) throw CannotBuildHere(message, settings.place(), "accept it as unchecked");
       throw Error(message, settings.place());
     }
     trace_objects(result.objects, staged.documents, staged.patches, place_);
@@ -250,8 +284,7 @@ class ReleaseRenderer {
 }  // namespace
 
 doc::Value ReleaseInputs::summary() const {
-  return doc::Value::list(
-      {chart, source.specs, values.values, doc::Value::list_of(values.from_cluster), values.findings.size()});
+  return doc::Value::list({chart, source.specs, values.values, values.unseen, values.findings.size()});
 }
 
 ReleaseInputs find_release_inputs(const Repository& repository, const LocalSources& sources, const ClusterIndex& index,

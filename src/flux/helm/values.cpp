@@ -67,9 +67,13 @@ void add_values(Sources& sources, const doc::Value& from, const doc::Value& hold
   if (written.is_null() && !holder.is_null()) throw Error(fmt::format("the {} has no key `{}`", label, key));
   const std::optional<std::string> text = is_encoded ? base64_decode(written.str()) : written.str();
   const bool is_known = !holder.is_null() && text && !text->starts_with("ENC[");
-  if (!is_known) result.from_cluster.push_back(label);
-
   const std::string& target = from["targetPath"].str();
+  if (!is_known) {
+    result.from_cluster.push_back(label);
+    result.lacks_whole_files |= target.empty();
+    result.unseen += fmt::format("{} {} {} {}\n", label, key, target, written.str());
+  }
+
   if (!target.empty()) {
     doc::Value value = is_known ? *text : "unknown";
     if (!from["literal"].as_bool()) value = typed_as_by_set(value.str());
@@ -96,8 +100,9 @@ ReleaseValues find_values(Sources& sources, const ClusterIndex& index, const Uni
   ReleaseValues result;
   for (const doc::Value& from : release.spec()["valuesFrom"].items()) {
     try {
-      add_values(sources, from, index.find(release, from["kind"].str(), release.namespace_name(), from["name"].str()),
-                 own, result);
+      const doc::Value holder = index.find(release, from["kind"].str(), release.namespace_name(), from["name"].str());
+      if (holder.is_null()) report::append(result.findings, index.doubt_name(release, from));
+      add_values(sources, from, holder, own, result);
     } catch (const Error& error) {
       report::Finding& finding = result.findings.emplace_back(report::finding_from(error, kValuesRule));
       if (!finding.origin) finding.origin = from.place();

@@ -18,6 +18,10 @@ struct ReleaseValues {
   doc::Value values = doc::Value::map();
   /// The ConfigMaps and Secrets whose values we do not know, as `Kind name`.
   std::vector<std::string> from_cluster;
+  /// Those of them that are more than one value.
+  bool lacks_whole_files = false;
+  /// Their names, and what is written for them, encrypted.
+  std::string unseen;
   /// As in `Unit`.
   doc::Value secrets;
   report::Findings findings;
