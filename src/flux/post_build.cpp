@@ -159,6 +159,7 @@ class Substituter {
     std::string outcome = supply_.is_strict ? "" : ", so this Flux leaves it empty and Flux 2.9 will fail";
     if (may_be_given) outcome = fmt::format(", unless the cluster has the optional {}", join(supply_.optional, " or "));
     std::vector<std::string> names;
+    names.reserve(supply_.hidden.size() + supply_.values.size());
     for (const auto& [other, value] : supply_.hidden) names.push_back(other);
     for (const auto& [other, value] : supply_.values) names.push_back(other);
     std::string fix = did_you_mean(name, names);
