@@ -167,6 +167,8 @@ class Interpreter {
     Value operand = path_operand(node, false);
     if (operand.is_error()) return operand;
     const Value* container = operand.is(Kind::kOptional) ? operand.as_optional() : &operand;
+    if (container != nullptr && container->is(Kind::kList))
+      return Value::error("unsupported index type 'string' in list");
     // cel-go answers false, not an error, for a field of a scalar.
     return Value::boolean(container != nullptr && container->is(Kind::kMap) && container->as_map().find(node.value));
   }
