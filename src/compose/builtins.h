@@ -32,9 +32,11 @@ struct Builtin {
   Source (*source_of)(const doc::Value& input) = nullptr;
 };
 
-extern const Builtin kKcl, kEnvironmentConfigs, kAutoReady, kPatchAndTransform, kGoTemplating, kExtraResources;
-inline constexpr std::array kBuiltins = {&kKcl,          &kEnvironmentConfigs, &kAutoReady, &kPatchAndTransform,
-                                         &kGoTemplating, &kExtraResources};
+extern const Builtin kKcl, kEnvironmentConfigs, kAutoReady, kPatchAndTransform, kGoTemplating, kExtraResources,
+    kSequencer, kCelFilter, kStatusTransformer, kCidr;
+inline constexpr std::array kBuiltins = {
+    &kKcl,       &kEnvironmentConfigs, &kAutoReady, &kPatchAndTransform, &kGoTemplating, &kExtraResources, &kSequencer,
+    &kCelFilter, &kStatusTransformer,  &kCidr};
 
 /// The built-in for a Function's `spec.package`, from any registry, or null.
 const Builtin* builtin_for_package(std::string_view package);

@@ -114,6 +114,8 @@ struct StepReport {
   std::vector<kcl::Branch> coverage;
   /// What that run's KCL gave to `print`.
   std::vector<Related> prints;
+  /// For each key that it took out of the pipeline, the entry of its input that did so, and why.
+  std::map<std::string, Related> removals;
   /// What the pipeline asks for once this step has run.
   State desired;
 };

@@ -30,14 +30,15 @@ void add_removals(const Replay& replay, const Pass& pass, std::string_view kind,
       const bool is_gone = now == step.desired.resources.end();
       if (!is_called(resource.object, key, kind, name) || (!is_gone && is_called(now->second.object, key, kind, name)))
         continue;
-      answer.reasons.push_back(
-          {"removed",
-           step.name,
-           fmt::format("Step `{}` {} what an earlier step composed as `{}`", step.name,
-                       is_gone ? "removes" : "replaces", key),
-           {{"collection", replay.trace().place_of(resource.object.origin()), "it is composed"},
-            {"function", is_gone ? step.origin : replay.trace().place_of(now->second.object.origin()),
-             is_gone ? "this step leaves it out" : "this takes its key"}}});
+      Related cause{step.origin, "this step leaves it out"};
+      if (step.removals.contains(key)) cause = step.removals.at(key);
+      if (!is_gone) cause = {replay.trace().place_of(now->second.object.origin()), "this takes its key"};
+      answer.reasons.push_back({"removed",
+                                step.name,
+                                fmt::format("Step `{}` {} what an earlier step composed as `{}`", step.name,
+                                            is_gone ? "removes" : "replaces", key),
+                                {{"collection", replay.trace().place_of(resource.object.origin()), "it is composed"},
+                                 {"function", cause.origin, cause.message}}});
     }
     before = &step;
   }

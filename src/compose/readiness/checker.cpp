@@ -33,6 +33,13 @@ const report::Rule kPrematureRule(
      .meaning = "A Deployment, Service or HTTPRoute is marked ready before its condition holds.",
      .fix = "Set the mark only when the observed resource shows that."});
 
+const report::Rule kHeldBackRule(
+    {.id = "readiness/held-back",
+     .criterion = report::CriterionId::kReadiness,
+     .meaning =
+         "function-sequencer still holds a resource back when all the others are healthy, so it is never created.",
+     .fix = "Name a resource that is composed, and put the step after the one that marks it ready."});
+
 using doc::Value;
 using How = ResourceReadiness::How;
 using report::Severity;
@@ -101,6 +108,7 @@ class ReadinessRun {
       note_other_waits();
       report_.lacks_status = std::any_of(report_.findings.begin(), report_.findings.end(),
                                          [](const report::Finding& finding) { return finding.is(kWaitsRule); });
+      note_sequencer_waits();
     }
     return std::move(report_);
   }
@@ -321,10 +329,23 @@ class ReadinessRun {
       }
     }
     for (const Result& result : report_.settled().results) {
-      if (result.holds_resource_back) {
+      if (result.holds_resource_back && step_named(result.step).builtin != &kSequencer) {
         report_.findings.push_back(
             make_finding(kWaitsRule, Severity::kNote, result.message, result.origin, std::string(kSupplyStatus)));
       }
+    }
+  }
+
+  void note_sequencer_waits() {
+    for (const Result& result : report_.settled().results) {
+      if (!result.holds_resource_back || step_named(result.step).builtin != &kSequencer) continue;
+      // With status missing, what it waits for may only be waiting in turn.
+      report_.findings.push_back(
+          report_.lacks_status
+              ? make_finding(kWaitsRule, Severity::kNote, result.message, result.origin, std::string(kSupplyStatus))
+              : make_finding(kHeldBackRule, Severity::kWarning,
+                             "even when every resource is healthy, the step reports: " + result.message, result.origin,
+                             "name a resource that is composed, and put this step after the one that marks it ready"));
     }
   }
 

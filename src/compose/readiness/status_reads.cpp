@@ -73,6 +73,20 @@ StatusReads patch_status_reads(const doc::Value& input) {
   return found;
 }
 
+/// CEL selects fields as a template does.
+StatusReads filter_status_reads(const doc::Value& input) {
+  StatusReads found;
+  for (const doc::Value& filter : input["filters"].items()) {
+    const doc::Value& expression = filter["expression"];
+    found.reads_connection_details |= has_substring(expression.str(), "connection_details");
+    found.reads_provider_status |= has_substring(expression.str(), "atProvider");
+    const std::size_t first = found.others.size();
+    scan_action(expression.str(), {}, found.others);
+    for (std::size_t i = first; i < found.others.size(); ++i) found.others[i].origin = expression.place();
+  }
+  return found;
+}
+
 }  // namespace
 
 bool ReadyMark::is_inside(const doc::Value& resource) const {
@@ -117,6 +131,7 @@ const StatusReads& StatusReadIndex::of(const StepReport& step) {
   return steps_.get(key, [&] {
     if (step.kcl_program) return kcl_status_reads(*step.kcl_program);
     if (step.builtin == &kPatchAndTransform) return patch_status_reads(step.input);
+    if (step.builtin == &kCelFilter) return filter_status_reads(step.input);
     return template_status_reads(sources_, step.templates);
   });
 }
