@@ -70,13 +70,14 @@ void set_field(Value& xr, const doc::Entry& change) {
 
 class OwnTest {
  public:
-  OwnTest(const analysis::Analysis& analysis, const TestInputs& inputs, const Value& test, const TestOptions& options)
+  OwnTest(const analysis::Analysis& analysis, const TestInputs& inputs, const Value& test, const TestOptions& options,
+          const NestedRenders& nested)
       : analysis_(analysis),
         inputs_(inputs),
         test_(test),
         options_(options),
         result_{.name = test["name"].str(), .origin = test.place()},
-        rehearsal_(analysis, result_, options.record_coverage) {}
+        rehearsal_(analysis, result_, options.record_coverage, nested) {}
 
   TestResult run() && {
     try {
@@ -207,7 +208,8 @@ doc::List tests_in(const analysis::Analysis& analysis, const fs::path& file) {
 
 TestResults run_own_tests(const analysis::Analysis& analysis, const fs::path& file, const TestOptions& options) {
   const TestInputs inputs(analysis, file, file.parent_path());
-  const auto run = [&](const Value& test) { return OwnTest(analysis, inputs, test, options).run(); };
+  const NestedRenders nested;
+  const auto run = [&](const Value& test) { return OwnTest(analysis, inputs, test, options, nested).run(); };
   return parallel_map(tests_in(analysis, file), run, options.in_parallel && !options.update ? 0 : 1);
 }
 

@@ -58,7 +58,7 @@ void PlayedCluster::apply(workspace::Document object) {
   // The faults of a render are those of an example, which `validate` reports. Here the cluster may have what we lack.
   TestResult& trial = trial_ = {};
   std::unique_ptr<Rehearsal>& rehearsal = xrs_[identity];
-  rehearsal = std::make_unique<Rehearsal>(analysis_, trial, options_.record_coverage);
+  rehearsal = std::make_unique<Rehearsal>(analysis_, trial, options_.record_coverage, nested_);
   try {
     const report::Findings refusals = rehearsal->apply(object, nullptr, scenery);
     test_.composition = trial.composition;

@@ -43,6 +43,7 @@ class PlayedCluster {
   const TestOptions& options_;
   /// What the last rehearsal reported.
   TestResult trial_;
+  NestedRenders nested_;
   std::string namespace_ = "test";
   std::map<std::string, doc::Value> applied_;
   std::map<std::string, std::unique_ptr<Rehearsal>> xrs_;

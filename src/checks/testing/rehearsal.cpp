@@ -1,6 +1,6 @@
 #include "checks/testing/rehearsal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -13,6 +13,7 @@
 #include "compose/functions/selection.h"
 #include "compose/objects/metadata.h"
 #include "compose/readiness/healthy.h"
+#include "doc/json.h"
 #include "doc/merge.h"
 #include "doc/object.h"
 #include "workspace/binding.h"
@@ -42,6 +43,15 @@ const workspace::Document& composition_for(const workspace::Workspace& workspace
 
 const std::string& key_of(const Value& object) {
   return doc::annotations_of(object)[compose::kResourceNameAnnotation].str();
+}
+
+// Equal only for values whose findings point at the same lines.
+std::string with_origins(const Value& whole) {
+  std::string text = doc::to_json(whole);
+  doc::for_each_value(whole, [&](const doc::Path&, const Value& value) {
+    fmt::format_to(std::back_inserter(text), " {}:{}", value.origin().file, value.origin().offset);
+  });
+  return text;
 }
 
 // The EnvironmentConfigs that the steps ask for, with no data.
@@ -233,11 +243,17 @@ void Rehearsal::add_nested(const ComposedResource& resource) {
   const workspace::Document xr{resource.object, composition_->path};
   for (const workspace::Target& target : workspace::targets_of(analysis_.workspace(), xr)) {
     if (target.composition == nullptr) continue;
-    const analysis::RenderTree tree = analysis::render_tree(
-        analysis_, target, record_coverage_ ? analysis::Detail::kCoverageAndReplays : analysis::Detail::kResources,
-        scenery_supplier());
-    if (!test_.take(tree.life.settled())) continue;
-    const analysis::Composed inner = analysis::composed_by(tree);
+    const Value inputs = Value::list({xr.value, Value::list(input_.required_resources), input_.context});
+    const auto identity =
+        fmt::format("{} {} {}", fmt::ptr(composition_), fmt::ptr(target.composition), with_origins(inputs));
+    const NestedRender& render = nested_.get(identity, [&] {
+      const analysis::RenderTree tree = analysis::render_tree(
+          analysis_, target, record_coverage_ ? analysis::Detail::kCoverageAndReplays : analysis::Detail::kResources,
+          scenery_supplier());
+      return NestedRender{tree.life.settled(), analysis::composed_by(tree)};
+    });
+    if (!test_.take(render.settled)) continue;
+    const analysis::Composed& inner = render.composed;
     if (inner.problem && report::is_failure(*inner.problem)) test_.fail_with(*inner.problem);
     if (inner.problem && !report::is_failure(*inner.problem))
       test_.leave_unchecked(inner.problem->message, test_.origin, inner.problem->fix);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "analysis/composed.h"
+#include "base/once_cache.h"
 #include "checks/testing/test_result.h"
 
 namespace crosscheck::checks {
@@ -17,12 +18,20 @@ struct Scenery {
   doc::Value context;
 };
 
+/// What a composed XR comes to with one composition.
+struct NestedRender {
+  compose::RenderResult settled;
+  analysis::Composed composed;
+};
+/// Tests that differ in one field mostly compose the same XRs, so they can share these.
+using NestedRenders = OnceCache<NestedRender>;
+
 /// One XR in a cluster that a test plays: it is created, reconciled and updated, and remembers what it composed.
 class Rehearsal {
  public:
   /// A fault that ends the life goes to `test`.
-  Rehearsal(const analysis::Analysis& analysis, TestResult& test, bool record_coverage)
-      : analysis_(analysis), test_(test), record_coverage_(record_coverage) {}
+  Rehearsal(const analysis::Analysis& analysis, TestResult& test, bool record_coverage, const NestedRenders& nested)
+      : analysis_(analysis), test_(test), record_coverage_(record_coverage), nested_(nested) {}
 
   /// Creates or updates the XR, for `composition` or else for the one that it selects. Returns what the API server
   /// refuses in it, and then changes nothing. Throws `Error` unless one composition fits.
@@ -62,6 +71,7 @@ class Rehearsal {
   const analysis::Analysis& analysis_;
   TestResult& test_;
   bool record_coverage_;
+  const NestedRenders& nested_;
   std::optional<workspace::Document> applied_;
   const workspace::Document* composition_ = nullptr;
   compose::RenderInput input_;
