@@ -153,10 +153,12 @@ packages::Release PackageFetcher::download(const PackageRequest& request) const 
 packages::Release PackageFetcher::download_locked(const PackageRequest& request,
                                                   const packages::Release& locked) const {
   std::string digest;
-  if (locked.git_tag.empty()) {
+  if (is_settled(request, locked)) {
+    digest = download(request).digest;
+  } else if (locked.git_tag.empty()) {
     net::OciReference reference = reference_for(request);
-    if (!is_settled(request, locked)) reference.digest = locked.digest;
-    digest = is_settled(request, locked) ? from_registry(request).digest : pull(reference);
+    reference.digest = locked.digest;
+    digest = pull(reference);
   } else if (const std::optional<KnownProvider> provider = provider_named_by(request)) {
     digest = git_tags_.fetch(provider->source, locked.git_tag);
   }
@@ -164,7 +166,6 @@ packages::Release PackageFetcher::download_locked(const PackageRequest& request,
     throw Error(fmt::format("its content has not the digest that {} gives", packages::kLockFileName), {},
                 "find out why, then run `crosscheck schema lock --update`");
   }
-  if (is_settled(request, locked)) store_.remember(store_key(request), locked);
   return locked;
 }
 
