@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps sees neither the libraries that src/net opens on first use nor the programs that we run.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libarchive13, libcurl4")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "kustomize | kubectl | kubernetes-client, helm")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "kustomize | kubectl | kubernetes-client, helm, bubblewrap")
 set(CPACK_CROSSCHECK_LINKED_FILES ${CROSSCHECK_LINKED_FILES})
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/debian_recommends.cmake)

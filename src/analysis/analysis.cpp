@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analysis/chart_output.h"
+#include "analysis/image_lock.h"
 #include "analysis/repository_view.h"
 #include "analysis/schema_sources.h"
 #include "doc/object.h"
@@ -65,6 +66,8 @@ Analysis::Analysis(workspace::Workspace workspace, std::filesystem::path focus, 
                           .dependency_folders = workspace_.config.sources,
                           .kcl_version = named_kcl_version_,
                           .function_flags = options_.functions,
+                          .sandboxes = options_.sandboxes,
+                          .locked_images = locked_images(workspace_, options_),
                           .verify = options_.verify,
                           .offline = options_.offline,
                           .on_notice = options_.on_notice}),

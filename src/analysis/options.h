@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include "compose/crossplane_version.h"
+#include "compose/sandboxes.h"
 #include "kcl/version.h"
 #include "policy/audit.h"
 
@@ -24,6 +25,7 @@ struct Options {
   policy::Settings policy;
   /// `--function` values. Only the command line may give them, since they can start a program.
   std::vector<std::string> functions;
+  compose::Sandboxes sandboxes;
   /// `NAME=VALUE`, for Flux's variables.
   std::vector<std::string> variables;
   bool verify = false;

@@ -52,14 +52,17 @@ std::vector<std::string> environment_for(const Invocation& invocation) {
   return variables;
 }
 
-// `streams` become the child's standard input, output and error.
-int spawn(const Invocation& invocation, const std::array<int, 3>& streams, bool own_group) {
+// `streams` become the child's standard input, output and error, and its next descriptors.
+int spawn(const Invocation& invocation, const std::vector<int>& streams, bool own_group) {
   const std::string& name = invocation.arguments.at(0);
   const std::optional<fs::path> program = has_substring(name, "/") ? name : find_program(name);
   if (!program) fail_to_start(invocation, ENOENT);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int number = 0; number < 3; ++number) posix_spawn_file_actions_adddup2(&actions, streams[number], number);
+  for (int number = 0; number < std::ssize(streams); ++number)
+    posix_spawn_file_actions_adddup2(&actions, streams[number], number);
+  // What we inherited is not the child's to have.
+  if (streams.size() > 3) posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(streams.size()));
   if (!invocation.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, invocation.directory.c_str());
 
   posix_spawnattr_t attributes;
@@ -179,8 +182,16 @@ BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::fi
   const Descriptor output(
       ::open(log.empty() ? "/dev/null" : log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!nothing || !output) fail_to_start(invocation, errno);
+  start(invocation, {nothing.get(), output.get(), output.get()});
+}
+
+BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::vector<int>& streams) {
+  start(invocation, streams);
+}
+
+void BackgroundProcess::start(const Invocation& invocation, const std::vector<int>& streams) {
   const InterruptsDeferred deferred;
-  pid_ = spawn(invocation, {nothing.get(), output.get(), output.get()}, true);
+  pid_ = spawn(invocation, streams, true);
   // Its group is not the terminal's, so Ctrl-C does not reach it.
   on_interrupt(this, [pid = pid_] { ::kill(-pid, SIGTERM); });
 }

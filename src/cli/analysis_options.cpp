@@ -1,6 +1,7 @@
 #include "cli/analysis_options.h"
 
 #include "cli/terminal.h"
+#include "cli/trust.h"
 
 namespace crosscheck::cli {
 
@@ -17,6 +18,7 @@ void AnalysisOptions::declare(Options& options) {
               "A folder of CRDs or a kubeconform catalogue; repeatable");
   options.add("--error-on-missing-schemas", &options_.error_on_missing_schemas, "Fail on an object that has no schema");
   options.add("--function", &options_.functions, "NAME=HOST:PORT or NAME=exec:PROGRAM for a function; repeatable");
+  declare_function_consent(options, options_.sandboxes.is_allowed);
   options.add("--var", &options_.variables, "NAME=VALUE for a Flux variable; repeatable");
   options.add("--verify", &options_.verify, "Run each built-in step through the real function too, and compare");
   options.add("--offline", &options_.offline, "Use no network: only local and cached packages and schemas");

@@ -11,6 +11,7 @@
 #include "cli/example_render.h"
 #include "cli/render_inputs.h"
 #include "cli/terminal.h"
+#include "cli/trust.h"
 #include "compose/print.h"
 #include "compose/render.h"
 #include "doc/yaml.h"
@@ -37,6 +38,7 @@ class RenderCommand : public Command {
                 "Print what this Crossplane would, such as v2.2 (default: the latest)");
     options.add("--kcl-version", &kcl_version_, "0.12.3, 0.12.5 or 0.13 (default: that of the pinned function-kcl)");
     options.add("--function", &function_flags_, "NAME=HOST:PORT or NAME=exec:PROGRAM: run this function over gRPC");
+    declare_function_consent(options, sandboxes_.is_allowed);
     options.add("--verify", &verify_, "Run each built-in step through the real function too, and report differences");
     options.add("--timeout", &timeout_, "How long to wait for a remote function (default: 1m)");
     options.add("--schema-location", &schema_locations_,
@@ -82,6 +84,7 @@ class RenderCommand : public Command {
                                     .crossplane_version = crossplane_version_,
                                     .schema_locations = schema_locations_,
                                     .functions = function_flags_,
+                                    .sandboxes = sandboxes_,
                                     .verify = verify_,
                                     .offline = offline_,
                                     .on_notice = print_notice};
@@ -112,6 +115,7 @@ class RenderCommand : public Command {
                                      .repository = &repository,
                                      .kcl_version = kcl::named_version(kcl_version_),
                                      .function_flags = function_flags_,
+                                     .sandboxes = sandboxes_,
                                      .verify = verify_,
                                      .offline = offline_,
                                      .any_development_host = true,
@@ -151,7 +155,8 @@ class RenderCommand : public Command {
     const auto verified =
         std::count_if(result.steps.begin(), result.steps.end(), [](const auto& step) { return step.verified; });
     if (verified == 0)
-      throw Error("--verify compared nothing", {}, "give the real functions with --function NAME=HOST:PORT");
+      throw Error("--verify compared nothing", {},
+                  "pass --allow-functions, or give the real functions with --function NAME=HOST:PORT");
     print_diagnostic(fmt::format("Verified {} of {} steps against the real functions: no difference.\n", verified,
                                  result.steps.size()));
     return kExitClean;
@@ -167,6 +172,7 @@ class RenderCommand : public Command {
   std::string config_file_;
   std::string ignored_;
   std::vector<std::string> function_flags_;
+  compose::Sandboxes sandboxes_;
   std::vector<std::string> schema_locations_;
   bool verify_ = false;
   bool offline_ = false;

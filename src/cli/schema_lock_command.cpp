@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "analysis/image_lock.h"
 #include "analysis/schema_lock.h"
 #include "analysis/schema_sources.h"
 #include "base/file_system.h"
@@ -7,6 +8,7 @@
 #include "checks/flux/deliveries.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "compose/remote/function_images.h"
 #include "report/write.h"
 #include "schema/packages.h"
 #include "workspace/scope.h"
@@ -22,6 +24,7 @@ class SchemaLockCommand : public Command {
     options.add("--var", &options_.variables, "NAME=VALUE for a Flux variable; repeatable");
     options.add("--config", &config_file_, "The configuration (default: the nearest crosscheck.yaml)");
     options.add("--offline", &options_.offline, "Use no network: lock what is cached");
+    options.add("--allow-functions", &options_.sandboxes.is_allowed, "Lock the images of functions too; none is run");
   }
 
   int run(Sources& sources) override {
@@ -32,7 +35,12 @@ class SchemaLockCommand : public Command {
     analysis::LockedSchemas locked = analysis::lock_schemas(workspace, options_, update_);
     for (Error& failure : checks::lock_charts(workspace, options_, update_, locked.lock))
       locked.failures.push_back(std::move(failure));
-    const std::size_t count = locked.lock.section(schema::kSchemaLockSection).size() +
+    if (options_.sandboxes.is_allowed) {
+      for (Error& failure : analysis::lock_images(workspace, options_, update_, locked.lock))
+        locked.failures.push_back(std::move(failure));
+    }
+    const std::size_t count = locked.lock.section(compose::kFunctionLockSection).size() +
+                              locked.lock.section(schema::kSchemaLockSection).size() +
                               locked.lock.section(analysis::kChartLockSection).size();
     const fs::path file = analysis::lock_file_of(workspace);
     sources.files().write(file, locked.lock.text());

@@ -25,4 +25,9 @@ void Declared::confine(FileSystem& files) const {
   }
 }
 
+void declare_function_consent(Options& options, bool& is_allowed) {
+  is_allowed = environment_variable("CROSSCHECK_ALLOW_FUNCTIONS") == "1";
+  options.add("--allow-functions", &is_allowed, "Run the images of functions that are not built in, in a sandbox");
+}
+
 }  // namespace crosscheck::cli

@@ -26,4 +26,7 @@ class Declared {
   std::vector<std::string> allowed_;
 };
 
+/// `--allow-functions`, which `CROSSCHECK_ALLOW_FUNCTIONS=1` gives too.
+void declare_function_consent(Options& options, bool& is_allowed);
+
 }  // namespace crosscheck::cli

@@ -3,6 +3,7 @@
 #include "checks/one_example.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "cli/trust.h"
 #include "doc/json.h"
 #include "why/why.h"
 
@@ -26,6 +27,7 @@ class WhyCommand : public Command {
     options.add("--schema-location", &options_.schema_locations,
                 "A folder of CRDs or a kubeconform catalogue; repeatable");
     options.add("--function", &options_.functions, "NAME=HOST:PORT or NAME=exec:PROGRAM for a function; repeatable");
+    declare_function_consent(options, options_.sandboxes.is_allowed);
     options.add("--offline", &options_.offline, "Use no network: only local and cached packages and schemas");
   }
 

@@ -37,7 +37,8 @@ Unchecked not_built_in(const BoundStep& bound, const doc::Value& name) {
   }
   return Unchecked(
       fmt::format("function `{}`{} is not built in", name.str(), package.empty() ? "" : " (" + package + ")"),
-      name.place(), how_to_run(name.str()));
+      name.place(),
+      (package.empty() ? "" : "pass --allow-functions to run its image in a sandbox, or ") + how_to_run(name.str()));
 }
 
 }  // namespace
@@ -64,6 +65,8 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
   }
   Function real = std::move(flagged);
   if (!real && (bound.builtin == nullptr || options.verify)) real = remote_.from_annotations(bound.declared);
+  if (!real && !bound.embedded && (bound.builtin == nullptr || options.verify))
+    real = remote_.from_image(bound.declared);
   if (bound.builtin == nullptr) {
     if (!real) throw not_built_in(bound, name);
     return {.run = std::move(real)};

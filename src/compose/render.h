@@ -15,9 +15,11 @@
 #include "compose/crossplane_version.h"
 #include "compose/local_modules.h"
 #include "compose/protocol.h"
+#include "compose/sandboxes.h"
 #include "doc/value.h"
 #include "kcl/engine.h"
 #include "kcl/package/resolver.h"
+#include "packages/lock.h"
 #include "report/finding.h"
 #include "report/rule.h"
 
@@ -170,6 +172,8 @@ struct RendererOptions {
   std::optional<kcl::Version> kcl_version;
   /// `--function` values: `NAME=HOST:PORT` or `NAME=exec:PROGRAM`. They must come from the command line.
   std::vector<std::string> function_flags;
+  Sandboxes sandboxes;
+  packages::Releases locked_images;
   /// Runs each built-in step through the real function too.
   bool verify = false;
   bool offline = false;

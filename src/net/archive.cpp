@@ -124,17 +124,6 @@ fs::path place_in(const fs::path& folder, const std::string& name) {
   return folder / relative;
 }
 
-void write_unpacked_file(const fs::path& path, std::string_view content) {
-  fs::create_directories(path.parent_path());
-  // An earlier entry of this name may be a hard link, whose other names must keep their content.
-  fs::remove(path);
-  std::FILE* const file = std::fopen(path.c_str(), "wbxe");
-  const bool written = file != nullptr && std::fwrite(content.data(), 1, content.size(), file) == content.size();
-  if (file == nullptr || std::fclose(file) != 0 || !written) {
-    throw fs::filesystem_error("cannot write", path, std::error_code(errno, std::generic_category()));
-  }
-}
-
 /// Links are made last and never through one another, so nothing is ever written through a link.
 void make_symbolic_links(const std::vector<TarEntry>& links, const fs::path& folder) {
   for (const TarEntry& link : links) fs::create_directories(place_in(folder, link.name).parent_path());
@@ -153,6 +142,32 @@ void make_symbolic_links(const std::vector<TarEntry>& links, const fs::path& fol
 }
 
 }  // namespace
+
+void write_unpacked_file(const fs::path& path, std::string_view content) {
+  fs::create_directories(path.parent_path());
+  // An earlier entry of this name may be a hard link, whose other names must keep their content.
+  fs::remove(path);
+  std::FILE* const file = std::fopen(path.c_str(), "wbxe");
+  const bool written = file != nullptr && std::fwrite(content.data(), 1, content.size(), file) == content.size();
+  if (file == nullptr || std::fclose(file) != 0 || !written) {
+    throw fs::filesystem_error("cannot write", path, std::error_code(errno, std::generic_category()));
+  }
+}
+
+void walk_archive(std::string_view archive, const ArchiveLimits& limits,
+                  const std::function<void(const ArchiveEntry&, const ContentReader&)>& visit) {
+  using Type = ArchiveEntry::Type;
+  TarReader reader(archive, limits);
+  for (TarEntry entry; reader.next(entry);) {
+    ArchiveEntry seen{Type::kOther, entry.name, entry.symbolic_target};
+    if (entry.type == AE_IFREG) seen.type = Type::kFile;
+    if (entry.type == AE_IFDIR) seen.type = Type::kFolder;
+    if (entry.type == AE_IFLNK) seen.type = Type::kSymbolicLink;
+    if (!entry.hard_target.empty()) seen = {Type::kHardLink, entry.name, entry.hard_target};
+    const InterruptsDeferred deferred;
+    visit(seen, [&] { return reader.content(entry); });
+  }
+}
 
 void extract_archive(std::string_view archive, const fs::path& folder, const ArchiveLimits& limits) try {
   // Reading is much faster than writing, so the limits are checked first.

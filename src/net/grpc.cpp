@@ -210,7 +210,7 @@ std::string_view grpc_status_name(int status) {
   return index < kNames.size() ? kNames[index] : "UNKNOWN";
 }
 
-GrpcChannel::GrpcChannel(std::string_view address, GrpcOptions options) : options_(options) {
+GrpcChannel::GrpcChannel(std::string_view address, GrpcOptions options) : options_(std::move(options)) {
   constexpr std::string_view kDnsScheme = "dns:///";
   if (address.starts_with(kDnsScheme)) address.remove_prefix(kDnsScheme.size());
   HostPort parsed = HostPort::parse(address);
@@ -235,7 +235,9 @@ GrpcReply GrpcChannel::call(std::string_view method, std::string_view request) {
   }
   if (!connection || !connection->still_usable(deadline)) {
     const Deadline give_up = start + std::min(options_.wait_for_server, options_.timeout);
-    connection = std::make_unique<Connection>(connect_when_listening(HostPort::parse(address_), give_up, deadline));
+    connection = std::make_unique<Connection>(
+        options_.connect ? options_.connect(deadline)
+                         : connect_when_listening(HostPort::parse(address_), give_up, deadline));
   }
   try {
     GrpcReply reply = connection->call(address_, method, request, deadline);

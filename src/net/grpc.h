@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "net/http.h"
+#include "net/socket.h"
 
 namespace crosscheck::net {
 
@@ -37,6 +39,8 @@ struct GrpcOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
   /// How long to keep trying while nothing listens, for a server that is still starting.
   std::chrono::milliseconds wait_for_server{0};
+  /// For a server that its address does not reach from here.
+  std::function<Socket(Deadline)> connect = {};
 };
 
 /// Unary gRPC over cleartext HTTP/2. Safe to share between threads: concurrent calls get a connection each,

@@ -50,7 +50,8 @@ OciDescriptor oci_descriptor(const doc::Value& value) {
 
 const doc::Value& preferred_manifest(const doc::Value& manifests) {
   for (const doc::Value& entry : manifests.items()) {
-    if (entry["platform"]["os"].str() == "linux" && entry["platform"]["architecture"].str() == "amd64") return entry;
+    if (entry["platform"]["os"].str() == "linux" && entry["platform"]["architecture"].str() == kOciArchitecture)
+      return entry;
   }
   return manifests.at(0);
 }

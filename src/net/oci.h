@@ -19,6 +19,13 @@ namespace crosscheck::net {
 inline constexpr std::uint64_t kMaxBlobBytes = std::uint64_t{1} << 30;
 inline constexpr int kMaxIndexDepth = 4;
 
+/// This machine's, as images name it.
+#ifdef __aarch64__
+inline constexpr const char* kOciArchitecture = "arm64";
+#else
+inline constexpr const char* kOciArchitecture = "amd64";
+#endif
+
 /// Whether the text is `sha256:` or `sha512:` and as many digits as that takes.
 bool is_oci_digest(std::string_view text);
 
@@ -107,7 +114,8 @@ class OciClient {
  public:
   explicit OciClient(OciOptions options);
 
-  /// The manifest of a tag (`latest` if none) or digest. Of an index, that for linux/amd64, or else the first.
+  /// The manifest of a tag (`latest` if none) or digest. Of an index, that for Linux on this machine, or else the
+  /// first.
   OciManifest manifest(const OciReference& reference);
   /// The bytes of a layer, after checking their size and digest.
   std::string blob(const OciReference& reference, const OciDescriptor& descriptor);

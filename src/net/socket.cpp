@@ -8,6 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <fcntl.h>
 #include <algorithm>
 #include <cerrno>
 #include <memory>
@@ -65,11 +66,11 @@ std::string HostPort::text() const {
   return has_substring(host, ":") ? fmt::format("[{}]:{}", host, port) : fmt::format("{}:{}", host, port);
 }
 
-Socket Socket::connect(const HostPort& address, Deadline deadline) {
+Socket Socket::connect(const HostPort& address, Deadline deadline, Descriptor unconnected) {
   const AddressList candidates = look_up(address, 0);
   int failure = 0;
   for (const addrinfo* candidate = candidates.get(); candidate != nullptr; candidate = candidate->ai_next) {
-    Socket socket(open_socket(*candidate));
+    Socket socket(unconnected ? ::fcntl(unconnected.get(), F_DUPFD_CLOEXEC, 0) : open_socket(*candidate));
     failure = ::connect(socket.descriptor_, candidate->ai_addr, candidate->ai_addrlen) == 0 ? 0 : errno;
     if (failure == EINPROGRESS) {
       if (!socket.wait(POLLOUT, deadline)) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/descriptor.h"
+
 namespace crosscheck::net {
 
 using Deadline = std::chrono::steady_clock::time_point;
@@ -25,7 +27,8 @@ struct HostPort {
 /// A TCP socket. Failures and missed deadlines throw NetworkError.
 class Socket {
  public:
-  static Socket connect(const HostPort& address, Deadline deadline);
+  /// `unconnected` is a socket to use, if it has to be a particular one.
+  static Socket connect(const HostPort& address, Deadline deadline, Descriptor unconnected = Descriptor());
   /// Port 0 asks for any free port.
   static Socket listen(const HostPort& address);
 

@@ -85,7 +85,8 @@ doc::Value implied_function(const doc::Value& dependency) {
       {{"apiVersion", "pkg.crossplane.io/v1"},
        {"kind", "Function"},
        {"metadata", doc::Value::map({{"name", replace_all(named.substr(has_host ? slash + 1 : 0), "/", "-")}})},
-       {"spec", doc::Value::map({{"package", package}})}});
+       {"spec", doc::Value::map({{"package", package}})},
+       {"versions", is_pinned ? "" : version}});
 }
 
 const doc::Value& object_of(const Document& document) { return document.value; }

@@ -1,8 +1,13 @@
-"""A composition function on the official Python SDK. Its input says how to behave."""
+"""A composition function on the official Python SDK. Its input, or else the XR, says how to behave."""
 
 import argparse
+import contextlib
 import os
+import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
 
 import grpc
 from crossplane.function import resource, response
@@ -11,9 +16,21 @@ from crossplane.function.proto.v1 import run_function_pb2 as messages
 
 def run_function(request: messages.RunFunctionRequest, _: grpc.ServicerContext) -> messages.RunFunctionResponse:
     reply = response.to(request)
-    behaviour = resource.struct_to_dict(request.input).get("behaviour")
+    spec = resource.struct_to_dict(request.observed.composite.resource).get("spec", {})
+    behaviour = resource.struct_to_dict(request.input).get("behaviour", spec.get("behaviour"))
     if behaviour == "crash":
+        print("farewell", flush=True)
         os._exit(7)
+    elif behaviour == "probe":
+        data = {"could": " ".join(abilities(spec))}
+        reply.desired.resources["found"].resource.update({"apiVersion": "v1", "kind": "ConfigMap", "data": data})
+        reply.desired.resources["found"].ready = messages.READY_TRUE
+    elif behaviour == "fork":
+        # Far past the sandbox's limit, and yet harmless if that should fail.
+        for _ in range(1000):
+            if os.fork() == 0:
+                time.sleep(20)
+                os._exit(0)
     elif behaviour == "raise":
         raise ValueError("out of cheese")
     elif behaviour == "fatal":
@@ -21,6 +38,21 @@ def run_function(request: messages.RunFunctionRequest, _: grpc.ServicerContext) 
     elif behaviour == "compose":
         compose(request, reply)
     return reply
+
+
+def abilities(spec: dict[str, Any]) -> list[str]:
+    attempts = {
+        "scratch": lambda: Path("/tmp/scratch").write_text("a"),
+        "root": lambda: Path("/written").write_text("a"),
+        "file": lambda: Path(spec["file"]).read_text(),
+        "port": lambda: socket.socket().connect(("127.0.0.1", int(spec["port"]))),
+    }
+    found = [name for name in ("FROM_IMAGE", "HOST_SECRET") if name in os.environ]
+    for name, attempt in attempts.items():
+        with contextlib.suppress(OSError):
+            attempt()
+            found.append(name)
+    return found
 
 
 def compose(request: messages.RunFunctionRequest, reply: messages.RunFunctionResponse) -> None:

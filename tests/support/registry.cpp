@@ -78,11 +78,11 @@ doc::Value Registry::push_manifest(std::string_view repository, std::string_view
 }
 
 doc::Value Registry::push(std::string_view repository, std::string_view tag, const std::vector<Layer>& layers,
-                          const net::OciAnnotations& annotations) {
+                          const net::OciAnnotations& annotations, const std::string& config) {
   doc::Value manifest =
       doc::Value::map({{"schemaVersion", 2},
                        {"mediaType", "application/vnd.oci.image.manifest.v1+json"},
-                       {"config", push_blob(repository, {"{}", "application/vnd.oci.image.config.v1+json"})},
+                       {"config", push_blob(repository, {config, "application/vnd.oci.image.config.v1+json"})},
                        {"layers", doc::Value::list()}});
   for (const Layer& layer : layers) manifest.edit("layers").push_back(push_blob(repository, layer));
   return push_manifest(repository, tag, annotated(manifest, annotations));

@@ -35,7 +35,7 @@ class Registry {
 
   /// Pushes an image and returns the descriptor of its manifest.
   doc::Value push(std::string_view repository, std::string_view tag, const std::vector<Layer>& layers,
-                  const net::OciAnnotations& annotations = {});
+                  const net::OciAnnotations& annotations = {}, const std::string& config = "{}");
   /// Pushes an index of descriptors from `push`, to which the caller may have added a `platform`.
   doc::Value push_index(std::string_view repository, std::string_view tag, const doc::List& manifests);
   /// Where the registry keeps a blob, so that a test can damage it.

@@ -11,7 +11,8 @@
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "compose/objects/go_values.h"
-#include "compose/remote/wire.h"
+#include "compose/remote/remote_call.h"
+#include "compose/remote/sandboxed_function.h"
 #include "doc/object.h"
 #include "net/grpc.h"
 #include "net/socket.h"
@@ -52,33 +53,6 @@ bool is_this_machine(std::string_view target) {
   return host == "localhost" || host == "127.0.0.1" || host == "::1";
 }
 
-/// The wire carries no origins. Gives `value` those of `before` wherever it is unchanged.
-void restore_origins(doc::Value& value, const doc::Value& before) {
-  if (value == before) {
-    value = before;
-    return;
-  }
-  if (value.kind() != before.kind() || value.empty()) return;
-  value.set_origin(before.origin());
-  value.set_slot(before.slot());
-  for (std::size_t i = 0; i < value.size(); ++i) {
-    if (value.is_list()) {
-      restore_origins(value.mutable_items()[i], before.at(i));
-    } else {
-      const doc::Value& old = before[value.entries()[i].key];
-      restore_origins(value.mutable_value_at(i), old);
-    }
-  }
-}
-
-void restore_origins(Response& response, const Request& request) {
-  restore_origins(response.context, request.context);
-  for (auto& [key, resource] : response.desired.resources) {
-    const auto before = request.desired.resources.find(key);
-    if (before != request.desired.resources.end()) restore_origins(resource.object, before->second.object);
-  }
-}
-
 }  // namespace
 
 /// One server, and the process behind it if we started it.
@@ -88,23 +62,17 @@ class FunctionServer {
       : target_(std::move(target)), is_program_(is_program), options_(options) {}
 
   Response call(const Request& request) {
-    const std::string bytes = encode_request(request);
-    net::GrpcReply reply;
+    net::GrpcChannel* server = nullptr;
     try {
-      net::GrpcChannel& server = channel();
-      reply = server.call("/apiextensions.fn.proto.v1.FunctionRunnerService/RunFunction", bytes);
-      if (reply.status == net::kGrpcUnimplemented) {
-        reply = server.call("/apiextensions.fn.proto.v1beta1.FunctionRunnerService/RunFunction", bytes);
-      }
+      server = &channel();
     } catch (const Error& error) {
       throw Unchecked(give_up(error.what()));
     }
-    if (reply.status != net::kGrpcOk) {
-      throw Error(fmt::format("the function failed with {}: {}", net::grpc_status_name(reply.status), reply.message));
+    try {
+      return call_remote(*server, request);
+    } catch (const net::NetworkError& error) {
+      throw Unchecked(give_up(error.what()));
     }
-    Response response = decode_response(reply.body);
-    restore_origins(response, request);
-    return response;
   }
 
  private:
@@ -197,6 +165,14 @@ Function RemoteFunctions::from_flag(const std::string& name) {
   if (flag == flags_.end()) return nullptr;
   const bool is_program = flag->second.starts_with(kExecPrefix);
   return connect(name, flag->second.substr(is_program ? kExecPrefix.size() : 0), is_program);
+}
+
+Function RemoteFunctions::from_image(const doc::Value& function) {
+  const ImageName name = ImageName::of(function, options_.locked_images);
+  if (!options_.sandboxes.is_allowed || name.package.empty()) return nullptr;
+  const std::shared_ptr<SandboxedFunction>& image = options_.sandboxes.running->get(
+      name.text() + ' ' + name.digest, [&] { return std::make_shared<SandboxedFunction>(name); });
+  return [this, image](const Request& request) { return image->call(request, options_); };
 }
 
 Function RemoteFunctions::from_annotations(const doc::Value& function) {

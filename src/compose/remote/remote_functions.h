@@ -28,6 +28,9 @@ class RemoteFunctions {
   /// The server that a Function's Development annotations name, or null. These never start a program.
   Function from_annotations(const doc::Value& function);
 
+  /// The Function's own package in a sandbox, or null without consent.
+  Function from_image(const doc::Value& function);
+
  private:
   Function connect(const std::string& name, const std::string& target, bool is_program);
 
