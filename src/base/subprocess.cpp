@@ -73,7 +73,8 @@ int spawn(const Invocation& invocation, const std::vector<int>& streams, bool ow
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (own_group ? POSIX_SPAWN_SETPGROUP : 0);
+  const int apart = streams.size() > 3 ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
+  const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (own_group ? apart : 0);
   posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
 
   std::vector<std::string> arguments = invocation.arguments;

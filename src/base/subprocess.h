@@ -39,7 +39,7 @@ class BackgroundProcess {
  public:
   /// Both output streams are appended to `log`, or dropped if that is empty. Throws `Error` if it cannot start.
   explicit BackgroundProcess(const Invocation& invocation, const std::filesystem::path& log = {});
-  /// `streams` become its descriptors, from 0. With more than three, it has no other.
+  /// `streams` become its descriptors, from 0. With more than three, it has no other, and no terminal.
   BackgroundProcess(const Invocation& invocation, const std::vector<int>& streams);
   ~BackgroundProcess();
   BackgroundProcess(const BackgroundProcess&) = delete;

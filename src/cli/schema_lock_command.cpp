@@ -8,6 +8,7 @@
 #include "checks/flux/deliveries.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "cli/trust.h"
 #include "compose/remote/function_images.h"
 #include "report/write.h"
 #include "schema/packages.h"
@@ -24,7 +25,7 @@ class SchemaLockCommand : public Command {
     options.add("--var", &options_.variables, "NAME=VALUE for a Flux variable; repeatable");
     options.add("--config", &config_file_, "The configuration (default: the nearest crosscheck.yaml)");
     options.add("--offline", &options_.offline, "Use no network: lock what is cached");
-    options.add("--allow-functions", &options_.sandboxes.is_allowed, "Lock the images of functions too; none is run");
+    declare_function_consent(options, options_.sandboxes.is_allowed);
   }
 
   int run(Sources& sources) override {

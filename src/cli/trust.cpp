@@ -27,7 +27,8 @@ void Declared::confine(FileSystem& files) const {
 
 void declare_function_consent(Options& options, bool& is_allowed) {
   is_allowed = environment_variable("CROSSCHECK_ALLOW_FUNCTIONS") == "1";
-  options.add("--allow-functions", &is_allowed, "Run the images of functions that are not built in, in a sandbox");
+  options.add("--allow-functions", &is_allowed,
+              "Use the images of functions that are not built in; they run only in a sandbox");
 }
 
 }  // namespace crosscheck::cli

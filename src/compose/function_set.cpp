@@ -89,7 +89,7 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
     findings.push_back(
         make_finding(kNotVerifiedRule, report::Severity::kWarning,
                      fmt::format("step `{}` was not verified: the real `{}` has no address", report.name, name.str()),
-                     report.origin, how_to_run(name.str())));
+                     report.origin, "pass --allow-functions, or " + how_to_run(name.str())));
   }
   if (std::optional<report::Finding> remark = bound.pin.approximation()) findings.push_back(*std::move(remark));
   report.builtin = bound.builtin;

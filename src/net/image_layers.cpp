@@ -64,6 +64,10 @@ void ImageUnpacker::add_layer(std::string_view archive) try {
   // A whiteout hides what is below its layer, wherever it stands in it.
   walk_archive(archive, kLayerLimits, [&](const ArchiveEntry& entry, const ContentReader& /*content*/) {
     const std::string name = fs::path(entry.name).filename().string();
+    // Its folders come first, as one may take the place of a link or a file.
+    if (entry.type == ArchiveEntry::Type::kFolder) {
+      if (const fs::path place = resolve(entry.name); !fs::is_directory(root_ / place)) clear_folder(place);
+    }
     if (!name.starts_with(kWhiteout)) return;
     const fs::path folder = resolve(entry.name).parent_path();
     const std::string hidden = name.substr(kWhiteout.size());

@@ -48,9 +48,9 @@ OciDescriptor oci_descriptor(const doc::Value& value) {
   return {value["digest"].str(), static_cast<std::uint64_t>(value["size"].as_int()), oci_annotations(value)};
 }
 
-const doc::Value& preferred_manifest(const doc::Value& manifests) {
+const doc::Value& preferred_manifest(const doc::Value& manifests, std::string_view architecture) {
   for (const doc::Value& entry : manifests.items()) {
-    if (entry["platform"]["os"].str() == "linux" && entry["platform"]["architecture"].str() == kOciArchitecture)
+    if (entry["platform"]["os"].str() == "linux" && entry["platform"]["architecture"].str() == architecture)
       return entry;
   }
   return manifests.at(0);
@@ -270,7 +270,8 @@ HttpResponse OciClient::get(const OciReference& named, const std::string& path, 
   return response;
 }
 
-OciManifest OciClient::manifest(const OciReference& reference) {
+OciManifest OciClient::manifest(const OciReference& reference, std::string_view architecture) {
+  std::string outer_digest;
   std::string wanted = reference.digest.empty() ? reference.tag : reference.digest;
   if (wanted.empty()) wanted = "latest";
   for (int depth = 0; depth <= kMaxIndexDepth; ++depth) {
@@ -279,12 +280,14 @@ OciManifest OciClient::manifest(const OciReference& reference) {
     const std::string_view promised = is_oci_digest(wanted) ? wanted : response.header("docker-content-digest");
     if (is_oci_digest(promised)) check_digest(reference, promised, response.body);
     const doc::Value body = doc::try_parse_json(response.body).value_or(doc::Value());
+    if (depth == 0) outer_digest = oci_digest(response.body);
     if (body["layers"].is_list()) {
-      OciManifest manifest{oci_digest(response.body), oci_descriptor(body["config"]), {}, oci_annotations(body)};
+      OciManifest manifest{
+          oci_digest(response.body), oci_descriptor(body["config"]), {}, oci_annotations(body), outer_digest};
       for (const doc::Value& layer : body["layers"].items()) manifest.layers.push_back(oci_descriptor(layer));
       return manifest;
     }
-    wanted = preferred_manifest(body["manifests"])["digest"].str();
+    wanted = preferred_manifest(body["manifests"], architecture)["digest"].str();
     if (!is_oci_digest(wanted)) throw Error(reference.text() + ": the registry sent neither a manifest nor an index");
   }
   throw Error(fmt::format("{}: indexes nest more than {} deep", reference.text(), kMaxIndexDepth));

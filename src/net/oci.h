@@ -75,6 +75,8 @@ struct OciManifest {
   OciDescriptor config;
   std::vector<OciDescriptor> layers;
   OciAnnotations annotations;
+  /// Of what the reference names, which may be an index.
+  std::string outer_digest = {};
 };
 
 struct RegistryCredential {
@@ -114,9 +116,9 @@ class OciClient {
  public:
   explicit OciClient(OciOptions options);
 
-  /// The manifest of a tag (`latest` if none) or digest. Of an index, that for Linux on this machine, or else the
+  /// The manifest of a tag (`latest` if none) or digest. Of an index, that for Linux on `architecture`, or else the
   /// first.
-  OciManifest manifest(const OciReference& reference);
+  OciManifest manifest(const OciReference& reference, std::string_view architecture = "amd64");
   /// The bytes of a layer, after checking their size and digest.
   std::string blob(const OciReference& reference, const OciDescriptor& descriptor);
   /// Every tag of the repository.

@@ -27,12 +27,20 @@ namespace {
 constexpr int kWatchMilliseconds = 25;
 constexpr std::size_t kKeptOutputBytes = 2000;
 
-std::vector<std::string> bubblewrap_command(const Confined& program) {
-  std::vector<std::string> command = {"bwrap", "--ro-bind", program.root.string(), "/", "--chdir", program.directory};
+std::vector<std::string> bubblewrap_command(const fs::path& bubblewrap, const Confined& program) {
+  // bubblewrap ties itself to our life only once it is set up. So a shell waits for the end of its input, which
+  // comes however we end, and then kills the whole group.
+  constexpr const char* kGuard =
+      "exec 4<&0 </dev/null; trap '' TERM; (read -r _ <&4; kill -KILL 0) >/dev/null 2>&1 3>&- & "
+      "trap - TERM; exec \"$@\" 4<&-";
+  std::vector<std::string> command = {
+      "/bin/sh", "-c",      kGuard,           "sh", bubblewrap.string(), "--ro-bind", program.root.string(),
+      "/",       "--chdir", program.directory};
   for (const std::string_view word :
        split("--info-fd 3 --unshare-all --unshare-user --disable-userns --uid 65532 --gid 65532 --cap-drop ALL "
-             "--hostname function --die-with-parent --new-session --proc /proc --dev /dev --remount-ro /dev "
-             "--size 268435456 --tmpfs /tmp",
+             "--hostname function --die-with-parent --proc /proc --dev /dev --remount-ro /dev "
+             "--size 268435456 --tmpfs /tmp --clearenv --setenv HOME /tmp "
+             "--setenv PATH /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
              ' '))
     command.emplace_back(word);
   // Not as bubblewrap's own, which its loader would obey outside the sandbox.
@@ -67,12 +75,16 @@ class Tail {
       return false;
     }
     text.append(buffer.data(), count);
+    // Go prints a long stack after the cause.
+    if (const std::size_t panic = text.rfind("panic: "); panic != std::string::npos)
+      panic_ = split_lines(std::string_view(text).substr(panic, kKeptOutputBytes))[0];
     text.erase(0, text.size() - std::min(text.size(), kKeptOutputBytes));
     return true;
   }
 
   std::string last_line() {
     for (int rest = 0; rest < 32 && read(0);) ++rest;
+    if (!panic_.empty() && has_substring(text, ".go:")) return panic_;
     return trim(text).empty() ? "" : std::string(split_lines(trim(text)).back());
   }
 
@@ -81,12 +93,21 @@ class Tail {
 
  private:
   Descriptor ours_;
+  std::string panic_;
 };
 
 bool is_same_file_system(const fs::path& a, const fs::path& b) {
   struct stat first {};
   struct stat second {};
   return ::stat(a.c_str(), &first) != 0 || ::stat(b.c_str(), &second) != 0 || first.st_dev == second.st_dev;
+}
+
+// Empty if its process is gone.
+std::string start_of(const fs::path& file) {
+  std::array<char, 1024> buffer;
+  const Descriptor opened(::open(file.c_str(), O_RDONLY | O_CLOEXEC));
+  const ssize_t count = ::read(opened.get(), buffer.data(), buffer.size());
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0))};
 }
 
 // Resource limits hold for one process each, and not at all for root's forks, so we count for ourselves.
@@ -97,31 +118,46 @@ std::string limit_passed_in(const fs::path& processes) {
   if (is_same_file_system(processes, "/proc")) return {};
   std::int64_t tasks = 0;
   std::int64_t bytes = 0;
+  std::vector<std::pair<fs::path, std::int64_t>> members;
   std::error_code gone;
   for (fs::directory_iterator at(processes, gone); !gone && at != fs::directory_iterator(); at.increment(gone)) {
     if (!parse_int(at->path().filename().native())) continue;
-    std::array<char, 1024> buffer;
-    const Descriptor file(::open((at->path() / "stat").c_str(), O_RDONLY | O_CLOEXEC));
-    const std::string_view line(buffer.data(), std::max<ssize_t>(::read(file.get(), buffer.data(), buffer.size()), 0));
-    const std::vector<std::string_view> fields = split(trim(line.substr(line.rfind(')') + 1)), ' ');
+    const std::string line = start_of(at->path() / "stat");
+    const std::vector<std::string_view> fields = split(trim(std::string_view(line).substr(line.rfind(')') + 1)), ' ');
     const auto number = [&](std::size_t at) { return at < fields.size() ? parse_int(fields[at]).value_or(0) : 0; };
     tasks += std::max<std::int64_t>(number(kThreadsField), 1);
     bytes += number(kPagesField) * ::getpagesize();
+    members.emplace_back(at->path(), number(kPagesField) * ::getpagesize());
     if (tasks > kMaxSandboxTasks) return fmt::format("{} processes and threads", kMaxSandboxTasks);
-    if (bytes > kMaxSandboxBytes) return fmt::format("{} MiB of memory", kMaxSandboxBytes >> 20);
   }
-  return {};
+  if (bytes <= kMaxSandboxBytes) return {};
+  // Forks share pages. Counting each once is slower.
+  bytes = 0;
+  for (const auto& [folder, resident] : members) {
+    const std::string text = start_of(folder / "smaps_rollup");
+    const std::size_t at = text.find("\nPss:");
+    const auto share =
+        at == std::string::npos ? std::nullopt : parse_int(split(trim(std::string_view(text).substr(at + 5)), ' ')[0]);
+    bytes += share ? *share * 1024 : resident;
+  }
+  return bytes > kMaxSandboxBytes ? fmt::format("{} MiB of memory", kMaxSandboxBytes >> 20) : "";
 }
 
 Error no_sandbox(std::string_view cause) {
-  return Error(fmt::format("there is no sandbox here: {}", cause), {},
-               "install bubblewrap 0.8 or later, and let it make user namespaces");
+  return Error(fmt::format("there is no sandbox here: {}", cause.empty() ? "`bwrap` fails, and says nothing" : cause),
+               {}, "install bubblewrap 0.8 or later, and let it make user namespaces");
+}
+
+// The system may refuse bubblewrap after it has begun. What the image lacks is not such a refusal.
+void require_set_up(const std::string& ending) {
+  const std::size_t words = ending.find("were: bwrap: ");
+  if (words != std::string::npos && !has_substring(ending, "execvp") && !has_substring(ending, "chdir"))
+    throw no_sandbox(ending.substr(ending.find("bwrap: ", words)));
 }
 
 }  // namespace
 
 Sandbox::Sandbox(const Confined& program) {
-  if (!find_program("bwrap")) throw no_sandbox("`bwrap` is not on the PATH");
   std::promise<void> started;
   std::future<void> start = started.get_future();
   supervisor_ = std::thread([this, program, started = std::move(started)]() mutable {
@@ -146,11 +182,17 @@ Sandbox::~Sandbox() {
 
 void Sandbox::supervise(const Confined& program, std::promise<void>& started) {
   constexpr int kSetUpMilliseconds = 10'000;
+  const std::optional<fs::path> bubblewrap = find_program("bwrap");
+  if (!bubblewrap) throw no_sandbox("`bwrap` is not on the PATH");
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("no more files can be opened");
+  const Descriptor guard_input(ends[0]);
+  const Descriptor lifeline(ends[1]);
   Tail output;
   Tail info;
-  const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
-  BackgroundProcess process({.arguments = bubblewrap_command(program), .inherits_environment = false},
-                            std::vector{nothing.get(), output.theirs.get(), output.theirs.get(), info.theirs.get()});
+  BackgroundProcess process(
+      {.arguments = bubblewrap_command(*bubblewrap, program), .directory = "/", .inherits_environment = false},
+      std::vector{guard_input.get(), output.theirs.get(), output.theirs.get(), info.theirs.get()});
   output.theirs.close();
   info.theirs.close();
   while (!has_substring(info.text, "}") && info.read(kSetUpMilliseconds)) {
@@ -203,8 +245,12 @@ Socket Sandbox::connect(std::uint16_t port, Deadline deadline) const {
     try {
       return Socket::connect({"127.0.0.1", port}, deadline, open_socket());
     } catch (const NetworkError& error) {
-      if (error.kind() != NetworkError::Kind::kUnreachable) throw;
-      if (ended_.wait_for(std::chrono::milliseconds(5)) == std::future_status::ready) throw;
+      const bool may_yet_listen = error.kind() == NetworkError::Kind::kUnreachable &&
+                                  ended_.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready;
+      if (!may_yet_listen) {
+        require_set_up(ending());
+        throw;
+      }
       if (std::chrono::steady_clock::now() >= deadline)
         throw NetworkError(NetworkError::Kind::kTimeout, fmt::format("it did not listen on port {} in time", port));
     }

@@ -36,7 +36,8 @@ class Sandbox {
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
 
-  /// To a port of its own loopback, once that listens. Throws `NetworkError` if it ends first, or at the deadline.
+  /// To a port of its own loopback, once that listens. Throws `NetworkError` if it ends first or at the deadline,
+  /// and another `Error` if the sandbox could not be set up.
   Socket connect(std::uint16_t port, Deadline deadline) const;
 
   /// Waits a moment for it to end. Then: how it did, and the last line that it wrote. Empty if it still runs.

@@ -15,6 +15,14 @@
 namespace crosscheck::test {
 namespace {
 
+// As some containers do. The system's own tool is asked, so a fault of ours cannot hide behind this.
+bool forbids_user_namespaces() {
+  const ProcessResult tried =
+      run_process({.arguments = {"unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "true"}});
+  WARN_MESSAGE(tried.status == 0, "There are no user namespaces here, so the sandbox is NOT tested.");
+  return tried.status != 0;
+}
+
 /// A repository whose one step is an image of tests/compose/sdk_function.py. Root runs it as nobody.
 struct ImageRepository {
   ImageRepository() {
@@ -81,6 +89,7 @@ struct ImageRepository {
 };
 
 TEST_CASE_FIXTURE(ImageRepository, "images: a function runs only with consent, and sees nothing of this machine") {
+  if (forbids_user_namespaces()) return;
   const ProcessResult unasked = render("{behaviour: probe}", "--verbose");
   CHECK(unasked.status != 0);
   CHECK_CONTAINS(unasked.err, "--allow-functions");
@@ -105,6 +114,7 @@ TEST_CASE_FIXTURE(ImageRepository, "images: a function runs only with consent, a
 }
 
 TEST_CASE_FIXTURE(ImageRepository, "images: a lock holds a range still, and a pinned tag must have its digest") {
+  if (forbids_user_namespaces()) return;
   ask("xr", "{behaviour: probe, file: /nothing, port: 1}");
   const auto validated = [&] { return run_process(command({"validate", "--allow-functions"})).out; };
   const auto lock = [&] { return run_process(command({"schema", "lock", "--allow-functions"})).out; };
@@ -131,6 +141,7 @@ TEST_CASE_FIXTURE(ImageRepository, "images: a lock holds a range still, and a pi
 }
 
 TEST_CASE_FIXTURE(ImageRepository, "images: a crash or a limit spoils no other render, and nothing outlives us") {
+  if (forbids_user_namespaces()) return;
   CHECK_CONTAINS(render("{behaviour: fork}").err, "it was stopped at the limit of");
   CHECK(comes_to_run(false));
 
@@ -145,6 +156,12 @@ TEST_CASE_FIXTURE(ImageRepository, "images: a crash or a limit spoils no other r
   BackgroundProcess watching(command({"validate", "--allow-functions", "--watch", "a.yaml"}));
   CHECK(comes_to_run(true));
   watching.stop(SIGKILL);
+  for (int delay = 0; delay < 40; ++delay) {
+    BackgroundProcess starting(
+        command({"render", "a.yaml", "composition.yaml", "functions.yaml", "--allow-functions"}));
+    std::this_thread::sleep_for(std::chrono::milliseconds(delay));
+    starting.stop(delay % 2 == 0 ? SIGKILL : SIGINT);
+  }
   CHECK(comes_to_run(false));
 }
 

@@ -28,6 +28,15 @@ TEST_CASE("layers: a later one replaces and hides") {
   CHECK(list_files(root.path(), true) == wanted);
 }
 
+TEST_CASE("layers: an opaque folder that takes a link's place leaves the link's target alone") {
+  const TemporaryFolder root;
+  ImageUnpacker image(root.path());
+  image.add_layer(layer_after("mkdir -p usr/lib && touch usr/lib/a && ln -s usr/lib lib"));
+  image.add_layer(layer_after("mkdir lib && touch lib/.wh..wh..opq lib/b"));
+  image.finish();
+  CHECK(list_files(root.path(), true) == std::vector{root.path() / "lib/b", root.path() / "usr/lib/a"});
+}
+
 TEST_CASE("layers: a link is followed as it would be inside, and nothing leads out") {
   const TemporaryFolder outside;
   const fs::path kept = outside.write("kept", "as it was");

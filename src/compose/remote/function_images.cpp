@@ -38,34 +38,41 @@ net::OciReference reference_of(const ImageName& name) {
   return net::OciReference::parse(name.package, "xpkg.upbound.io");
 }
 
+packages::PackageStore function_store() {
+  return packages::PackageStore(fs::absolute(cache_directory()) / "functions");
+}
+
 net::OciOptions registry_options(bool offline) {
   return {.http = {.offline = offline}, .credential_files = net::docker_config_files()};
 }
 
 packages::Release download_function(const packages::PackageStore& store, const ImageName& name, bool offline) {
   net::OciReference reference = reference_of(name);
-  packages::Release release = name.digest.empty() || never_moves(reference) ? resolve_function_image(name, offline)
-                                                                            : packages::Release{"", name.digest};
+  packages::Release release = resolve_function_image(name, offline);
   reference.digest = release.digest;
   store.keep(release.digest, [&](const fs::path& folder) {
     net::OciClient registry(registry_options(offline));
-    unpack_function(registry, reference, registry.manifest(reference), folder);
+    unpack_function(registry, reference, registry.manifest(reference, net::kOciArchitecture), folder);
   });
   return release;
 }
 
 packages::Release cached_release(const packages::PackageStore& store, const ImageName& name, bool offline,
                                  const std::function<void(std::string_view)>& on_notice) {
-  // A whole version must have the locked digest under its own tag too, or a lock could stand in any other release.
-  const bool is_held_by_lock = !name.digest.empty() && !never_moves(reference_of(name));
-  if (is_held_by_lock && store.find(name.digest)) return {"", name.digest};
-  const auto known = is_held_by_lock ? std::nullopt : store.recall(name.text());
+  // A whole version must have the locked digest under its own tag, or a lock could stand in any other release. Any
+  // other name must at least have it in its own repository.
+  ImageName asked = name;
+  if (net::OciReference reference = reference_of(name); !name.digest.empty() && !never_moves(reference)) {
+    reference.digest = name.digest;
+    asked = {reference.text()};
+  }
+  const auto known = store.recall(asked.text());
   if (known && (name.digest.empty() || name.digest == known->release.digest) &&
-      (offline || known->is_recent || never_moves(reference_of(name))))
+      (offline || known->is_recent || never_moves(reference_of(asked))))
     return known->release;
   if (on_notice && !offline) on_notice("Downloading the function " + name.package);
-  packages::Release release = download_function(store, name, offline);
-  if (!is_held_by_lock) store.remember(name.text(), release);
+  packages::Release release = download_function(store, asked, offline);
+  store.remember(asked.text(), release);
   if (!name.digest.empty() && release.digest != name.digest) {
     throw Error(fmt::format("its content has not the digest that {} gives", packages::kLockFileName), {},
                 "find out why, then run `crosscheck schema lock --update --allow-functions`");
@@ -82,6 +89,7 @@ ImageName ImageName::of(const doc::Value& function, const packages::Releases& lo
 }
 
 packages::Release resolve_function_image(const ImageName& name, bool offline) {
+  if (const auto known = offline ? function_store().recall(name.text()) : std::nullopt) return known->release;
   net::OciClient registry(registry_options(offline));
   net::OciReference reference = reference_of(name);
   if (!name.range.empty()) {
@@ -89,12 +97,12 @@ packages::Release resolve_function_image(const ImageName& name, bool offline) {
     if (!tag) throw Error(fmt::format("it has no version that fits {}", name.range));
     reference.tag = *tag;
   }
-  return {reference.tag, registry.manifest(reference).digest};
+  return {reference.tag, registry.manifest(reference, net::kOciArchitecture).outer_digest};
 }
 
 net::Confined fetch_function_image(const ImageName& name, bool offline,
                                    const std::function<void(std::string_view)>& on_notice) {
-  const packages::PackageStore store(fs::absolute(cache_directory()) / "functions");
+  const packages::PackageStore store = function_store();
   const packages::Release release = cached_release(store, name, offline, on_notice);
   const std::optional<fs::path> folder = store.find(release.digest);
   if (!folder) throw Error("it was removed from the cache during the run");

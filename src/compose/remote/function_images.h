@@ -24,7 +24,7 @@ struct ImageName {
 
 inline constexpr std::string_view kFunctionLockSection = "functions";
 
-/// What the registry has under the name now. Throws `Error`.
+/// What the registry has under the name now; offline, what it last had. Throws `Error`.
 packages::Release resolve_function_image(const ImageName& name, bool offline);
 
 /// How to start the function, which is downloaded into the cache unless it is there. Throws `Error`.

@@ -172,7 +172,8 @@ Function RemoteFunctions::from_image(const doc::Value& function) {
   if (!options_.sandboxes.is_allowed || name.package.empty()) return nullptr;
   const std::shared_ptr<SandboxedFunction>& image = options_.sandboxes.running->get(
       name.text() + ' ' + name.digest, [&] { return std::make_shared<SandboxedFunction>(name); });
-  return [this, image](const Request& request) { return image->call(request, options_); };
+  const auto& obstacle = obstacles_.get(name.text(), [] { return std::make_shared<SandboxedFunction::Obstacle>(); });
+  return [this, image, obstacle](const Request& request) { return image->call(request, options_, *obstacle); };
 }
 
 Function RemoteFunctions::from_annotations(const doc::Value& function) {

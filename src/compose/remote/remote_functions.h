@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/once_cache.h"
@@ -37,6 +38,7 @@ class RemoteFunctions {
   const RendererOptions& options_;
   std::map<std::string, std::string> flags_;
   OnceCache<std::shared_ptr<FunctionServer>> servers_;
+  OnceCache<std::shared_ptr<std::optional<Unchecked>>> obstacles_;
 };
 
 }  // namespace crosscheck::compose

@@ -20,7 +20,7 @@ SandboxedFunction::Server::Server(const net::Confined& program, std::chrono::mil
               {.timeout = timeout,
                .connect = [this](net::Deadline deadline) { return sandbox.connect(kFunctionPort, deadline); }}) {}
 
-void SandboxedFunction::start(const RendererOptions& options) {
+void SandboxedFunction::start(const RendererOptions& options, Obstacle& obstacle) {
   std::string what = "cannot be had";
   try {
     const net::Confined program = fetch_function_image(name_, options.offline, options.on_notice);
@@ -28,31 +28,30 @@ void SandboxedFunction::start(const RendererOptions& options) {
     server_ = std::make_unique<Server>(program, options.timeout);
     server_->sandbox.connect(kFunctionPort, std::chrono::steady_clock::now() + options.timeout);
   } catch (const Error& error) {
-    const std::string ending = server_ ? server_->sandbox.ending() : "";
+    const std::string ending = server_ && error.fix.empty() ? server_->sandbox.ending() : "";
     server_.reset();
-    obstacle_.emplace(
-        fmt::format("the function {} {}: {}", name_.package, what, ending.empty() ? error.what() : ending), Origin(),
-        error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+    obstacle.emplace(fmt::format("the function {} {}: {}", name_.package, what, ending.empty() ? error.what() : ending),
+                     Origin(), error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
   }
 }
 
-Response SandboxedFunction::call(const Request& request, const RendererOptions& options) {
+Response SandboxedFunction::call(const Request& request, const RendererOptions& options, Obstacle& obstacle) {
   try {
     const std::shared_lock lock(mutex_);
-    if (server_) return call_remote(server_->channel, request);
+    if (server_ && !obstacle) return call_remote(server_->channel, request);
   } catch (const net::NetworkError&) {
     // Another render may have crashed it, so this one gets a server to itself.
     const std::lock_guard lock(mutex_);
     server_.reset();
-    return call_alone(request, options);
+    return call_alone(request, options, obstacle);
   }
   const std::lock_guard lock(mutex_);
-  return call_alone(request, options);
+  return call_alone(request, options, obstacle);
 }
 
-Response SandboxedFunction::call_alone(const Request& request, const RendererOptions& options) {
-  if (!server_ && !obstacle_) start(options);
-  if (obstacle_) throw Unchecked(*obstacle_);
+Response SandboxedFunction::call_alone(const Request& request, const RendererOptions& options, Obstacle& obstacle) {
+  if (!server_ && !obstacle) start(options, obstacle);
+  if (obstacle) throw Unchecked(*obstacle);
   try {
     return call_remote(server_->channel, request);
   } catch (const net::NetworkError& error) {
@@ -62,7 +61,7 @@ Response SandboxedFunction::call_alone(const Request& request, const RendererOpt
         fmt::format("the function {} gave no answer: {}", name_.package, ending.empty() ? error.what() : ending), {},
         "mend the function");
     // Each render would wait as long again.
-    if (error.kind() == net::NetworkError::Kind::kTimeout) obstacle_ = silence;
+    if (error.kind() == net::NetworkError::Kind::kTimeout) obstacle = silence;
     throw Unchecked(std::move(silence));
   }
 }

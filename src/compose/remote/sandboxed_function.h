@@ -14,10 +14,13 @@ namespace crosscheck::compose {
 /// A function's image, started on first use and again after a crash. Safe to share between threads.
 class SandboxedFunction {
  public:
+  /// What every later call of one revision would meet too. The next one tries again.
+  using Obstacle = std::optional<Unchecked>;
+
   explicit SandboxedFunction(ImageName name) : name_(std::move(name)) {}
 
   /// Throws `Unchecked` if it cannot be had or run, or gives no answer.
-  Response call(const Request& request, const RendererOptions& options);
+  Response call(const Request& request, const RendererOptions& options, Obstacle& obstacle);
 
  private:
   struct Server {
@@ -27,14 +30,12 @@ class SandboxedFunction {
     net::GrpcChannel channel;
   };
 
-  void start(const RendererOptions& options);
-  Response call_alone(const Request& request, const RendererOptions& options);
+  void start(const RendererOptions& options, Obstacle& obstacle);
+  Response call_alone(const Request& request, const RendererOptions& options, Obstacle& obstacle);
 
   ImageName name_;
   std::shared_mutex mutex_;
   std::unique_ptr<Server> server_;
-  /// What every later call would meet too.
-  std::optional<Unchecked> obstacle_;
 };
 
 }  // namespace crosscheck::compose
