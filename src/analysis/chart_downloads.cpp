@@ -37,8 +37,7 @@ std::string reference_of(const flux::ChartAddress& address) {
 }
 
 bool never_moves(const flux::ChartAddress& address) {
-  const std::optional<Semver> version = Semver::parse(address.tag + address.versions, Semver::Syntax::kShort);
-  return !address.digest.empty() || (version && version->numbers.size() == 3);
+  return !address.digest.empty() || Semver::parse_whole(address.tag + address.versions);
 }
 
 std::string choose_version(const flux::ChartAddress& address, const std::vector<std::string>& versions) {

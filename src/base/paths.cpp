@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <algorithm>
+
 namespace crosscheck {
 namespace {
 
@@ -44,6 +46,10 @@ std::string display_path(const fs::path& path) {
   const bool is_shorter =
       !relative.empty() && !relative.starts_with("../../../") && relative.size() < normal.native().size();
   return !error && is_shorter ? relative : normal.string();
+}
+
+std::size_t shared_depth(const fs::path& a, const fs::path& b) {
+  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
 }
 
 }  // namespace crosscheck

@@ -14,6 +14,9 @@ fs::path normal_path(const fs::path& path);
 /// Whether `path` is `folder` or lies under it. Both must be normal.
 bool is_under(const fs::path& path, const fs::path& folder);
 
+/// How many names the two start with alike.
+std::size_t shared_depth(const fs::path& a, const fs::path& b);
+
 /// Whether the name ends in `.yaml` or `.yml`, in any case.
 bool is_yaml_path(const fs::path& path);
 bool is_json_path(const fs::path& path);

@@ -144,4 +144,9 @@ std::weak_ordering Semver::operator<=>(const Semver& other) const {
       [](std::string_view a, std::string_view b) { return identifier_rank(a) <=> identifier_rank(b); });
 }
 
+std::optional<Semver> Semver::parse_whole(std::string_view tag) {
+  const std::optional<Semver> version = parse(tag, Syntax::kShort);
+  return version && version->numbers.size() == 3 ? version : std::nullopt;
+}
+
 }  // namespace crosscheck

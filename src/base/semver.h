@@ -29,6 +29,8 @@ struct Semver {
   std::string build;
 
   static std::optional<Semver> parse(std::string_view text, Syntax syntax);
+  /// As `kShort`, but only with all three numbers: a tag that names one release, and does not move.
+  static std::optional<Semver> parse_whole(std::string_view tag);
 
   std::int64_t number(std::size_t index) const { return index < numbers.size() ? numbers[index] : 0; }
   /// With three numbers and no `v`.

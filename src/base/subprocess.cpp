@@ -11,6 +11,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <system_error>
 #include <thread>
@@ -52,8 +53,10 @@ std::vector<std::string> environment_for(const Invocation& invocation) {
   return variables;
 }
 
+enum class Apart : std::uint8_t { kNot, kInGroup, kInSession };
+
 // `streams` become the child's standard input, output and error, and its next descriptors.
-int spawn(const Invocation& invocation, const std::vector<int>& streams, bool own_group) {
+int spawn(const Invocation& invocation, const std::vector<int>& streams, Apart apart) {
   const std::string& name = invocation.arguments.at(0);
   const std::optional<fs::path> program = has_substring(name, "/") ? name : find_program(name);
   if (!program) fail_to_start(invocation, ENOENT);
@@ -62,7 +65,7 @@ int spawn(const Invocation& invocation, const std::vector<int>& streams, bool ow
   for (int number = 0; number < std::ssize(streams); ++number)
     posix_spawn_file_actions_adddup2(&actions, streams[number], number);
   // What we inherited is not the child's to have.
-  if (streams.size() > 3) posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(streams.size()));
+  if (apart == Apart::kInSession) posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(streams.size()));
   if (!invocation.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, invocation.directory.c_str());
 
   posix_spawnattr_t attributes;
@@ -73,8 +76,9 @@ int spawn(const Invocation& invocation, const std::vector<int>& streams, bool ow
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  const int apart = streams.size() > 3 ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP;
-  const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (own_group ? apart : 0);
+  const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                    (apart == Apart::kInGroup ? POSIX_SPAWN_SETPGROUP : 0) |
+                    (apart == Apart::kInSession ? POSIX_SPAWN_SETSID : 0);
   posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
 
   std::vector<std::string> arguments = invocation.arguments;
@@ -139,7 +143,7 @@ ProcessResult run_process(const Invocation& invocation) {
   ChildStream out = pipe_from_child(invocation);
   ChildStream err = pipe_from_child(invocation);
   const int input_stream = invocation.shares_input ? STDIN_FILENO : in.theirs.get();
-  const int pid = spawn(invocation, {input_stream, out.theirs.get(), err.theirs.get()}, false);
+  const int pid = spawn(invocation, {input_stream, out.theirs.get(), err.theirs.get()}, Apart::kNot);
   for (ChildStream* stream : {&in, &out, &err}) stream->theirs.close();
 
   ProcessResult result;
@@ -183,16 +187,17 @@ BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::fi
   const Descriptor output(
       ::open(log.empty() ? "/dev/null" : log.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!nothing || !output) fail_to_start(invocation, errno);
-  start(invocation, {nothing.get(), output.get(), output.get()});
+  const InterruptsDeferred deferred;
+  adopt(spawn(invocation, {nothing.get(), output.get(), output.get()}, Apart::kInGroup));
 }
 
 BackgroundProcess::BackgroundProcess(const Invocation& invocation, const std::vector<int>& streams) {
-  start(invocation, streams);
+  const InterruptsDeferred deferred;
+  adopt(spawn(invocation, streams, Apart::kInSession));
 }
 
-void BackgroundProcess::start(const Invocation& invocation, const std::vector<int>& streams) {
-  const InterruptsDeferred deferred;
-  pid_ = spawn(invocation, streams, true);
+void BackgroundProcess::adopt(int child) {
+  pid_ = child;
   // Its group is not the terminal's, so Ctrl-C does not reach it.
   on_interrupt(this, [pid = pid_] { ::kill(-pid, SIGTERM); });
 }

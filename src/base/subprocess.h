@@ -39,7 +39,7 @@ class BackgroundProcess {
  public:
   /// Both output streams are appended to `log`, or dropped if that is empty. Throws `Error` if it cannot start.
   explicit BackgroundProcess(const Invocation& invocation, const std::filesystem::path& log = {});
-  /// `streams` become its descriptors, from 0. With more than three, it has no other, and no terminal.
+  /// `streams` become its descriptors, from 0. It has no other, and no terminal.
   BackgroundProcess(const Invocation& invocation, const std::vector<int>& streams);
   ~BackgroundProcess();
   BackgroundProcess(const BackgroundProcess&) = delete;
@@ -52,7 +52,7 @@ class BackgroundProcess {
   void stop(int signal, std::chrono::milliseconds grace = std::chrono::seconds(2));
 
  private:
-  void start(const Invocation& invocation, const std::vector<int>& streams);
+  void adopt(int child);
 
   int pid_ = 0;
   std::optional<int> status_;

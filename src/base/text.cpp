@@ -175,4 +175,8 @@ std::string did_you_mean(std::string_view word, const std::vector<std::string>& 
   return match ? fmt::format("did you mean `{}`?", *match) : std::string();
 }
 
+bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
 }  // namespace crosscheck

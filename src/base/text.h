@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ std::string with_unix_line_ends(std::string_view text);
 std::string to_lower_ascii(std::string_view text);
 std::string to_upper_ascii(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words);
 
 inline bool has_substring(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;

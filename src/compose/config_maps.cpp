@@ -26,10 +26,6 @@ fs::path folder_of(const Sources& sources, const Value& written) {
   return sources.path(written.origin().file).parent_path();
 }
 
-std::size_t shared_depth(const fs::path& a, const fs::path& b) {
-  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
-}
-
 std::vector<ConfigMapSource> config_maps_named(const Repository& repository, const std::string& name,
                                                const fs::path& near) {
   std::vector<ConfigMapSource> found;

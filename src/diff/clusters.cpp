@@ -117,17 +117,16 @@ class ClusterComparer {
     const Applied& either = is != nullptr ? *is : *was;
     if (!before_.deliveries().is_xr(*either.object) && !after_.deliveries().is_xr(*either.object)) return;
     DeliveredXr xr;
-    const auto built_in = [](const Inventory& side, const Applied& applied) {
-      return side.deliveries().as_built(*side.cluster(),
-                                        as_stored(*applied.object, side.id_of(*applied.unit, *applied.object)));
+    const auto stored_in = [](const Inventory& side, const Applied& applied) {
+      return as_stored(*applied.object, side.id_of(*applied.unit, *applied.object));
     };
-    if (was != nullptr) xr.before = built_in(before_, *was);
-    if (is != nullptr && is != was) xr.after = built_in(after_, *is);
-    // One that stays as it was still gets the new Composition.
-    if (is == was) {
-      doc::Value same = as_stored(*was->object, before_.id_of(*was->unit, *was->object));
-      xr.after = after_.cluster() != nullptr ? after_.deliveries().as_built(*after_.cluster(), same)
-                                             : checks::BuiltXr{{same, after_.deliveries().file_of(same)}};
+    const doc::Value old = was != nullptr ? stored_in(before_, *was) : doc::Value();
+    if (was != nullptr) xr.before = before_.deliveries().as_built(*before_.cluster(), old);
+    if (is != nullptr && after_.cluster() == nullptr) {
+      xr.after = checks::BuiltXr{{old, after_.deliveries().file_of(old)}};
+    } else if (is != nullptr) {
+      // One that stays as it was still gets the new Composition.
+      xr.after = after_.deliveries().as_built(*after_.cluster(), is == was ? old : stored_in(after_, *is));
     }
     const auto is_same = [](const auto& a, const auto& b) { return a && b ? a->renders_like(*b) : !a && !b; };
     if (std::none_of(result_.xrs.begin(), result_.xrs.end(), [&](const DeliveredXr& other) {

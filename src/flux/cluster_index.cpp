@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "doc/object.h"
 #include "flux/paths.h"
@@ -28,10 +29,6 @@ std::vector<std::pair<std::string, std::string>> names_answered_by(const doc::Va
   for (const doc::Value& artifact : object["spec"]["artifacts"].items())
     names.emplace_back("ExternalArtifact", artifact["name"].str());
   return names;
-}
-
-std::ptrdiff_t shared_depth(const fs::path& a, const fs::path& b) {
-  return std::distance(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first);
 }
 
 }  // namespace

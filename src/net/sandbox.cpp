@@ -14,6 +14,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <tuple>
 
 #include "base/files.h"
 #include "base/subprocess.h"
@@ -54,15 +55,17 @@ std::vector<std::string> bubblewrap_command(const fs::path& bubblewrap, const Co
   return command;
 }
 
+/// The end to read, and the end to write.
+std::pair<Descriptor, Descriptor> open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("no more files can be opened");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
 /// What a child writes, of which only the end is kept.
 class Tail {
  public:
-  Tail() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("no more files can be opened");
-    ours_ = Descriptor(ends[0]);
-    theirs = Descriptor(ends[1]);
-  }
+  Tail() { std::tie(ours_, theirs) = open_pipe(); }
 
   /// Returns whether there was more.
   bool read(int milliseconds) {
@@ -184,10 +187,7 @@ void Sandbox::supervise(const Confined& program, std::promise<void>& started) {
   constexpr int kSetUpMilliseconds = 10'000;
   const std::optional<fs::path> bubblewrap = find_program("bwrap");
   if (!bubblewrap) throw no_sandbox("`bwrap` is not on the PATH");
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("no more files can be opened");
-  const Descriptor guard_input(ends[0]);
-  const Descriptor lifeline(ends[1]);
+  const auto [guard_input, lifeline] = open_pipe();
   Tail output;
   Tail info;
   BackgroundProcess process(

@@ -58,6 +58,11 @@ std::vector<std::string> Finding::rule_names() const {
 
 std::vector<RuleId> rules_named(const std::vector<std::string>& names) { return {names.begin(), names.end()}; }
 
+Findings failures_in(Findings findings) {
+  std::erase_if(findings, [](const Finding& finding) { return !is_failure(finding); });
+  return findings;
+}
+
 bool has_failure(const Findings& findings) { return std::any_of(findings.begin(), findings.end(), is_failure); }
 
 void append(Findings& findings, Findings more) { std::move(more.begin(), more.end(), std::back_inserter(findings)); }

@@ -96,6 +96,7 @@ std::vector<RuleId> rules_named(const std::vector<std::string>& names);
 /// Whether it fails a run: an error that nobody waived.
 inline bool is_failure(const Finding& finding) { return finding.severity == Severity::kError && !finding.waived; }
 bool has_failure(const Findings& findings);
+Findings failures_in(Findings findings);
 
 void append(Findings& findings, Findings more);
 

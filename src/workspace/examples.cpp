@@ -11,10 +11,6 @@
 namespace crosscheck::workspace {
 namespace {
 
-bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 // Backstage's `${{ x }}`, or Chainsaw's `($x)`. A plain `{{ x }}` inside a string may be meant for the workload.
 bool has_placeholder(const doc::Value& value) {
   const std::string& text = value.str();

@@ -4,26 +4,13 @@
 #include "support/package_host.h"
 #include "support/platform.h"
 #include "support/program.h"
+#include "support/xrd_text.h"
 
 namespace crosscheck::test {
 namespace {
 
-constexpr const char* kShopDefinition = R"(apiVersion: apiextensions.crossplane.io/v2
-kind: CompositeResourceDefinition
-metadata: {name: shops.acme.io}
-spec:
-  group: acme.io
-  names: {kind: Shop, plural: shops}
-  versions:
-    - name: v1
-      served: true
-      referenceable: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            spec: {type: object, required: [region], properties: {region: {type: string, enum: [eu, us]}}}
-)";
+constexpr const char* kShopFields =
+    "spec: {type: object, required: [region], properties: {region: {type: string, enum: [eu, us]}}}";
 
 constexpr const char* kCrateDefinition = R"(apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -70,7 +57,7 @@ class ShopRepository : public CommittedPlatform {
  public:
   ShopRepository() {
     git({"rm", "-rq", "."});
-    write("apis/definition.yaml", kShopDefinition);
+    write("apis/definition.yaml", xrd_text("acme.io", "Shop", kShopFields));
     write("examples/shop.yaml",
           "apiVersion: acme.io/v1\nkind: Shop\nmetadata: {name: a, namespace: shop}\nspec: {region: eu}\n");
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checks/one_example.h"
+#include "support/xrd_text.h"
 
 namespace crosscheck::test {
 namespace {
@@ -13,26 +14,11 @@ std::string indented(std::string_view text, std::size_t width) {
   return result;
 }
 
-constexpr const char* kAskedXrd = R"(apiVersion: apiextensions.crossplane.io/v2
-kind: CompositeResourceDefinition
-metadata: {name: PLURAL.example.org}
+constexpr const char* kAskedFields = R"(status: {type: object, x-kubernetes-preserve-unknown-fields: true}
 spec:
-  group: example.org
-  names: {kind: KIND, plural: PLURAL}
-  versions:
-    - name: v1
-      served: true
-      referenceable: true
-      schema:
-        openAPIV3Schema:
-          type: object
-          properties:
-            status: {type: object, x-kubernetes-preserve-unknown-fields: true}
-            spec:
-              type: object
-              x-kubernetes-preserve-unknown-fields: true
-              properties: {size: {type: string, default: small}}
-)";
+  type: object
+  x-kubernetes-preserve-unknown-fields: true
+  properties: {size: {type: string, default: small}})";
 
 }  // namespace
 
@@ -41,8 +27,7 @@ Asking::Asking(std::string_view spec) {
   folder.write("xr.yaml", "apiVersion: example.org/v1\nkind: App\nmetadata: {name: shop, namespace: team}\nspec:\n" +
                               indented(spec, 2));
   for (const std::string name : {"App", "Part"}) {
-    folder.write(name + "-xrd.yaml",
-                 replace_all(replace_all(kAskedXrd, "KIND", name), "PLURAL", to_lower_ascii(name) + "s"));
+    folder.write(name + "-xrd.yaml", xrd_text("example.org", name, kAskedFields));
   }
   std::string functions;
   for (const char* name :

@@ -155,7 +155,7 @@ void Bench::check_render(const compose::RenderResult& result, std::optional<Faul
 }
 
 report::Findings Bench::unwaived_errors(report::Findings findings) const {
-  std::erase_if(findings, [](const report::Finding& finding) { return !report::is_failure(finding); });
+  findings = report::failures_in(std::move(findings));
   for (report::Finding& finding : findings) finding.examples = {example_};
   ledger_.waive(findings);
   std::erase_if(findings, [](const report::Finding& finding) { return finding.waived; });

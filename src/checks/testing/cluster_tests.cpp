@@ -19,10 +19,6 @@ namespace {
 
 using doc::Value;
 
-bool is_any_of_words(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 /// Plays the steps of one test, in either tool's form.
 class StepPlayer {
  public:
@@ -89,7 +85,7 @@ class StepPlayer {
       return play_command(command, details);
     }
     if (verb == "wait") return cluster_.skip(details.place());
-    if (!is_any_of_words(verb, {"apply", "create", "update", "patch", "assert", "error", "delete"})) return;
+    if (!is_any_of(verb, {"apply", "create", "update", "patch", "assert", "error", "delete"})) return;
     if (verb == "delete") return cluster_.lose_track(details.place());
     if (workspace::expects_error(details) || details["dryRun"] == true) return cluster_.skip(details.place());
     bindings.add(details["bindings"]);

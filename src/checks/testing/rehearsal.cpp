@@ -26,11 +26,6 @@ using doc::Value;
 
 bool is_environment_config(const Value& object) { return doc::kind_of(object) == "EnvironmentConfig"; }
 
-report::Findings errors_in(report::Findings findings) {
-  std::erase_if(findings, [](const report::Finding& finding) { return !report::is_failure(finding); });
-  return findings;
-}
-
 const workspace::Document& composition_for(const workspace::Workspace& workspace, const workspace::Document& xr) {
   const workspace::CompositionChoice choice = workspace::choose_compositions(workspace, xr);
   if (choice.problem) throw Error(choice.problem->message, choice.problem->origin, choice.problem->fix);
@@ -77,8 +72,8 @@ doc::List empty_environment_configs(const Value& composition, const Value& xr) {
 report::Findings Rehearsal::apply(const workspace::Document& xr, const workspace::Document* composition,
                                   const Scenery& scenery) {
   const schema::Xrd* xrd = analysis_.xrd_of(xr.value, composition != nullptr ? composition->path : xr.path);
-  report::Findings refusals =
-      errors_in(analysis_.check_schema(xr.value, {.old = applied_ ? &applied_->value : nullptr, .xrd = xrd}).findings);
+  report::Findings refusals = report::failures_in(
+      analysis_.check_schema(xr.value, {.old = applied_ ? &applied_->value : nullptr, .xrd = xrd}).findings);
   if (!refusals.empty()) {
     const workspace::CompositionChoice choice = workspace::choose_compositions(analysis_.workspace(), xr);
     if (composition == nullptr && !choice.compositions.empty()) composition = choice.compositions.front();
@@ -236,7 +231,7 @@ report::Findings Rehearsal::faults() const {
   }
   report::append(all, audit_render(analysis_, objects).findings);
   analysis_.ledger().waive(all);
-  return report::merge_findings(errors_in(std::move(all)), analysis_.sources());
+  return report::merge_findings(report::failures_in(std::move(all)), analysis_.sources());
 }
 
 void Rehearsal::add_nested(const ComposedResource& resource) {
@@ -314,9 +309,9 @@ report::Findings Rehearsal::losses() const {
       lose(fmt::format("replaced by a {}", doc::kind_of(now)), now["kind"].place());
     } else if (external_name.is_string() && old_external_name.is_string() && external_name != old_external_name) {
       lose("given another external name, so it stands for another resource", external_name.place());
-    } else if (errors_in(analysis_.check_schema(now, {.composed = true}).findings).empty()) {
+    } else if (report::failures_in(analysis_.check_schema(now, {.composed = true}).findings).empty()) {
       for (const report::Finding& refusal :
-           errors_in(analysis_.check_schema(now, {.composed = true, .old = &old.object}).findings))
+           report::failures_in(analysis_.check_schema(now, {.composed = true, .old = &old.object}).findings))
         lose("changed where it would have to be replaced: " + refusal.message, refusal.origin);
     }
   }

@@ -14,8 +14,7 @@ namespace crosscheck::compose {
 namespace {
 
 bool never_moves(const net::OciReference& reference) {
-  const std::optional<Semver> version = Semver::parse(reference.tag, Semver::Syntax::kShort);
-  return !reference.digest.empty() || (version && version->numbers.size() == 3);
+  return !reference.digest.empty() || Semver::parse_whole(reference.tag);
 }
 
 void unpack_function(net::OciClient& registry, const net::OciReference& reference, const net::OciManifest& manifest,
@@ -46,12 +45,23 @@ net::OciOptions registry_options(bool offline) {
   return {.http = {.offline = offline}, .credential_files = net::docker_config_files()};
 }
 
-packages::Release download_function(const packages::PackageStore& store, const ImageName& name, bool offline) {
+packages::Release resolve_in(net::OciClient& registry, const ImageName& name, bool offline) {
+  if (const auto known = offline ? function_store().recall(name.text()) : std::nullopt) return known->release;
   net::OciReference reference = reference_of(name);
-  packages::Release release = resolve_function_image(name, offline);
+  if (!name.range.empty()) {
+    const std::optional<std::string> tag = schema::highest_in_range(name.range, registry.tags(reference));
+    if (!tag) throw Error(fmt::format("it has no version that fits {}", name.range));
+    reference.tag = *tag;
+  }
+  return {reference.tag, registry.manifest(reference, net::kOciArchitecture).outer_digest};
+}
+
+packages::Release download_function(const packages::PackageStore& store, const ImageName& name, bool offline) {
+  net::OciClient registry(registry_options(offline));
+  packages::Release release = resolve_in(registry, name, offline);
+  net::OciReference reference = reference_of(name);
   reference.digest = release.digest;
   store.keep(release.digest, [&](const fs::path& folder) {
-    net::OciClient registry(registry_options(offline));
     unpack_function(registry, reference, registry.manifest(reference, net::kOciArchitecture), folder);
   });
   return release;
@@ -89,15 +99,8 @@ ImageName ImageName::of(const doc::Value& function, const packages::Releases& lo
 }
 
 packages::Release resolve_function_image(const ImageName& name, bool offline) {
-  if (const auto known = offline ? function_store().recall(name.text()) : std::nullopt) return known->release;
   net::OciClient registry(registry_options(offline));
-  net::OciReference reference = reference_of(name);
-  if (!name.range.empty()) {
-    const std::optional<std::string> tag = schema::highest_in_range(name.range, registry.tags(reference));
-    if (!tag) throw Error(fmt::format("it has no version that fits {}", name.range));
-    reference.tag = *tag;
-  }
-  return {reference.tag, registry.manifest(reference, net::kOciArchitecture).outer_digest};
+  return resolve_in(registry, name, offline);
 }
 
 net::Confined fetch_function_image(const ImageName& name, bool offline,

@@ -19,15 +19,10 @@ constexpr unsigned kParallelDownloads = 6;
 
 packages::PackageStore package_store_in(const fs::path& cache) { return packages::PackageStore(cache / "packages"); }
 
-std::optional<Semver> whole_version(std::string_view tag) {
-  const std::optional<Semver> version = Semver::parse(tag, Semver::Syntax::kShort);
-  return version && version->numbers.size() == 3 ? version : std::nullopt;
-}
-
 /// Whether the request will always stand for this release, unlike a range or a tag such as `latest`.
 bool is_settled(const PackageRequest& request, const packages::Release& release) {
   return has_substring(request.version, "sha256:") ||
-         (whole_version(request.version) && (release.git_tag.empty() || release.git_tag == release.version));
+         (Semver::parse_whole(request.version) && (release.git_tag.empty() || release.git_tag == release.version));
 }
 
 std::optional<FetchFailure> fault_in_name(const PackageRequest& request) {
@@ -49,7 +44,7 @@ std::string FetchedPackage::text() const {
   return release.version.empty() || !request.is_range() ? request.text() : request.image + ":" + release.version;
 }
 
-Semver FetchedPackage::version() const { return whole_version(release.version).value_or(Semver()); }
+Semver FetchedPackage::version() const { return Semver::parse_whole(release.version).value_or(Semver()); }
 
 bool FetchedPackage::owns(std::string_view group) const {
   if (failure) return false;
@@ -176,7 +171,7 @@ packages::Release PackageFetcher::from_registry(const PackageRequest& request) c
       return {reference.tag, pull(reference)};
     } catch (const net::RegistryRefusal& refusal) {
       // The constraint `1.0.0` is met by the tag `v1.0.0` too.
-      if (!refusal.is_final() || !request.is_constraint || !whole_version(request.version)) throw;
+      if (!refusal.is_final() || !request.is_constraint || !Semver::parse_whole(request.version)) throw;
     }
     reference.tag.clear();
   }
@@ -192,7 +187,7 @@ packages::Release PackageFetcher::from_registry(const PackageRequest& request) c
 
 std::optional<packages::Release> PackageFetcher::from_git_tag(const PackageRequest& request) const {
   const std::optional<KnownProvider> provider = provider_named_by(request);
-  const std::optional<Semver> version = whole_version(request.version);
+  const std::optional<Semver> version = Semver::parse_whole(request.version);
   if (!provider || (!version && !request.is_range())) return std::nullopt;
   const std::vector<std::string>& tags = git_tags_.list(provider->source);
   std::optional<std::string> tag = highest_in_range(request.version, tags);
