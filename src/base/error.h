@@ -15,6 +15,21 @@ struct Related {
   std::string message;
 };
 
+/// Puts `text` in place of `former`, which stands at `origin`. It applies only where the file has just that there.
+struct Edit {
+  Origin origin;
+  std::string former;
+  std::string text;
+};
+
+/// One way to mend a fault, as edits that belong together.
+struct Repair {
+  std::string title;
+  std::vector<Edit> edits;
+  /// There is no doubt that the author meant this, so it may be applied unseen.
+  bool is_safe = false;
+};
+
 /// The one exception of the library. Stages catch it and return a finding; one that reaches `main`
 /// is printed with its source line, and the exit status is 2.
 class Error : public std::runtime_error {
@@ -25,6 +40,7 @@ class Error : public std::runtime_error {
   Origin origin;
   std::string fix;               ///< What to do about it; may be empty.
   std::vector<Related> related;  ///< For a call stack, innermost first.
+  std::vector<Repair> repairs;
 };
 
 }  // namespace crosscheck

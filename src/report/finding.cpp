@@ -40,7 +40,11 @@ void prefer_input_line(Finding& finding, Origin input) {
 }
 
 Finding finding_from(const Error& error) {
-  return {.message = error.what(), .origin = error.origin, .fix = error.fix, .related = error.related};
+  return {.message = error.what(),
+          .origin = error.origin,
+          .fix = error.fix,
+          .repairs = error.repairs,
+          .related = error.related};
 }
 
 Finding finding_from(const Error& error, const Rule& rule) {

@@ -45,6 +45,7 @@ struct Finding {
   std::string message;  ///< One line, without the place, the object or the rule id.
   Origin origin;        ///< The line to edit.
   std::string fix;      ///< What to write there.
+  std::vector<Repair> repairs;
   std::vector<Related> related;
   std::optional<ObjectRef> object;
   std::string path;  ///< The field within the object.
