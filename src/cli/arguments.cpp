@@ -43,9 +43,8 @@ std::string suggest_flag(const Options& options, const std::vector<std::string>&
 
 }  // namespace
 
-bool parse_arguments(const Options& options, std::string_view command, std::string_view summary,
-                     std::vector<std::string> arguments) {
-  CLI::App app(std::string(summary), fmt::format("crosscheck {}", command));
+bool parse_arguments(const Options& options, const CommandEntry& command, std::vector<std::string> arguments) {
+  CLI::App app(std::string(command.summary), fmt::format("crosscheck {}", command.name));
   for (const Options::Option& option : options.all()) {
     CLI::Option* bound = bind_option(app, option)->required(option.required);
     if (option.choices.empty()) continue;
@@ -58,11 +57,12 @@ bool parse_arguments(const Options& options, std::string_view command, std::stri
   try {
     app.parse(arguments);
   } catch (const CLI::CallForHelp&) {
-    print(app.help());
+    print(fmt::format("{}\n\nExamples:\n  {}\n", trim(app.help()), replace_all(command.examples, "\n", "\n  ")));
     return false;
   } catch (const CLI::ParseError& error) {
     const std::string suggestion = suggest_flag(options, app.remaining());
-    throw Error(error.what(), {}, suggestion.empty() ? fmt::format("see `crosscheck {} --help`", command) : suggestion);
+    throw Error(error.what(), {},
+                suggestion.empty() ? fmt::format("see `crosscheck {} --help`", command.name) : suggestion);
   }
   return true;
 }

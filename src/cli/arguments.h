@@ -1,15 +1,13 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "cli/command.h"
+#include "cli/commands.h"
 
 namespace crosscheck::cli {
 
 /// Fills the options' targets. Returns false if help was asked for, having printed it. Throws `Error`.
-bool parse_arguments(const Options& options, std::string_view command, std::string_view summary,
-                     std::vector<std::string> arguments);
+bool parse_arguments(const Options& options, const CommandEntry& command, std::vector<std::string> arguments);
 
 }  // namespace crosscheck::cli

@@ -11,6 +11,7 @@ namespace crosscheck::cli {
 struct CommandEntry {
   std::string_view name;  ///< One word, or a group and a word: `kcl run`.
   std::string_view summary;
+  std::string_view examples;  ///< Shell commands, one on each line, for `--help` and the man page.
   std::unique_ptr<Command> (*make)();
 };
 

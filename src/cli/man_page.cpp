@@ -72,8 +72,10 @@ std::string roff_command(const CommandEntry& entry) {
     if (!is_flag) synopsis += ' ' + roff_positional(option);
     (is_flag ? flags : positionals) += roff_option(option);
   }
-  return fmt::format(".SS \"crosscheck {}\\fR{}\"\n{}.\n{}{}", entry.name, synopsis, roff_text(entry.summary),
-                     positionals, flags);
+  std::string examples;
+  for (const std::string_view line : split_lines(entry.examples)) examples += roff_text(line) + '\n';
+  return fmt::format(".SS \"crosscheck {}\\fR{}\"\n{}.\n.IP\n.EX\n{}.EE\n{}{}", entry.name, synopsis,
+                     roff_text(entry.summary), examples, positionals, flags);
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ std::string usage(std::string_view prefix) {
     if (command.name.starts_with(prefix)) text += fmt::format("  {:<16} {}\n", command.name, command.summary);
   }
   return text +
-         "\nRun `crosscheck COMMAND --help` for its flags.\n"
+         "\nRun `crosscheck COMMAND --help` for its flags and examples.\n"
          "Exit status: 0 clean, 1 findings, 2 the command could not do its job.\n";
 }
 
@@ -74,7 +74,7 @@ int dispatch(std::vector<std::string> arguments, Sources& sources) {
     const std::unique_ptr<Command> command = entry.make();
     const Declared declared(*command);
     arguments.erase(arguments.begin(), arguments.begin() + std::ssize(words));
-    if (!parse_arguments(declared.options(), entry.name, entry.summary, std::move(arguments))) return kExitClean;
+    if (!parse_arguments(declared.options(), entry, std::move(arguments))) return kExitClean;
     declared.confine(sources.files());
     return command->run(sources);
   }

@@ -13,6 +13,7 @@
 namespace crosscheck::test::docs {
 namespace {
 
+constexpr std::string_view kExamplesHeading = "\nExamples:\n";
 constexpr std::string_view kClusterMarker = "cluster";
 constexpr std::string_view kFolderMarker = "in: ";
 constexpr std::string_view kNotRunMarker = "not run: ";
@@ -101,7 +102,9 @@ std::string fault_of_call(const std::vector<std::string>& words) {
   if (is_group && words.size() > 1 && is_name(words[1])) command.push_back(words[1]);
   const ProcessResult& help = help_for(command);
   if (help.status != 0) return fmt::format("there is no command `{}`", join(command, " "));
-  const std::string listed = replace_all(replace_all(help.out, ",", " "), "\n", " ");
+  // An example in the help is no proof that its flags exist.
+  const std::string options = help.out.substr(0, help.out.find(kExamplesHeading));
+  const std::string listed = replace_all(replace_all(options, ",", " "), "\n", " ");
   for (const std::string& word : words) {
     const std::string flag = word.substr(0, word.find('='));
     if (flag.size() > 1 && flag[0] == '-' && !has_substring(listed, ' ' + flag + ' ')) {
@@ -180,6 +183,14 @@ std::string check_flags(const Page& page) {
     }
   }
   return problems;
+}
+
+std::string check_help_examples(std::string_view command, std::string_view help) {
+  const std::size_t start = help.find(kExamplesHeading);
+  const std::string_view examples = start == std::string_view::npos ? "" : help.substr(start + kExamplesHeading.size());
+  const Page page = parse_page(fmt::format("{} --help", command), fmt::format("```sh\n{}```", examples));
+  const bool has_example = has_substring(examples, fmt::format("crosscheck {}", command));
+  return has_example ? check_flags(page) : problem(page, 1, "there is no example of the command");
 }
 
 std::string check_samples(const Page& page) {

@@ -18,6 +18,9 @@ std::string check_links(const Page& page, const fs::path& root);
 /// Every call of crosscheck, run or not, names a command and flags that exist, and every marker is a known one.
 std::string check_flags(const Page& page);
 
+/// The `--help` of a command ends with an example that calls it, with flags that exist.
+std::string check_help_examples(std::string_view command, std::string_view help);
+
 /// Samples of crosscheck.yaml and delivery.yaml are accepted by each command that reads them.
 std::string check_samples(const Page& page);
 

@@ -33,6 +33,27 @@ TEST_CASE("docs: the code that contributing.md quotes is in the source") {
   }
 }
 
+TEST_CASE("docs: the help of every command has an example") {
+  const std::string usage = run_crosscheck({"--help"}).out;
+  int commands = 0;
+  for (const std::string_view line : split_lines(usage)) {
+    if (!line.starts_with("  ")) continue;
+    const std::string_view command = trim(line.substr(2, 16));
+    std::vector<std::string> words{"help"};
+    for (const std::string_view word : split(command, ' ')) words.emplace_back(word);
+    const std::string problems = check_help_examples(command, run_crosscheck(words).out);
+    CHECK_MESSAGE(problems.empty(), problems);
+    ++commands;
+  }
+  CHECK(commands > 20);
+}
+
+TEST_CASE("docs: a missing or wrong example in the help is noticed") {
+  CHECK_CONTAINS(check_help_examples("lint", "Usage: crosscheck lint FILES\n"), "no example");
+  CHECK_CONTAINS(check_help_examples("lint", "\nExamples:\n  crosscheck validate\n"), "no example");
+  CHECK_CONTAINS(check_help_examples("lint", "\nExamples:\n  crosscheck lint --olny a\n"), "has no flag --olny");
+}
+
 TEST_CASE("docs: a wrong command or output is noticed") {
   CHECK(problems_in("```console\n$ echo 'a = 1' | \\\n crosscheck kcl run -\na: ...\n\n$ false  # exit 1\n```") == "");
   CHECK_CONTAINS(problems_in("```console\n$ echo 'a = 1' | crosscheck kcl run -\na: 2\n```"),
