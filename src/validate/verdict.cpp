@@ -39,7 +39,7 @@ constexpr CriterionText kCriteria[] = {
     {CriterionId::kPins, "pins", "render", nullptr},
     {CriterionId::kDelivery, "delivery", "build", nullptr},
     {CriterionId::kFiles, "files", "document", nullptr},
-    {CriterionId::kExplore, "explore", "search", nullptr},
+    {CriterionId::kExplore, "explore", "composition", nullptr},
     {CriterionId::kSnapshots, "snapshots", "snapshot", nullptr},
 };
 
