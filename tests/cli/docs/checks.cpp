@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view kExamplesHeading = "\nExamples:\n";
 constexpr std::string_view kClusterMarker = "cluster";
 constexpr std::string_view kFolderMarker = "in: ";
+constexpr std::string_view kWriteMarker = "write: ";
+constexpr std::string_view kEditMarker = "edit: ";
 constexpr std::string_view kNotRunMarker = "not run: ";
 
 std::string problem(const Page& page, int line, std::string_view text) {
@@ -24,6 +26,10 @@ std::string problem(const Page& page, int line, std::string_view text) {
 
 bool runs_without_cluster(const Block& block) {
   return block.marker.empty() || block.marker.starts_with(kFolderMarker);
+}
+
+bool changes_file(const Block& block) {
+  return block.marker.starts_with(kWriteMarker) || block.marker.starts_with(kEditMarker);
 }
 
 /// A reader's checkout, with a home folder of its own and crosscheck on `PATH`.
@@ -36,7 +42,7 @@ class Checkout {
       fs::create_symlink(program_path(), top() / "build" / name);
     const ProcessResult made =
         run("git init -qb main && echo /build > .gitignore && git add . && "
-            "git -c user.name=reader -c user.email=reader@example.org commit -qm Start && "
+            "git config user.name reader && git config user.email reader@example.org && git commit -qm Start && "
             "git update-ref refs/remotes/origin/main HEAD",
             top());
     if (made.status != 0) throw Error("cannot make a git repository: " + made.out);
@@ -61,6 +67,30 @@ class Checkout {
   TemporaryFolder folder_;
   fs::path kubeconfig_;
 };
+
+/// Does what the reader would do in an editor: types in a new file, or makes the change that a `diff` block shows.
+std::string change_file(const Page& page, const Block& block, const Checkout& checkout) {
+  const fs::path file = checkout.top() / block.marker.substr(block.marker.find(' ') + 1);
+  if (block.marker.starts_with(kWriteMarker)) {
+    fs::create_directories(file.parent_path());
+    write_file_atomically(file, join(block.lines, "\n") + '\n');
+    return {};
+  }
+  std::string before = "\n";
+  std::string after = "\n";
+  for (const std::string& line : block.lines) {
+    const std::string text = (line.empty() ? line : line.substr(1)) + '\n';
+    if (!line.starts_with('+')) before += text;
+    if (!line.starts_with('-')) after += text;
+  }
+  std::string text = fs::exists(file) ? '\n' + read_file(file) : "";
+  const std::size_t at = text.find(before);
+  if (at == std::string::npos || at != text.rfind(before)) {
+    return problem(page, block.line, "the file does not have these lines exactly once");
+  }
+  write_file_atomically(file, text.replace(at, before.size(), after).substr(1));
+  return {};
+}
 
 std::string run_block(const Page& page, const Block& block, const Checkout& checkout) {
   std::string problems;
@@ -168,8 +198,8 @@ std::string check_flags(const Page& page) {
   std::string problems;
   std::vector<Passage> passages = page.inline_code;
   for (const Block& block : page.blocks) {
-    if (!runs_without_cluster(block) && block.marker != kClusterMarker && !block.marker.starts_with(kNotRunMarker)) {
-      problems += problem(page, block.line, "a marker is `cluster`, `in: FOLDER` or `not run: REASON`");
+    if (!runs_without_cluster(block) && !changes_file(block) && block.marker != kClusterMarker && !block.marker.starts_with(kNotRunMarker)) {
+      problems += problem(page, block.line, "a marker is `cluster`, `in: FOLDER`, `write: FILE`, `edit: FILE` or `not run: REASON`");
     }
     for (const ShellCommand& command : commands_of(block)) passages.push_back({command.line, command.text});
     const auto has_prompt = [](const std::string& line) { return line.starts_with("$ crosscheck"); };
@@ -212,15 +242,17 @@ std::string check_samples(const Page& page) {
 }
 
 std::string check_commands(const Page& page, const fs::path& kubeconfig) {
-  std::vector<Block> blocks = page.blocks;
-  std::erase_if(blocks, [&](const Block& block) {
-    return !(kubeconfig.empty() ? runs_without_cluster(block) : block.marker == kClusterMarker) ||
-           commands_of(block).empty();
-  });
-  if (blocks.empty()) return {};
+  const auto is_run = [&](const Block& block) {
+    return (kubeconfig.empty() ? runs_without_cluster(block) : block.marker == kClusterMarker) &&
+           !commands_of(block).empty();
+  };
+  if (std::none_of(page.blocks.begin(), page.blocks.end(), is_run)) return {};
   const Checkout checkout(kubeconfig);
   std::string problems;
-  for (const Block& block : blocks) problems += run_block(page, block, checkout);
+  for (const Block& block : page.blocks) {
+    if (changes_file(block)) problems += change_file(page, block, checkout);
+    if (is_run(block)) problems += run_block(page, block, checkout);
+  }
   return problems;
 }
 

@@ -25,7 +25,8 @@ std::string check_help_examples(std::string_view command, std::string_view help)
 std::string check_samples(const Page& page);
 
 /// Runs the page's commands, in order, in a new git repository that holds a copy of `examples/`. With a kubeconfig it
-/// runs the blocks marked `cluster`, and without one those that need no cluster.
+/// runs the blocks marked `cluster`, and without one those that need no cluster. Either way it makes the
+/// changes to files that the page shows.
 std::string check_commands(const Page& page, const fs::path& kubeconfig = {});
 
 }  // namespace crosscheck::test::docs

@@ -65,6 +65,13 @@ TEST_CASE("docs: a wrong command or output is noticed") {
   CHECK_CONTAINS(problems_in("Run `crosscheck kcl vet`."), "no command `kcl vet`");
 }
 
+TEST_CASE("docs: the files that a page writes and edits are what its commands see") {
+  const std::string written = "<!-- write: new/a.k -->\n```kcl\na = 1\nb = 2\n```\n<!-- edit: new/a.k -->\n```diff\n";
+  const std::string shown = "```\n```console\n$ crosscheck kcl run new/a.k\na: 1\nb: 3\n```";
+  CHECK(problems_in(written + " a = 1\n-b = 2\n+b = 3\n" + shown) == "");
+  CHECK_CONTAINS(problems_in(written + "-b = 9\n+b = 3\n" + shown), ":7: the file does not have these lines");
+}
+
 TEST_CASE("docs: shown lines must be in order and gaps must be marked") {
   CHECK(shows({"a", "...", "d...f"}, "a\nb\nc\ndef\n"));
   CHECK(!shows({"a", "c"}, "a\nb\nc\n"));
