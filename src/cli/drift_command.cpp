@@ -75,7 +75,7 @@ class DriftCommand : public Command {
         .choices = {"never", "error", "observe-only", "warning"};
     options.add("-w,--watch", &watch_, "Keep running, and print each change");
     options.add("--metrics", &metrics_, "Watch, and serve Prometheus metrics at HOST:PORT");
-    options.add("--shard", &shard_, "I/N: only part I of N of the resources, counting from 0");
+    options.add("--shard", &shard_, "I/N: only part I of N of the resources");
     options.add("--config", &config_file_, "The crosscheck.yaml to use (default: the nearest)");
     options.add("--offline", &offline_, "Use no network");
   }
