@@ -31,7 +31,7 @@ class Matches {
     if (!is_valid()) throw Error("error parsing regexp: " + pattern_.error());
     while (position_ <= text_.size()) {
       execution_.spend(kStepsPerMatch + groups_.size());
-      if (!pattern_.Match(text_, position_, text_.size(), RE2::UNANCHORED, groups_.data(),
+      if (!pattern_.Match({text_.data(), text_.size()}, position_, text_.size(), RE2::UNANCHORED, groups_.data(),
                           static_cast<int>(groups_.size())))
         break;
       const bool touches = groups_[0].empty() && start() == previous_end_;
@@ -54,7 +54,7 @@ class Matches {
     const auto named = pattern_.NamedCapturingGroups().find(name);
     const auto index = static_cast<std::size_t>(
         named != pattern_.NamedCapturingGroups().end() ? named->second : parse_int(name).value_or(-1));
-    return index < groups_.size() ? groups_[index].as_string() : "";
+    return index < groups_.size() ? std::string(groups_[index]) : "";
   }
 
  private:

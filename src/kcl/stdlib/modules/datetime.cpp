@@ -57,7 +57,7 @@ Value is_iso8601(Call& call) {
   static const RE2 duration(fmt::format("P({0}Y)?({0}M)?({0}W)?({0}D)?(T({0}H)?({0}M)?({0}S)?)?", R"(\d+(\.\d+)?)"));
   const std::string_view text = text_argument(call, 0, "date");
   return Value::boolean(is_rfc3339(call).as_bool() ||
-                        (text != "P" && !text.ends_with('T') && RE2::FullMatch(text, duration)));
+                        (text != "P" && !text.ends_with('T') && RE2::FullMatch({text.data(), text.size()}, duration)));
 }
 
 constexpr auto kDatetimeModule = std::to_array<LibraryEntry>({

@@ -44,7 +44,8 @@ class LinearEngine : public Pattern::Engine {
   bool find(std::string_view text, std::size_t position, Groups& groups) override {
     const int count = code_.NumberOfCapturingGroups() + 1;
     std::vector<re2::StringPiece> found(static_cast<std::size_t>(count));
-    if (!code_.Match(text, position, text.size(), RE2::UNANCHORED, found.data(), count)) return false;
+    if (!code_.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, found.data(), count))
+      return false;
     groups.clear();
     for (const re2::StringPiece& group : found) {
       groups.push_back(group.data() != nullptr ? std::optional(std::string_view(group.data(), group.size()))
