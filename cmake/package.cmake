@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libarchive13, libcurl4")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "kustomize | kubectl | kubernetes-client, helm, bubblewrap")
 set(CPACK_CROSSCHECK_LINKED_FILES ${CROSSCHECK_LINKED_FILES})
-set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/debian_layout.cmake ${CMAKE_CURRENT_LIST_DIR}/static_layout.cmake)
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/debian_recommends.cmake)
 
 include(CPack)

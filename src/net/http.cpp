@@ -72,6 +72,19 @@ NetworkError::Kind failure_kind(CURLcode code) {
   }
 }
 
+/// Where this distribution keeps its authorities, if anywhere. libcurl knows only the place of the one that built it.
+const char* system_certificates() {
+  static const char* const found = []() -> const char* {
+    for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                             "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+      std::error_code ignored;
+      if (fs::is_regular_file(file, ignored)) return file;
+    }
+    return nullptr;
+  }();
+  return found;
+}
+
 /// One request and its answer, with no redirect followed.
 class Exchange {
  public:
@@ -127,6 +140,8 @@ class Exchange {
     set(CURLOPT_URL, target.text().c_str());
     set(CURLOPT_PROXY, proxy_for(url_, options_.proxy, ProxySettings::from_environment()).c_str());
     set(CURLOPT_NOPROXY, "");
+    // As in Go: a SOCKS proxy cannot ask for the user's Kerberos ticket.
+    set(CURLOPT_SOCKS5_AUTH, static_cast<long>(CURLAUTH_BASIC));
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     set(CURLOPT_NOSIGNAL, 1L);
@@ -169,8 +184,10 @@ class Exchange {
     }
     const std::string file = environment_variable("SSL_CERT_FILE");
     const std::string folder = environment_variable("SSL_CERT_DIR");
+    const char* const bundle = file.empty() ? system_certificates() : file.c_str();
     for (const CURLoption option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) {
-      if (!file.empty()) set(option, file.c_str());
+      // With a folder alone, libcurl must not miss its own file.
+      if (bundle != nullptr || !folder.empty()) set(option, bundle);
     }
     for (const CURLoption option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH}) {
       if (!folder.empty()) set(option, folder.c_str());

@@ -8,6 +8,7 @@
 #include "base/digest.h"
 #include "base/encoding.h"
 #include "base/moment.h"
+#include "base/subprocess.h"
 #include "base/text.h"
 #include "base/uuid.h"
 #include "kcl/stdlib/arguments.h"
@@ -27,13 +28,25 @@ std::string iconv_name(const std::string& label) {
   return label;
 }
 
+/// The static program cannot load the C library's converters, so it asks the system's own `iconv`.
+std::string encoded_by_program(const std::string& text, const std::string& name) {
+  if (!find_program("iconv")) fail("unknown encoding " + name + ", and there is no `iconv` on the PATH to ask");
+  const auto convert = [&](const std::string& input) {
+    return run_process({.arguments = {"iconv", "-f", "UTF-8", "-t", name}, .input = input});
+  };
+  ProcessResult result = convert(text);
+  if (result.status == 0) return std::move(result.out);
+  fail((convert("").status == 0 ? "encoding errors occurred while encoding to " : "unknown encoding ") + name);
+}
+
 std::string bytes_to_hash(const Call& call) {
   std::string text(text_argument(call, 0, "value"));
   const std::optional<Value> given = call.arg(1, "encoding");
   const std::string name = given ? iconv_name(replace_all(to_lower_ascii(given->string_or_empty()), " ", "-")) : "";
-  if (name.empty()) return text;
+  const auto is_plain = [](unsigned char byte) { return byte < 0x80; };
+  if (name.empty() || (name == "windows-1252" && std::all_of(text.begin(), text.end(), is_plain))) return text;
   iconv_t converter = iconv_open(name.c_str(), "UTF-8");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail("unknown encoding " + name);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return encoded_by_program(text, name);
   std::string bytes(text.size() * 4 + 8, '\0');
   char* in = text.data();
   char* out = bytes.data();
