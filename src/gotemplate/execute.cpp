@@ -267,6 +267,7 @@ class Executor : public Execution {
     spend(operand.fields.size() + 1);
     Value value = head(operand, operand.fields.empty() ? arguments : Arguments{}, dot);
     for (const std::string_view& name : operand.fields) {
+      if (tracer_) tracer_->passed(operand, static_cast<std::size_t>(&name - operand.fields.data()), value);
       List given;
       for (std::size_t i = 0; &name == &operand.fields.back() && i < arguments.size(); ++i) {
         given.push_back(argument(arguments, i, dot));

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "doc/probe.h"
+
 namespace crosscheck::gotemplate {
 namespace {
 
@@ -120,7 +122,18 @@ Value Tracer::assigned(std::string_view name, const Value& value, std::uint32_t 
   return noted(value, {Kind::kAssignment, place(offset), std::string(name), {}, {event_of(value)}, {guard}});
 }
 
+void Tracer::passed(const Operand& operand, std::size_t fields, const Value& value) {
+  doc::Probe* probe = doc::Probe::current();
+  if (probe == nullptr || !probe->watches(place(operand.offset), fields)) return;
+  try {
+    probe->note(trace_, value.is_missing() ? std::nullopt : std::optional(value.to_document()), value.origin());
+  } catch (const Error&) {
+    return;  // A map that holds itself cannot be shown, but the template may go on.
+  }
+}
+
 void Tracer::read(const Operand& operand, const Value& value) {
+  passed(operand, operand.fields.size(), value);
   const bool is_named = operand.kind == Operand::Kind::kDot || operand.kind == Operand::Kind::kVariable;
   if (is_named || !operand.fields.empty()) reads_.emplace_back(&operand, value);
 }

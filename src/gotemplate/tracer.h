@@ -22,6 +22,8 @@ class Tracer {
   Value fell_back(const Operand& callee, const List& passed, const Value& result);
   Value assigned(std::string_view name, const Value& value, std::uint32_t offset);
 
+  /// Shows a `doc::Probe` the value of the operand up to and with its first `fields`.
+  void passed(const Operand& operand, std::size_t fields, const Value& value);
   /// Notes a variable or a field for the condition that it may be a part of.
   void read(const Operand& operand, const Value& value);
   /// Starts a condition or a loop, and then ends it with its value. That guards what follows.

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "why/answer.h"
-#include "why/replay.h"
+#include "why/history.h"
 
 namespace crosscheck::why {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "why/replay.h"
+#include "why/history.h"
 
 /// What kept a resource or a field that the code has out of a render.
 namespace crosscheck::why {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "why/answer.h"
+#include "why/history.h"
 #include "why/obstacles.h"
-#include "why/replay.h"
 
 /// One function for each thing that can be asked. Their answers are not yet masked.
 namespace crosscheck::why {

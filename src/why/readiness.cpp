@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "compose/objects/metadata.h"
 #include "doc/object.h"
-#include "why/additions.h"
 #include "why/chain.h"
 #include "why/questions.h"
 

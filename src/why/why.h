@@ -6,7 +6,7 @@
 
 #include "analysis/render_tree.h"
 #include "why/answer.h"
-#include "why/replay.h"
+#include "why/history.h"
 
 namespace crosscheck::why {
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "doc/probe.h"
 #include "kcl/eval/machine/machine.h"
 
 namespace crosscheck::kcl::eval {
@@ -100,6 +101,62 @@ void for_each_within(Value root, const Visit& visit) {
   }
 }
 
+/// The operand that `expr` is written after, or null.
+const Expr* leading_operand(const Expr& expr) {
+  switch (expr.kind) {
+    case Expr::Kind::kAttribute:
+      return expr.as<AttributeExpr>().object;
+    case Expr::Kind::kIndex:
+      return expr.as<IndexExpr>().object;
+    case Expr::Kind::kSlice:
+      return expr.as<SliceExpr>().object;
+    case Expr::Kind::kCall:
+      return expr.as<CallExpr>().callee;
+    case Expr::Kind::kBinary:
+      return expr.as<BinaryExpr>().left;
+    case Expr::Kind::kCompare:
+      return expr.as<CompareExpr>().left;
+    case Expr::Kind::kCast:
+      return expr.as<CastExpr>().operand;
+    case Expr::Kind::kConditional:
+      return expr.as<ConditionalExpr>().then;
+    default:
+      return nullptr;
+  }
+}
+
+/// As far as `room` lasts, since a value may hold itself.
+doc::Value probed_copy(Value value, std::size_t& room) {
+  doc::Value copy = glimpse_of(value).value;
+  const auto has_room_for = [&](Value part) {
+    if (room == 0 || part.is_function() || glimpse_of(part).is_absent) return false;
+    --room;
+    return true;
+  };
+  if (value.is_list()) {
+    for (const Slot& slot : value.as_list()) {
+      if (has_room_for(slot.value)) copy.push_back(probed_copy(slot.value, room));
+    }
+  } else if (value.is_config()) {
+    for (const Entry& entry : value.as_dict()) {
+      if (has_room_for(entry.value)) copy.set(entry.key.text(), probed_copy(entry.value, room));
+    }
+  }
+  copy.set_origin(value.origin());
+  return copy;
+}
+
+void show_to_probe(const doc::Trace& trace, const Expr& expr, Value value) {
+  doc::Probe* probe = doc::Probe::current();
+  if (probe == nullptr || value.is_function()) return;
+  std::size_t links = 0;
+  for (const Expr* lead = leading_operand(expr); lead != nullptr; lead = leading_operand(*lead)) ++links;
+  if (!probe->watches(expr.origin, links)) return;
+  std::size_t room = doc::kMaxProbedParts;
+  probe->note(trace, glimpse_of(value).is_absent ? std::nullopt : std::optional(probed_copy(value, room)),
+              value.origin());
+}
+
 }  // namespace
 
 Value Machine::evaluate_traced(const Expr& expr) {
@@ -142,6 +199,7 @@ Origin Tracer::event_of(Value value) { return trace_.event_for(value.origin(), g
 
 Value Tracer::evaluated(const Expr& expr, Value value) {
   if (!value.is_function()) value = explained(expr, value);
+  show_to_probe(trace_, expr, value);
   Frame* outer = frame_->outer_;
   if (outer == nullptr) return value;
   const Operand operand{&expr, value, frame_->outer_guard_};

@@ -12,7 +12,7 @@
 #include "doc/path.h"
 #include "doc/trace.h"
 
-namespace crosscheck::why {
+namespace crosscheck::checks::history {
 
 /// One reconcile of one XR, run again with a trace.
 struct Pass {
@@ -23,6 +23,8 @@ struct Pass {
   std::vector<std::string> lineage;
   /// The origins of its values are events.
   compose::RenderResult result;
+  /// The resources that it was given, with such origins too.
+  std::vector<doc::Value> observed;
   /// Its events.
   std::size_t first_event = 0;
   std::size_t end_event = 0;
@@ -39,9 +41,13 @@ std::string label_of(const doc::Value& object);
 /// to the reconcile before, and a nested XR's fields to the render that composed it.
 class Replay {
  public:
-  /// `tree` must have rendered, and outlive this. `reconcile` counts from 1, and is 0 for the settled state. Throws
+  /// What to do with an XR whose first reconcile fails.
+  enum class Failures : std::uint8_t { kLeftOut, kTraced };
+
+  /// `tree` must outlive this. `reconcile` counts from 1, and is 0 for the settled state. Throws
   /// `Error` if a traced render differs from the tree's, since its history would be of something else.
-  Replay(const analysis::Analysis& analysis, const analysis::RenderTree& tree, std::int64_t reconcile = 0);
+  Replay(const analysis::Analysis& analysis, const analysis::RenderTree& tree, std::int64_t reconcile = 0,
+         Failures failures = Failures::kLeftOut);
 
   const Sources& sources() const { return analysis_.sources(); }
   const doc::Trace& trace() const { return trace_; }
@@ -71,6 +77,7 @@ class Replay {
 
   const analysis::Analysis& analysis_;
   std::int64_t reconcile_;
+  Failures failures_;
   doc::Trace trace_;
   std::deque<Pass> passes_;
   std::vector<const analysis::RenderTree*> unrendered_;
@@ -81,4 +88,4 @@ class Replay {
 /// Whether the field lies under a secret's name, in a Secret's data, or beside a variable's name that is secret.
 bool is_secret_field(const doc::Value& object, const doc::Path& path);
 
-}  // namespace crosscheck::why
+}  // namespace crosscheck::checks::history

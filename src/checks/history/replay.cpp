@@ -1,17 +1,17 @@
-#include "why/replay.h"
+#include "checks/history/replay.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/text.h"
+#include "checks/history/additions.h"
 #include "checks/one_example.h"
 #include "compose/objects/metadata.h"
 #include "doc/object.h"
 #include "secrets/names.h"
-#include "why/additions.h"
 
-namespace crosscheck::why {
+namespace crosscheck::checks::history {
 namespace {
 
 using doc::Event;
@@ -81,20 +81,22 @@ bool is_secret_field(const Value& object, const doc::Path& path) {
   return false;
 }
 
-Replay::Replay(const analysis::Analysis& analysis, const analysis::RenderTree& tree, std::int64_t reconcile)
-    : analysis_(analysis), reconcile_(reconcile), trace_(analysis.sources()) {
-  checks::reconcile_index(tree.life, reconcile);
+Replay::Replay(const analysis::Analysis& analysis, const analysis::RenderTree& tree, std::int64_t reconcile,
+               Failures failures)
+    : analysis_(analysis), reconcile_(reconcile), failures_(failures), trace_(analysis.sources()) {
+  reconcile_index(tree.life, reconcile);
   follow(tree, {}, {});
   find_secrets();
 }
 
 const Pass* Replay::follow(const analysis::RenderTree& tree, const Value& as_composed,
                            std::vector<std::string> lineage) {
-  if (tree.composition == nullptr || tree.life.first().status == compose::RenderStatus::kFailed) {
+  if (tree.composition == nullptr ||
+      (failures_ == Failures::kLeftOut && tree.life.first().status == compose::RenderStatus::kFailed)) {
     unrendered_.push_back(&tree);
     return nullptr;
   }
-  const std::size_t settled = checks::reconcile_index(tree.life, 0);
+  const std::size_t settled = reconcile_index(tree.life, 0);
   const std::size_t asked = reconcile_ == 0 ? settled : std::min(settled, static_cast<std::size_t>(reconcile_) - 1);
   Pass& shown = passes_.emplace_back();
   Pass latest;
@@ -121,6 +123,7 @@ Pass Replay::run(const analysis::RenderTree& tree, std::size_t index, const Valu
     input.observed_resources.push_back(labelled_observed(object, before));
   for (Value& object : input.required_resources) object = labelled_required(object);
   input.find_replays = false;
+  pass.observed = input.observed_resources;
   {
     const doc::Trace::Recording recording(trace_);
     pass.result = analysis_.renderer().render(input);
@@ -268,4 +271,4 @@ Origin Replay::nearest_entry(const Pass& pass, Origin near, const std::function<
   return {};
 }
 
-}  // namespace crosscheck::why
+}  // namespace crosscheck::checks::history

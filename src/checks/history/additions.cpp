@@ -1,11 +1,11 @@
-#include "why/additions.h"
+#include "checks/history/additions.h"
 
 #include <fmt/core.h>
 
 #include "compose/objects/metadata.h"
 #include "doc/object.h"
 
-namespace crosscheck::why {
+namespace crosscheck::checks::history {
 namespace {
 
 using doc::Event;
@@ -169,4 +169,4 @@ void explain_additions(const Replay& replay, doc::Trace& trace, Pass& pass) {
   AdditionExplainer(replay, trace, pass).run();
 }
 
-}  // namespace crosscheck::why
+}  // namespace crosscheck::checks::history

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/analysis.h"
+#include "assist/fields.h"
+
+/// Between steps and the files that they run.
+namespace crosscheck::assist {
+
+/// In the order in which the function takes them; none for inline code.
+std::vector<FileId> files_of(Sources& sources, const compose::BoundStep& step);
+
+/// The strings of `input` that are KCL or templates.
+doc::List inline_code_of(const compose::BoundStep& step, const doc::Value& input);
+
+struct Runners {
+  Compositions compositions;
+  /// The first step that runs the file, and its input.
+  const compose::BoundStep* step = nullptr;
+  doc::Value input;
+};
+
+/// The steps in `language` whose code is the file, or the nearest folder that holds it.
+Runners runners_of(const analysis::Analysis& analysis, const std::filesystem::path& file,
+                   const compose::Builtin& language);
+
+/// For code that no step is known to run, as while its composition is being written.
+Compositions compositions_nearest(const analysis::Analysis& analysis, const std::filesystem::path& file);
+
+}  // namespace crosscheck::assist

@@ -1,0 +1,176 @@
+#include "assist/values.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "assist/describe.h"
+#include "assist/links.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "checks/history/replay.h"
+#include "checks/one_example.h"
+#include "compose/objects/field_path.h"
+#include "compose/objects/metadata.h"
+#include "doc/json.h"
+#include "doc/object.h"
+#include "doc/probe.h"
+#include "report/masker.h"
+#include "secrets/names.h"
+#include "secrets/secret_text.h"
+
+namespace crosscheck::assist {
+namespace {
+
+using checks::history::Pass;
+using checks::history::Replay;
+using Sightings = std::vector<doc::Probe::Sighting>;
+
+/// Each example takes a traced render.
+constexpr std::size_t kMostExamplesShown = 8;
+constexpr std::size_t kMostValuesShown = 4;
+constexpr std::size_t kLongestValueShown = 240;
+
+/// A function runs again when it is given the objects that it asked for, and only its last run counts.
+Sightings of_last_run(const Replay& replay, const Pass& pass, Sightings sightings) {
+  std::erase_if(sightings,
+                [&](const auto& one) { return one.moment <= pass.first_event || one.moment > pass.end_event; });
+  if (sightings.empty()) return sightings;
+  const doc::Trace& trace = replay.trace();
+  std::size_t start = sightings.back().moment - 1;
+  while (start > pass.first_event && trace.find(trace.origin_at(start))->kind != doc::Event::Kind::kRun) --start;
+  std::erase_if(sightings, [&](const auto& one) { return one.moment <= start; });
+  return sightings;
+}
+
+const doc::Value* start_in(const Pass& pass, const checks::GivenField& field, bool is_written) {
+  const compose::RenderResult& result = pass.result;
+  if (field.of == checks::GivenField::Of::kXr) return is_written ? &result.xr : &result.input_xr;
+  if (field.of == checks::GivenField::Of::kEnvironment) return &result.context[compose::kEnvironmentKey];
+  if (!is_written) {
+    for (const doc::Value& object : pass.observed) {
+      if (doc::annotations_of(object)[compose::kResourceNameAnnotation] == field.resource.name) return &object;
+    }
+    return nullptr;
+  }
+  for (const compose::ComposedResource& resource : result.resources) {
+    if (resource.key == field.resource.name) return &resource.object;
+  }
+  return nullptr;
+}
+
+Sightings of_patch(const Pass& pass, const Watch& watch) {
+  Sightings sightings;
+  for (const checks::GivenField& field : watch.fields) {
+    const doc::Value* object = start_in(pass, field, watch.is_written);
+    if (object == nullptr) continue;
+    doc::Path path;
+    for (const doc::ReadStep& step : field.path) {
+      const std::optional<std::int64_t> index =
+          step.is_key() ? std::nullopt : std::optional(parse_int(step.name).value_or(0));
+      path.push_back(index ? doc::PathSegment(static_cast<std::size_t>(*index)) : doc::PathSegment(step.name));
+    }
+    const doc::Value* found = doc::find_at(*object, path);
+    if (found == nullptr) {
+      sightings.emplace_back();
+    } else {
+      sightings.push_back({checks::history::is_secret_field(*object, path) && !found->is_bool() && found->empty()
+                               ? doc::Value(secrets::kRedacted)
+                               : *found,
+                           found->origin()});
+    }
+  }
+  return sightings;
+}
+
+class ValueMask {
+ public:
+  ValueMask(const Replay& replay, const Pass& pass, Origin asked) : replay_(replay), masker_(replay.sources()) {
+    about_.input = pass.tree->xr.value.place();
+    about_.related.push_back({asked, ""});
+  }
+
+  doc::Value masked(const doc::Probe::Sighting& sighting, bool has_secret_name) {
+    doc::Path path;
+    return masked(*sighting.value, *sighting.value, path, has_secret_name || replay_.is_secret(sighting.event));
+  }
+
+ private:
+  doc::Value masked(const doc::Value& root, doc::Value value, doc::Path& path, bool is_secret) {
+    const std::string key = path.empty() ? "" : secrets::plain_name(path.back().key);
+    is_secret |= key == "connectiondetails" || key == "credentials";
+    if (value.is_string() || value.is_number()) {
+      if (is_secret || replay_.is_secret(value.origin()) || checks::history::is_secret_field(root, path))
+        return secrets::kRedacted;
+      about_.value_origin = replay_.trace().place_of(value.origin());
+      return value.is_string() ? doc::Value(masker_.masked(value.str(), about_)) : value;
+    }
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      path.push_back(value.is_list() ? doc::PathSegment(i) : doc::PathSegment(value.entries()[i].key));
+      doc::Value& part = value.is_list() ? value.mutable_items()[i] : value.mutable_value_at(i);
+      part = masked(root, part, path, is_secret);
+      path.pop_back();
+    }
+    return value;
+  }
+
+  const Replay& replay_;
+  report::Masker masker_;
+  report::Finding about_;
+};
+
+std::string shortened(std::string text) {
+  std::size_t end = 0;
+  for (std::size_t i = 0; i < kLongestValueShown && end < text.size(); ++i) next_code_point(text, end);
+  return end < text.size() ? text.substr(0, end) + "..." : text;
+}
+
+std::string values_in(const analysis::Analysis& analysis, const workspace::Target& target, const Watch& watch) {
+  const analysis::RenderTree tree = checks::render_example(analysis, target);
+  doc::Probe probe(analysis.sources(), watch.start, watch.links);
+  const Replay replay(analysis, tree, 0, Replay::Failures::kTraced);
+  if (replay.passes().empty()) return "not rendered";
+  const Pass& pass = replay.passes().front();
+  const Sightings sightings = watch.start ? of_last_run(replay, pass, probe.sightings()) : of_patch(pass, watch);
+  if (sightings.empty()) {
+    return pass.result.status == compose::RenderStatus::kFailed      ? "not reached, and the render fails"
+           : pass.result.status == compose::RenderStatus::kUnchecked ? "not reached, and a step did not run"
+                                                                     : "not reached";
+  }
+  ValueMask mask(replay, pass, watch.start);
+  std::vector<std::string> texts;
+  for (const doc::Probe::Sighting& sighting : sightings) {
+    std::string text =
+        sighting.value ? code_span(shortened(doc::to_json(mask.masked(sighting, watch.has_secret_name)))) : "not set";
+    if (std::count(texts.begin(), texts.end(), text) > 0) continue;
+    if (texts.size() == kMostValuesShown) return join(texts, ", ") + " and more";
+    texts.push_back(std::move(text));
+  }
+  return join(texts, ", ");
+}
+
+}  // namespace
+
+std::string values_in_examples(const analysis::Analysis& analysis, const Watch& watch) {
+  const std::vector<workspace::Target> targets = targets_with(analysis, watch.compositions);
+  std::string list;
+  for (std::size_t i = 0; i < std::min(targets.size(), kMostExamplesShown); ++i) {
+    const workspace::Target& target = targets[i];
+    std::string label = doc::name_of(target.example->value);
+    if (label.empty()) label = target.example->path.filename().string();
+    const auto has_example = [&](const workspace::Target& other) { return other.example == target.example; };
+    if (std::count_if(targets.begin(), targets.end(), has_example) > 1)
+      label += " with " + doc::name_of(target.composition->value);
+    std::string values;
+    try {
+      values = values_in(analysis, target, watch);
+    } catch (const Error&) {
+      values = "not rendered";
+    }
+    list += fmt::format("\n- {}: {}", prose(label), values);
+  }
+  if (targets.size() > kMostExamplesShown) list += fmt::format("\n- and {} more", targets.size() - kMostExamplesShown);
+  return list.empty() ? list : "In the examples:\n" + list;
+}
+
+}  // namespace crosscheck::assist
