@@ -7,6 +7,8 @@
 #include "base/file_system.h"
 #include "base/line_diff.h"
 #include "base/text.h"
+#include "checks/repairs/layout_repair.h"
+#include "checks/repairs/own_files.h"
 #include "kcl/format/format.h"
 #include "kcl/lint/lint.h"
 #include "kcl/program/loader.h"
@@ -37,7 +39,7 @@ bool rewrite_if_needed(const analysis::Analysis& analysis, const fs::path& path)
   } catch (const Error&) {
     return false;  // the check that follows says why
   }
-  if (formatted != text) analysis.files().write(path, formatted);
+  if (formatted != text) rewrite_text(analysis.files(), path, formatted);
   return formatted != text;
 }
 
@@ -53,12 +55,14 @@ void add_format_finding(FileId file, std::string_view text, std::string_view for
   if (blank_lines != findings.end() && trim(text.substr(same)).empty()) {  // that finding is the whole story
     blank_lines->severity = report::Severity::kError;
     blank_lines->detail = diff;
+    blank_lines->repairs = layout_repairs(file, text, formatted);
     return;
   }
   findings.push_back({.rules = {kcl::kFormatRule},
                       .message = "this file is not formatted",
                       .origin = {file, static_cast<std::uint32_t>(same)},
                       .fix = "run `crosscheck validate --fix`",
+                      .repairs = layout_repairs(file, text, formatted),
                       .detail = diff});
 }
 
@@ -83,7 +87,8 @@ bool is_generated(std::string_view text) {
 Work check_format(const analysis::Analysis& analysis, const std::filesystem::path& file, bool fix) {
   Work work;
   try {
-    const bool was_rewritten = fix && !analysis.files().is_behind_link(file) && rewrite_if_needed(analysis, file);
+    const auto obstacle = [&] { return why_not_editable(analysis.files(), analysis.workspace().root, file); };
+    const bool was_rewritten = fix && obstacle().empty() && rewrite_if_needed(analysis, file);
     const FileId id = analysis.sources().load(file);
     const std::string_view text = analysis.sources().text(id);
     const auto module = analysis.engine().parse_cache().parse(id, analysis.kcl_version_for(file.parent_path()));
@@ -98,8 +103,11 @@ Work check_format(const analysis::Analysis& analysis, const std::filesystem::pat
       if (formatted != text) add_format_finding(id, text, formatted, analysis.sources(), findings);
     }
     for (report::Finding& finding : findings) {
-      if (finding.is(kcl::kFormatRule) && analysis.files().is_behind_link(file))
-        finding.fix = "format the file that this link leads to; `--fix` writes through no link";
+      if (finding.repairs.empty() && !finding.is(kcl::kFormatRule)) continue;
+      const std::string_view why = obstacle();
+      if (why.empty()) continue;
+      finding.fix = fmt::format("format it where it comes from: `--fix` writes no file that is {}", why);
+      finding.repairs.clear();
     }
     if (was_rewritten) {
       findings.push_back({.rules = {kcl::kFormatRule},

@@ -13,11 +13,13 @@
 #include "checks/acceptance.h"
 #include "checks/audit.h"
 #include "checks/facts.h"
+#include "checks/reads/read_repairs.h"
 #include "checks/reconcile/apply.h"
 #include "checks/reconcile/claims.h"
 #include "checks/reconcile/reconcile.h"
 #include "checks/references/references.h"
 #include "checks/rendered_reads.h"
+#include "checks/repairs/sure_repairs.h"
 #include "checks/unknown_kinds.h"
 #include "doc/object.h"
 #include "doc/path.h"
@@ -133,7 +135,7 @@ class TargetChecker {
     const World world(tree);
     note_code_run_by(analysis_.workspace(), tree, is_example, work_);
     work_.shows.merge(objects_composed_in(world));
-    if (is_example) check_schema(example_.value, {}, true);
+    if (is_example) check_example_schema();
     check_tree(tree);
     for (Outcome& outcome : check_references(analysis_, world)) work_.outcomes.push_back(std::move(outcome));
     work_.claims = claims_of(analysis_, tree, world);
@@ -159,6 +161,15 @@ class TargetChecker {
   /// Lowers the faults that a resource owes to the moment at which it was rendered.
   using Excuse = std::function<void(schema::Verdict&)>;
 
+  void check_example_schema() {
+    const doc::Value& xr = example_.value;
+    check_schema(xr, {}, true, [&](schema::Verdict& verdict) {
+      const schema::Xrd* xrd = verdict.violations.empty() ? nullptr : analysis_.xrd_of(xr, example_.path);
+      const schema::Definition* definition = xrd == nullptr ? nullptr : analysis_.definition_of(xr, xrd);
+      if (definition != nullptr) mark_sure_repairs(xr, *definition, verdict);
+    });
+  }
+
   void check_schema(const doc::Value& object, schema::CheckOptions options, bool is_final, const Excuse& excuse = {}) {
     if (const std::optional<doc::Value> manifest = schema::manifest_in(object))
       check_schema(*manifest, {.wrapper = &object}, is_final, excuse);
@@ -169,6 +180,7 @@ class TargetChecker {
       if (has_substring(doc::nearest_at(object, verdict.violations[i].path).str(), "<no value>"))
         verdict.findings[i].severity = report::Severity::kNote;
     }
+    if (!chain_.empty()) repair_patched_fields(verdict, analysis_.sources());
     if (options.composed) excuse_dropped_fields(chain_.back()->value, verdict);
     if (excuse) excuse(verdict);
     // With the XR's scope known, `check_scopes` says more.

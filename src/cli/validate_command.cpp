@@ -26,7 +26,7 @@ class ValidateCommand : public Command {
  public:
   void declare(Options& options) override {
     analysis_.declare(options);
-    options.add("--fix", &run_.fix, "Rewrite the KCL files that are not formatted");
+    options.add("--fix", &run_.fix, "Format the KCL and correct the slips that leave no doubt, then check");
     options.add("--snapshots", &snapshots_, "Compare each render with its snapshot in this folder");
     options.add("--update-snapshots", &run_.update_snapshots, "Rewrite the snapshots instead");
     options.add("--save-examples", &save_examples_, "Write the XRs that are made up into this folder");

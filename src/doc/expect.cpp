@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "doc/rename.h"
 
 namespace crosscheck::doc {
 namespace {
@@ -24,8 +25,11 @@ void expect_keys(const Value& map, std::string_view what, const std::vector<std:
   for (const Entry& entry : expect_kind(map, what, Kind::kMap).entries()) {
     if (std::find(known.begin(), known.end(), entry.key) != known.end()) continue;
     const std::string suggestion = did_you_mean(entry.key, known);
-    throw Error(fmt::format("unknown key `{}` in {}", entry.key, what), entry.value.place(),
+    Error error(fmt::format("unknown key `{}` in {}", entry.key, what), entry.value.place(),
                 suggestion.empty() ? "the keys are " + join(known, ", ") : suggestion);
+    if (const std::string_view meant = name_offered_by(suggestion); !map.has(meant))
+      error.repairs = renamings(entry.value.slot(), entry.key, meant, is_sure_slip(entry.key, known));
+    throw Error(error);
   }
 }
 

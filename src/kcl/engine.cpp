@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/once_cache.h"
 #include "kcl/check/check.h"
+#include "kcl/optional_read.h"
 #include "kcl/output/result.h"
 #include "kcl/program/generated.h"
 #include "kcl/program/loader.h"
@@ -58,11 +59,12 @@ std::vector<Related> related_places(const std::vector<RelatedPlace>& places) {
   return related;
 }
 
-report::Finding runtime_finding(const EvaluationError& error) {
+report::Finding runtime_finding(const Program& program, const EvaluationError& error) {
   report::Finding finding{.rules = {kRuntimeRule},
                           .message = error.message,
                           .origin = error.origin,
                           .fix = error.hint,
+                          .repairs = optional_read_repairs(program, error),
                           .related = related_places(error.related)};
   finding.is_assertion = error.is_assertion;
   for (const StackFrame& frame : error.stack) {
@@ -151,7 +153,8 @@ RunResult Module::run(const RunOptions& options) const {
   result.findings = side_findings(evaluation);
   if (options.record_coverage) result.coverage = coverage_of(parts_->executable, evaluation);
   for (report::Finding& finding : result.findings) point_at_users_code(parts_->program, finding);
-  if (evaluation.error) attribute_error(parts_->program, result.error.emplace(runtime_finding(*evaluation.error)));
+  if (evaluation.error)
+    attribute_error(parts_->program, result.error.emplace(runtime_finding(parts_->program, *evaluation.error)));
   if (evaluation.error || !options.entry_point.empty()) return result;
 
   const ResultOptions output{parts_->program.version, settings.settings.plan, options.path_selectors};

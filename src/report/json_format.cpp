@@ -1,4 +1,5 @@
 #include "doc/json.h"
+#include "report/file_changes.h"
 #include "report/formats.h"
 
 namespace crosscheck::report {
@@ -23,6 +24,19 @@ void add_extra(Value& row, const Value& extra) {
 
 Value score_value(const std::optional<int>& score) { return score ? Value(*score) : Value(); }
 
+Value repair_row(const Repair& repair, const Sources& sources) {
+  Value row = Value::map({{"title", repair.title}, {"safe", repair.is_safe}});
+  for (const Edit& edit : repair.edits) {
+    Value& written = row.edit("edits").push_back(Value::map());
+    add_place(written, edit.origin, sources);
+    const Location end = end_of(edit, sources);
+    written.set("endLine", end.line);
+    written.set("endColumn", end.column);
+    written.set("text", edit.text);
+  }
+  return row;
+}
+
 Value finding_row(const Finding& finding, const Sources& sources) {
   Value row = Value::map({{"rules", Value::list_of(finding.rule_names())},
                           {"severity", severity_name(finding.severity)},
@@ -37,6 +51,7 @@ Value finding_row(const Finding& finding, const Sources& sources) {
                                 {"name", object.name}}));
   row.set("path", finding.path);
   add_unless_empty(row, "fix", finding.fix);
+  for (const Repair& repair : finding.repairs) row.edit("repairs").push_back(repair_row(repair, sources));
   add_unless_empty(row, "detail", finding.detail);
   for (const Related& related : finding.related) {
     add_place(row.edit("related").push_back(Value::map({{"message", related.message}})), related.origin, sources);

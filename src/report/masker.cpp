@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "doc/yaml.h"
+#include "report/file_changes.h"
 #include "secrets/names.h"
 #include "secrets/secret_text.h"
 
@@ -53,6 +54,10 @@ bool is_public_word(std::string_view value, std::string_view document, const std
   std::vector<std::string_view> copies;
   add_copies(document, value, copies);
   return std::ssize(copies) > std::count(secrets.begin(), secrets.end(), value);
+}
+
+bool is_all_secret(const Finding& finding) {
+  return finding.sensitive || (finding.object && finding.object->kind == "Secret");
 }
 
 std::size_t token_length(std::string_view rest) {
@@ -141,7 +146,7 @@ Excerpt Masker::excerpt_of(const Finding& finding) {
   const auto at = std::min<std::size_t>(sources_.text(origin.file).data() + origin.offset - line.data(), line.size());
   const std::string_view rest = line.substr(at);
   Excerpt excerpt{.length = static_cast<int>(count_code_points(rest.substr(0, token_length(rest))))};
-  if (finding.sensitive || (finding.object && finding.object->kind == "Secret")) return excerpt;
+  if (is_all_secret(finding)) return excerpt;
   Parts parts = secrets_on(line, origin);
   for (const std::string_view secret : secrets::shaped_secrets(line)) parts.push_back(secret);
   excerpt.line = without_parts(line, parts);
@@ -156,6 +161,28 @@ void Masker::mask(Finding& finding) {
   finding.fix = masked(finding.fix, finding);
   if (!finding.detail.empty()) finding.detail = masked_lines(finding.detail, finding);
   for (Related& related : finding.related) related.message = masked(related.message, finding);
+  // A masked edit would write the mask, so a repair is kept whole or not at all.
+  const auto shows_secret = [&](const Edit& edit) {
+    if (std::none_of(edit.former.begin(), edit.former.end(), is_word_byte) &&
+        std::none_of(edit.text.begin(), edit.text.end(), is_word_byte))
+      return false;
+    const std::string_view former = sources_.text(edit.origin.file).substr(edit.origin.offset, edit.former.size());
+    const Parts& secrets = secrets_around(edit.origin).secrets;
+    return is_all_secret(finding) || masked(edit.former, finding) != edit.former ||
+           masked(edit.text, finding) != edit.text ||
+           std::any_of(secrets.begin(), secrets.end(), [&](std::string_view secret) {
+             return secret.data() < former.data() + former.size() && former.data() < secret.data() + secret.size();
+           });
+  };
+  for (const Repair& repair : std::exchange(finding.repairs, {})) {
+    std::optional<Repair> placed = in_outermost_files(repair, sources_);
+    if (!placed || masked(placed->title, finding) != placed->title ||
+        std::any_of(placed->edits.begin(), placed->edits.end(), shows_secret))
+      continue;
+    // What is only a warning may work as it is.
+    placed->is_safe = placed->is_safe && finding.severity == Severity::kError;
+    finding.repairs.push_back(*std::move(placed));
+  }
 }
 
 }  // namespace crosscheck::report

@@ -34,7 +34,9 @@ Findings without_repeats(Findings findings, const Sources& sources) {
     if (is_new) {
       distinct.push_back(std::move(finding));
     } else {
-      add_missing(distinct[first->second].examples, finding.examples);
+      Finding& kept = distinct[first->second];
+      add_missing(kept.examples, finding.examples);
+      if (kept.repairs.empty()) kept.repairs = std::move(finding.repairs);
     }
   }
   return distinct;
@@ -47,6 +49,8 @@ void absorb(Finding& kept, Finding other) {
   kept.sensitive |= other.sensitive;
   if (kept.sensitive && kept.excerpt) kept.excerpt->line.clear();
   if (kept.fix.empty()) kept.fix = other.fix;
+  if (kept.repairs.empty()) kept.repairs = std::move(other.repairs);
+  if (kept.sensitive) kept.repairs.clear();
   if (!has_substring(kept.waiver_reason, other.waiver_reason)) kept.waiver_reason += "; " + other.waiver_reason;
 }
 

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "doc/json.h"
+#include "report/file_changes.h"
 #include "report/formats.h"
 
 namespace crosscheck::report {
@@ -23,14 +24,39 @@ Value sarif_message(std::string_view text) {
   return Value::map({{"text", escaped}});
 }
 
+Value sarif_artifact(const Location& place) {
+  return Value::map(
+      {{"uri", (place.path.starts_with('/') ? "file://" : "") + replace_all(percent_encode(place.path), "%2F", "/")}});
+}
+
+Value sarif_region(const Location& place) {
+  return Value::map({{"startLine", place.line}, {"startColumn", place.column}});
+}
+
 Value sarif_location(Origin origin, const Sources& sources) {
   const Location place = sources.locate(origin);
-  const std::string uri =
-      (place.path.starts_with('/') ? "file://" : "") + replace_all(percent_encode(place.path), "%2F", "/");
-  return Value::map(
-      {{"physicalLocation",
-        Value::map({{"artifactLocation", Value::map({{"uri", uri}})},
-                    {"region", Value::map({{"startLine", place.line}, {"startColumn", place.column}})}})}});
+  return Value::map({{"physicalLocation",
+                      Value::map({{"artifactLocation", sarif_artifact(place)}, {"region", sarif_region(place)}})}});
+}
+
+Value sarif_fix(const Repair& repair, const Sources& sources) {
+  doc::List changes;
+  // From the last to the first, so that it does not matter whether a reader applies them in turn or at once.
+  for (auto edit = repair.edits.rbegin(); edit != repair.edits.rend(); ++edit) {
+    const Location start = sources.locate(edit->origin);
+    const Location end = end_of(*edit, sources);
+    if (changes.empty() || changes.back()["artifactLocation"] != sarif_artifact(start))
+      changes.push_back(Value::map({{"artifactLocation", sarif_artifact(start)}}));
+    Value region = sarif_region(start);
+    region.set("endLine", end.line);
+    region.set("endColumn", end.column);
+    changes.back()
+        .edit("replacements")
+        .push_back(Value::map({{"deletedRegion", region}, {"insertedContent", Value::map({{"text", edit->text}})}}));
+  }
+  return Value::map({{"description", sarif_message(repair.title)},
+                     {"artifactChanges", Value::list(std::move(changes))},
+                     {"properties", Value::map({{"safe", repair.is_safe}})}});
 }
 
 Value sarif_result(const Finding& finding, const Sources& sources) {
@@ -46,6 +72,7 @@ Value sarif_result(const Finding& finding, const Sources& sources) {
     location.set("message", sarif_message(related.message));
     result.edit("relatedLocations").push_back(std::move(location));
   }
+  for (const Repair& repair : finding.repairs) result.edit("fixes").push_back(sarif_fix(repair, sources));
   return result;
 }
 

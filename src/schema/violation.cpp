@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "doc/object.h"
+#include "doc/rename.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -122,6 +123,15 @@ const report::Rule& rule_of(Fault fault) {
   return kUncheckedRule;
 }
 
+std::vector<Repair> repairs_of(const Violation& violation, const doc::Value& object) {
+  const std::string_view meant = doc::name_offered_by(violation.fix);
+  const doc::Value* value = meant.empty() || violation.path.empty() ? nullptr : doc::find_at(object, violation.path);
+  if (value == nullptr) return {};
+  if (violation.fault != Fault::kUnknownField) return doc::renamings(value->origin(), value->str(), meant);
+  if (doc::nearest_at(object, {violation.path.begin(), violation.path.end() - 1}).has(meant)) return {};
+  return doc::renamings(value->slot(), violation.path.back().key, meant);
+}
+
 }  // namespace
 
 bool is_refusal(const Violation& violation) {
@@ -138,6 +148,7 @@ report::Finding to_finding(const Violation& violation, const doc::Value& object)
   finding.message = finding.path.empty() ? "the object " + violation.message
                                          : fmt::format("`{}` {}", finding.path, violation.message);
   finding.fix = violation.fix;
+  finding.repairs = repairs_of(violation, object);
   // The policy rules find these too.
   if (violation.fault == Fault::kType || violation.fault == Fault::kQuantity) finding.concern = "invalid-value";
   finding.sensitive = doc::is_kind(object, "", "Secret");

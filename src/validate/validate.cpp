@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "checks/testing/suites.h"
+#include "validate/fix.h"
 #include "validate/former_run.h"
 #include "validate/gather.h"
 #include "validate/shards/record.h"
@@ -39,11 +40,8 @@ report::Report shard_report(const analysis::Analysis& analysis, const ShardRun& 
   return report;
 }
 
-}  // namespace
-
-report::Report validate(Sources& sources, const workspace::Request& request, const analysis::Options& options,
-                        const Run& run, report::Terms terms) {
-  check_run(run, terms);
+report::Report validate_once(Sources& sources, const workspace::Request& request, const analysis::Options& options,
+                             const Run& run, report::Terms terms) {
   const analysis::Analysis analysis(sources, request, options);
   const workspace::Scope scope = workspace::narrow(analysis.workspace(), request);
   const auto has_tests = [&] {
@@ -72,6 +70,23 @@ report::Report validate(Sources& sources, const workspace::Request& request, con
   ShardRun shard = *run.shard;
   if (changes) shard.flags["--changed-since"] += changes->base().tree().commit();
   return shard_report(analysis, shard, std::move(evidence), std::move(terms));
+}
+
+}  // namespace
+
+report::Report validate(Sources& sources, const workspace::Request& request, const analysis::Options& options,
+                        const Run& run, report::Terms terms) {
+  check_run(run, terms);
+  if (!run.fix) return validate_once(sources, request, options, run, std::move(terms));
+  // What a baseline accepts is left alone, as what is waived is.
+  const report::Terms dry_terms = terms.baseline && terms.baseline->is_learning() ? report::Terms() : terms;
+  const std::vector<Fixed> fixed =
+      apply_safe_repairs(sources.files(), request, options.config_file, [&](Sources& changed) {
+        return validate_once(changed, request, options, {.changed_since = run.changed_since}, dry_terms);
+      });
+  report::Report report = validate_once(sources, request, options, run, std::move(terms));
+  tell_of(fixed, report);
+  return report;
 }
 
 report::Report merge(Sources& sources, const std::vector<std::filesystem::path>& reports, std::string_view program,

@@ -7,6 +7,7 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
+#include "checks/reads/read_repairs.h"
 #include "checks/reads/schema_reads.h"
 #include "compose/functions/selection.h"
 #include "compose/objects/metadata.h"
@@ -65,7 +66,8 @@ class EnvironmentJudge {
                            .severity = key.is_guarded ? report::Severity::kWarning : report::Severity::kError,
                            .message = fmt::format("the context has no key `{}`, {}", key.name, consequence_of(read)),
                            .origin = key.origin,
-                           .fix = fmt::format("did you mean `{}`?", *meant)};
+                           .fix = fmt::format("did you mean `{}`?", *meant),
+                           .repairs = repairs_of_step(std::span(read.path).first(1), *meant, analysis_.sources())};
   }
 
   std::optional<report::Finding> judge_field(const Read& read) const {
@@ -82,12 +84,14 @@ class EnvironmentJudge {
         missing.is_guarded && read.by != Read::By::kPatch && gap->likeness != Gap::Likeness::kElsewhere;
     if (!is_misspelt && (!is_certain || is_optional)) return std::nullopt;
     const bool is_error = is_certain && !missing.is_guarded && (is_misspelt || read.by == Read::By::kRequiredPatch);
-    return report::Finding{.rules = {kUnknownEnvironmentFieldRule},
-                           .severity = is_error ? report::Severity::kError : report::Severity::kWarning,
-                           .message = fmt::format("the environment has no `{}`, {}", gap->path, consequence_of(read)),
-                           .origin = missing.origin,
-                           .fix = fix_for(*gap, is_certain ? holder : nullptr),
-                           .path = gap->path};
+    return report::Finding{
+        .rules = {kUnknownEnvironmentFieldRule},
+        .severity = is_error ? report::Severity::kError : report::Severity::kWarning,
+        .message = fmt::format("the environment has no `{}`, {}", gap->path, consequence_of(read)),
+        .origin = missing.origin,
+        .fix = fix_for(*gap, is_certain ? holder : nullptr),
+        .repairs = is_misspelt ? repairs_of_gap(*gap, read.path, analysis_.sources()) : std::vector<Repair>(),
+        .path = gap->path};
   }
 
  private:

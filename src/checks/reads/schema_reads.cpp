@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "checks/reads/read_repairs.h"
 #include "compose/resources_mode.h"
 #include "doc/object.h"
 #include "schema/definition.h"
@@ -104,8 +105,10 @@ report::Findings judge_reads(const std::vector<Read>& reads, GivenField::Of of,
     }
     report::Finding& first = findings[entry->second];
     const auto is_here = [&](const Related& related) { return related.origin == finding.origin; };
-    if (first.origin != finding.origin && std::none_of(first.related.begin(), first.related.end(), is_here))
-      first.related.push_back({finding.origin, "also read here"});
+    if (first.origin == finding.origin || std::any_of(first.related.begin(), first.related.end(), is_here)) continue;
+    first.related.push_back({finding.origin, "also read here"});
+    if (!first.repairs.empty() && !finding.repairs.empty())
+      first.repairs[0].edits.push_back(finding.repairs[0].edits[0]);
   }
   return findings;
 }
@@ -181,6 +184,7 @@ report::Findings SchemaJudge::unknown_xr_fields(const StepReads& step) const {
         .message = fmt::format("the XRD of {} has no field `{}`, {}", xr_.xrd->kind(), gap->path, consequence_of(read)),
         .origin = missing.origin,
         .fix = gap->fix.empty() ? "add the field to the XRD, or stop reading it" : gap->fix,
+        .repairs = repairs_of_gap(*gap, read.path, analysis_.sources()),
         .related = {{xr_.xrd->document().place(), "the XRD"}},
         .path = gap->path};
   });
@@ -197,6 +201,7 @@ std::optional<report::Finding> SchemaJudge::unknown_resource_field(const Read& r
                              gap->doubt),
       .origin = missing.origin,
       .fix = gap->fix.empty() ? "read a field that the resource has" : gap->fix,
+      .repairs = repairs_of_gap(*gap, read.path, analysis_.sources()),
       .path = gap->path};
 }
 
@@ -230,6 +235,7 @@ std::optional<report::Finding> SchemaJudge::unknown_target(const PatchTarget& ta
       .fix = !gap->fix.empty() ? gap->fix
              : is_to_xr        ? "add the field to the XRD, or remove the patch"
                                : "write a field that the resource has",
+      .repairs = repairs_of_gap(*gap, target.path, analysis_.sources()),
       .path = gap->path};
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compose/protocol.h"
 #include "doc/path.h"
+#include "doc/rename.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::compose {
@@ -28,8 +29,11 @@ void check_shape(const doc::Value& value, const doc::Value& shape, std::string_v
   for (const auto& [key, child] : value.entries()) {
     const doc::Value* field = shape.find(key);
     if (field == nullptr) {
-      throw UnknownName(fmt::format("unknown field `{}` in {}", key, where()), child.place(),
+      UnknownName error(fmt::format("unknown field `{}` in {}", key, where()), child.place(),
                         did_you_mean(key, shape.keys()));
+      if (const std::string_view meant = doc::name_offered_by(error.fix); !value.has(meant))
+        error.repairs = doc::renamings(child.slot(), key, meant);
+      throw UnknownName(error);
     }
     path.emplace_back(key);
     check_shape(child, *field, name, path);

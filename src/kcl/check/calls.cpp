@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "doc/rename.h"
 #include "kcl/check/check.h"
 #include "kcl/check/checker.h"
 
@@ -95,6 +96,8 @@ void Checker::check_keywords(const std::string& callee, ast::List<ast::Keyword> 
       names.reserve(signature.parameters.size());
       for (const Parameter& candidate : signature.parameters) names.emplace_back(candidate.name);
       report(kNameRule, at(*keyword), fmt::format("{} has no parameter `{}`", callee, name), did_you_mean(name, names));
+      if (const std::optional<std::string> meant = closest_match(name, names))
+        offer(at(*keyword), {doc::renaming(at(*keyword), name, *meant)});
     }
   }
 }

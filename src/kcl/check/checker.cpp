@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
+#include "doc/rename.h"
 #include "kcl/check/check.h"
 
 namespace crosscheck::kcl {
@@ -70,6 +72,20 @@ void Checker::report(const report::Rule& rule, Origin origin, std::string messag
                        .origin = origin,
                        .fix = std::move(fix),
                        .related = std::move(related)});
+}
+
+void Checker::offer(Origin origin, std::vector<Repair> repairs) {
+  if (!findings_.empty() && findings_.back().origin == origin && findings_.back().is(kNameRule))
+    findings_.back().repairs = std::move(repairs);
+}
+
+void Checker::report_unknown(Origin origin, std::string message, std::string_view name,
+                             const std::vector<std::string>& known) {
+  report(kNameRule, origin, std::move(message), did_you_mean(name, known));
+  const std::optional<std::string> meant = closest_match(name, known);
+  // A `bucket` is not the schema `Bucket`.
+  if (meant)
+    offer(origin, {doc::renaming(origin, name, *meant, name[0] == meant->front() && doc::is_sure_slip(name, known))});
 }
 
 void Checker::error(Origin origin, std::string message, std::string fix, std::vector<Related> related) {

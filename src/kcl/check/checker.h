@@ -85,6 +85,10 @@ class Checker {
   void report(const report::Rule& rule, Origin origin, std::string message, std::string fix = {},
               std::vector<Related> related = {});
   void error(Origin origin, std::string message, std::string fix = {}, std::vector<Related> related = {});
+  /// Gives them to the finding at `origin`, if that was the last one reported.
+  void offer(Origin origin, std::vector<Repair> repairs);
+  /// Reports a name in code that is none of `known`, and offers the nearest.
+  void report_unknown(Origin origin, std::string message, std::string_view name, const std::vector<std::string>& known);
   bool has_reported_enough() const;
 
   // names.cpp

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "doc/rename.h"
 #include "kcl/check/check.h"
 #include "kcl/check/checker.h"
 
@@ -281,6 +282,7 @@ void Checker::require_attribute(const Type& owner, std::string_view name, Origin
   }
   report(kNameRule, origin, fmt::format("schema {} has no attribute `{}`", join(names, " | "), name),
          did_you_mean(name, allowed), {{written, "the entry is written here"}});
+  offer(origin, doc::renamings(written ? written : origin, name, closest_match(name, allowed).value_or("")));
 }
 
 }  // namespace crosscheck::kcl::check

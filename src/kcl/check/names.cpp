@@ -40,9 +40,12 @@ const Type* Checker::look_up(std::string_view name, Origin origin) {
   package_->symbols.append_names_to(known);
   for (std::string& builtin : builtin_names(program_.version)) known.push_back(std::move(builtin));
   known.insert(known.end(), {"True", "False", "None", "Undefined"});
-  const bool is_module = is_standard_module(name, program_.version);
-  report(kNameRule, origin, fmt::format("`{}` is not defined", name),
-         is_module ? fmt::format("add `import {}`", name) : did_you_mean(name, known));
+  std::string message = fmt::format("`{}` is not defined", name);
+  if (is_standard_module(name, program_.version)) {
+    report(kNameRule, origin, std::move(message), fmt::format("add `import {}`", name));
+  } else {
+    report_unknown(origin, std::move(message), name, known);
+  }
   return types_.any();
 }
 
@@ -95,13 +98,14 @@ const Type* Checker::store(std::string_view name, Origin origin) {
 const Type* Checker::attribute(const Type& object, std::string_view name, Origin origin) {
   if (const Type* type = find_attribute(object, name, origin)) return type;
   if (has_reported_enough()) return types_.any();
-  std::string fix = did_you_mean(name, attribute_names(object));
+  const Type& shown = object.is(TypeKind::kNone) ? object : *types_.widen(&object);
+  std::string message = fmt::format("{} has no attribute `{}`", describe(shown), name);
   if (object.is(TypeKind::kModule) && object.module->kind == Import::Kind::kUser &&
       program_.packages[object.module->package].files.empty()) {
-    fix = "check the import: there is no KCL file at that path";
+    report(kNameRule, origin, std::move(message), "check the import: there is no KCL file at that path");
+  } else {
+    report_unknown(origin, std::move(message), name, attribute_names(object));
   }
-  const Type& shown = object.is(TypeKind::kNone) ? object : *types_.widen(&object);
-  report(kNameRule, origin, fmt::format("{} has no attribute `{}`", describe(shown), name), std::move(fix));
   return types_.any();
 }
 

@@ -27,6 +27,27 @@ Enum enum_up_to(Enum last, const Value& number) {
 
 std::size_t size_from(const Value& number) { return static_cast<std::uint32_t>(number.as_int()); }
 
+Value write_repairs(const std::vector<Repair>& repairs, PlaceWriter& places) {
+  Value rows = Value::list();
+  for (const Repair& repair : repairs) {
+    Value edits = Value::list();
+    for (const Edit& edit : repair.edits)
+      edits.push_back(Value::list({places.write(edit.origin), edit.former, edit.text}));
+    rows.push_back(Value::list({repair.title, repair.is_safe, std::move(edits)}));
+  }
+  return rows;
+}
+
+std::vector<Repair> read_repairs(const Value& rows, const PlaceReader& places) {
+  std::vector<Repair> repairs;
+  for (const Value& row : rows.items()) {
+    Repair& repair = repairs.emplace_back(Repair{.title = row.at(0).str(), .is_safe = row.at(1).as_bool()});
+    for (const Value& edit : row.at(2).items())
+      repair.edits.push_back({places.read(edit.at(0)), edit.at(1).str(), edit.at(2).str()});
+  }
+  return repairs;
+}
+
 Value write_finding(const report::Finding& finding, PlaceWriter& places) {
   Value related = Value::list();
   for (const Related& other : finding.related)
@@ -42,6 +63,7 @@ Value write_finding(const report::Finding& finding, PlaceWriter& places) {
        {"excerpt", Value::list({base64_encode(excerpt.line), excerpt.column, excerpt.length})},
        {"owner", finding.owner},
        {"fix", finding.fix},
+       {"repairs", write_repairs(finding.repairs, places)},
        {"related", related},
        {"of",
         object ? Value::list_of({object->api_version, object->kind, object->namespace_name, object->name}) : Value()},
@@ -60,6 +82,7 @@ report::Finding read_finding(const Value& row, const PlaceReader& places) {
                           .message = row["message"].str(),
                           .origin = places.read(row["at"]),
                           .fix = row["fix"].str(),
+                          .repairs = read_repairs(row["repairs"], places),
                           .path = row["path"].str(),
                           .concern = row["concern"].str(),
                           .detail = row["detail"].str(),

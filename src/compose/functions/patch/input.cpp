@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "compose/functions/patch/transforms.h"
 #include "compose/objects/shape.h"
+#include "doc/rename.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -71,8 +72,10 @@ std::string_view one_of(const Value& parent, std::string_view field, std::string
   if (std::find(allowed.begin(), allowed.end(), value.str()) != allowed.end()) return value.str();
   const std::vector<std::string> names(allowed.begin(), allowed.end());
   const std::string suggestion = did_you_mean(value.str(), names);
-  throw UnknownName(fmt::format("`{}` is not a valid `{}` for {}", value.str(), field, what), value.place(),
+  UnknownName error(fmt::format("`{}` is not a valid `{}` for {}", value.str(), field, what), value.place(),
                     suggestion.empty() ? "use one of " + join(names, ", ") : suggestion);
+  error.repairs = doc::renamings(value.origin(), value.str(), doc::name_offered_by(suggestion));
+  throw UnknownName(error);
 }
 
 void check_string_transform(const Value& text) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "kcl/eval/absent_hint.h"
 #include "kcl/eval/library.h"
 #include "kcl/eval/machine/machine.h"
 #include "kcl/eval/operators.h"
@@ -78,7 +79,7 @@ std::int64_t truncated(Value value) {
   if (object.is_schema()) error.hint = did_you_mean(name, keys_of(object.as_dict()));
   if (object.is_nullish()) {
     error.headline = fmt::format("cannot read '{}' from {}", name, sketch(object));
-    error.hint = fmt::format("if it may be absent, write `?.{}`", name);
+    error.hint = hint_for_absent(name);
   }
   throw RuntimeError(error);
 }

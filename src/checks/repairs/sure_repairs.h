@@ -1,0 +1,12 @@
+#pragma once
+
+#include "doc/value.h"
+#include "schema/catalog.h"
+
+namespace crosscheck::checks {
+
+/// Marks as safe the repairs of an XR's `verdict` that leave no doubt. The XRD is the repository's own and refuses the
+/// XR as it is, so no working XR changes.
+void mark_sure_repairs(const doc::Value& xr, const schema::Definition& definition, schema::Verdict& verdict);
+
+}  // namespace crosscheck::checks

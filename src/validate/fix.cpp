@@ -1,0 +1,257 @@
+#include "validate/fix.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "checks/repairs/own_files.h"
+#include "checks/repairs/repairs.h"
+#include "kcl/format/format.h"
+#include "report/masker.h"
+#include "workspace/layout.h"
+
+namespace crosscheck::validate {
+namespace {
+
+/// How many times the repository is validated before anything is written.
+constexpr int kMostTrials = 50;
+
+using Texts = std::map<fs::path, std::string>;
+using Line = std::pair<fs::path, int>;
+
+/// A validation of the checkout with some files changed.
+struct Trial {
+  std::unique_ptr<Sources> sources;
+  fs::path root;
+  report::Findings failures;
+  bool has_verdict = false;
+
+  Line line_of(Origin origin) const {
+    return origin ? Line(sources->path(sources->outermost(origin).file), sources->locate(origin).line) : Line();
+  }
+};
+
+/// All the safe repairs of one wrong name in one file.
+struct Correction {
+  Repair repair;
+  std::set<Line> lines;
+
+  std::string key() const { return lines.begin()->first.native() + '\n' + repair.title; }
+};
+
+const Repair* safe_repair_of(const report::Finding& finding) {
+  // The format check rewrites its files itself, after these repairs.
+  if (!finding.rules.empty() && finding.rule().criterion() == report::CriterionId::kFormat) return nullptr;
+  return finding.repairs.size() == 1 && finding.repairs[0].is_safe ? finding.repairs.data() : nullptr;
+}
+
+std::string_view without_quotes(std::string_view word) {
+  word.remove_prefix(std::min(word.find_first_not_of("\\\"'"), word.size()));
+  return word.substr(0, word.find_last_not_of("\\\"'") + 1);
+}
+
+std::size_t count_whole_words(std::string_view text, std::string_view word) {
+  const auto is_in_word = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  std::size_t count = 0;
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1))
+    count += is_in_word(at - 1) || is_in_word(at + word.size()) ? 0 : 1;
+  return count;
+}
+
+// Then the name may be meant, and its definition be what is wrong, missing or out of scope.
+bool is_written_elsewhere(const Correction& correction, const Sources& sources) {
+  const std::string_view word = without_quotes(correction.repair.edits[0].former);
+  std::size_t count = 0;
+  for (const FileId file : sources.loaded()) count += count_whole_words(sources.text(file), word);
+  return count > correction.repair.edits.size();
+}
+
+std::vector<Correction> corrections_in(const Trial& trial) {
+  std::map<std::pair<fs::path, std::string>, Correction> by_name;
+  for (const report::Finding& finding : trial.failures) {
+    const Repair* repair = safe_repair_of(finding);
+    if (repair == nullptr) continue;
+    for (const Edit& edit : repair->edits) {
+      const Line line = trial.line_of(edit.origin);
+      Correction& correction = by_name[{line.first, repair->title}];
+      correction.repair.title = repair->title;
+      correction.repair.edits.push_back(edit);
+      correction.lines.insert(line);
+    }
+  }
+  std::vector<Correction> corrections;
+  for (auto& [name, correction] : by_name) {
+    std::optional<Repair> distinct = report::in_outermost_files(correction.repair, *trial.sources);
+    if (!distinct) continue;
+    correction.repair = *std::move(distinct);
+    if (!is_written_elsewhere(correction, *trial.sources)) corrections.push_back(std::move(correction));
+  }
+  return corrections;
+}
+
+// Two wrong names for one right one would make a key twice.
+bool conflict(const Correction& a, const Correction& b) {
+  for (const Edit& mine : a.repair.edits) {
+    for (const Edit& other : b.repair.edits) {
+      const bool overlap = mine.origin.offset < other.origin.offset + other.former.size() &&
+                           other.origin.offset < mine.origin.offset + mine.former.size();
+      if (mine.origin.file == other.origin.file && (overlap || without_quotes(mine.text) == without_quotes(other.text)))
+        return true;
+    }
+  }
+  return false;
+}
+
+class Fixer {
+ public:
+  Fixer(const FileSystem& files, const workspace::Request& request, const fs::path& config_file, const DryRun& dry_run)
+      : files_(files), request_(request), config_file_(config_file), dry_run_(dry_run) {}
+
+  std::vector<Fixed> fix() && {
+    Trial last = run_with({});
+    for (int trials = 1; trials < kMostTrials; ++trials) {
+      const std::vector<Correction> chosen = choose(last);
+      if (chosen.empty()) break;
+      Texts texts = texts_after(chosen, last);
+      Trial next = run_with(texts);
+      if (reject_unproven(chosen, last, next)) continue;
+      for (const Correction& correction : chosen) note(correction, last);
+      texts_ = std::move(texts);
+      last = std::move(next);
+    }
+    // With no report, nothing could say what was changed.
+    if (!last.has_verdict) return {};
+    for (const auto& [file, text] : texts_) write(file, text);
+    std::stable_sort(fixed_.begin(), fixed_.end(), [](const Fixed& a, const Fixed& b) {
+      return std::tie(a.file, a.line) < std::tie(b.file, b.line);
+    });
+    return std::move(fixed_);
+  }
+
+ private:
+  Trial run_with(const Texts& texts) const {
+    Trial trial{std::make_unique<Sources>(files_.over(buffer_store(texts)))};
+    Sources& sources = *trial.sources;
+    try {
+      trial.root = workspace::repository_root(
+          sources.files(), workspace::load_config(sources, request_.path, config_file_), request_.path);
+      trial.failures = report::failures_in(dry_run_(sources).findings);
+      trial.has_verdict = true;
+    } catch (const Error& error) {
+      report::Masker(sources).mask(trial.failures.emplace_back(report::finding_from(error)));
+      if (trial.root.empty()) trial.root = root_without_config(trial.line_of(error.origin).first);
+    }
+    return trial;
+  }
+
+  fs::path root_without_config(const fs::path& broken) const {
+    const fs::path start = normal_path(request_.path);
+    if (std::optional<fs::path> top = files_.git_top(start)) return *std::move(top);
+    return !broken.empty() && is_under(start, broken.parent_path()) ? broken.parent_path() : start;
+  }
+
+  std::vector<Correction> choose(const Trial& trial) const {
+    const std::vector<Correction> all = corrections_in(trial);
+    std::vector<Correction> chosen;
+    for (const Correction& correction : all) {
+      const auto is_rival = [&](const Correction& other) {
+        return &other != &correction && conflict(correction, other);
+      };
+      if (!rejected_.contains(correction.key()) && std::none_of(all.begin(), all.end(), is_rival) &&
+          !checks::changes_in_repository(correction.repair, *trial.sources, trial.root).empty())
+        chosen.push_back(correction);
+    }
+    return chosen;
+  }
+
+  Texts texts_after(const std::vector<Correction>& chosen, const Trial& trial) const {
+    Repair all;
+    for (const Correction& correction : chosen)
+      all.edits.insert(all.edits.end(), correction.repair.edits.begin(), correction.repair.edits.end());
+    Texts texts = texts_;
+    for (const report::FileChange& change : report::changes_of(all, *trial.sources))
+      texts[change.path] = report::replaced(trial.sources->text(change.file), change.replacements);
+    return texts;
+  }
+
+  // A guess that leaves an error on its line is no longer sure, unless that error was there or comes of another slip.
+  bool reject_unproven(const std::vector<Correction>& chosen, const Trial& before, const Trial& after) {
+    std::set<std::pair<Line, std::string>> known;
+    for (const report::Finding& finding : before.failures)
+      known.emplace(before.line_of(finding.origin), finding.message);
+    std::set<std::string_view> names_to_come;
+    for (const report::Finding& finding : after.failures) {
+      if (const Repair* repair = safe_repair_of(finding)) names_to_come.insert(without_quotes(repair->edits[0].text));
+    }
+    std::set<Line> spoilt;
+    for (const report::Finding& finding : after.failures) {
+      const Line line = after.line_of(finding.origin);
+      const bool may_go = finding.is(kcl::kFormatRule) || safe_repair_of(finding) != nullptr ||
+                          names_to_come.contains(split(finding.path, '.').back());
+      if (!may_go && !known.contains({line, finding.message})) spoilt.insert(line);
+    }
+    const std::size_t count = rejected_.size();
+    for (const Correction& correction : chosen) {
+      if ((before.has_verdict && !after.has_verdict) ||
+          std::any_of(correction.lines.begin(), correction.lines.end(),
+                      [&](const Line& line) { return spoilt.contains(line); }))
+        rejected_.insert(correction.key());
+    }
+    return rejected_.size() > count;
+  }
+
+  void note(const Correction& correction, const Trial& trial) {
+    const FileId file = correction.repair.edits[0].origin.file;
+    originals_.try_emplace(trial.sources->path(file), trial.sources->text(file));
+    for (const auto& [path, line] : correction.lines) fixed_.push_back({path, line, correction.repair.title});
+    writer_ = trial.sources->files().over(disk_store());
+  }
+
+  void write(const fs::path& file, std::string_view text) {
+    try {
+      if (writer_->read_text(file) != originals_.at(file)) throw Error("the file has changed meanwhile");
+      checks::rewrite_text(*writer_, file, text);
+    } catch (const Error& error) {
+      for (Fixed& fixed : fixed_) {
+        if (fixed.file == file) fixed.failure = error.what();
+      }
+    }
+  }
+
+  const FileSystem& files_;
+  const workspace::Request& request_;
+  const fs::path& config_file_;
+  const DryRun& dry_run_;
+  /// The disk, with the checkout that the trials found.
+  std::shared_ptr<const FileSystem> writer_;
+  Texts originals_;
+  Texts texts_;
+  std::set<std::string> rejected_;
+  std::vector<Fixed> fixed_;
+};
+
+}  // namespace
+
+std::vector<Fixed> apply_safe_repairs(const FileSystem& files, const workspace::Request& request,
+                                      const fs::path& config_file, const DryRun& dry_run) {
+  return Fixer(files, request, config_file, dry_run).fix();
+}
+
+void tell_of(const std::vector<Fixed>& fixed, report::Report& report) {
+  doc::Value rows = doc::Value::list();
+  for (const auto& [file, line, title, failure] : fixed) {
+    const std::string name = display_path(file);
+    report.remarks.push_back(failure.empty() ? fmt::format("Fixed {}:{}: {}", name, line, title)
+                                             : fmt::format("Not fixed {}:{}: {}", name, line, failure));
+    if (failure.empty()) rows.push_back(doc::Value::map({{"file", name}, {"line", line}, {"title", title}}));
+  }
+  report.extra.set("fixed", std::move(rows));
+}
+
+}  // namespace crosscheck::validate
