@@ -32,7 +32,7 @@ crosscheck_layer(kcl PUBLIC crosscheck_net PRIVATE dep::re2 dep::pcre2 dep::utf8
 crosscheck_layer(cel PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
 crosscheck_layer(gotemplate PUBLIC crosscheck_report PRIVATE dep::re2 dep::utf8proc)
 crosscheck_layer(schema PUBLIC crosscheck_cel crosscheck_packages PRIVATE dep::re2 dep::zlib)
-crosscheck_layer(compose PUBLIC crosscheck_kcl crosscheck_gotemplate crosscheck_schema PRIVATE dep::re2 dep::zlib dep::utf8proc)
+crosscheck_layer(compose PUBLIC crosscheck_kcl crosscheck_gotemplate crosscheck_schema PRIVATE dep::re2 dep::zlib dep::utf8proc dep::toml)
 crosscheck_layer(policy PUBLIC crosscheck_gotemplate crosscheck_schema PRIVATE dep::re2)
 crosscheck_layer(flux PUBLIC crosscheck_report PRIVATE dep::re2)
 crosscheck_layer(delivery PUBLIC crosscheck_flux PRIVATE dep::re2)

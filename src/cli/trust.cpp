@@ -28,7 +28,7 @@ void Declared::confine(FileSystem& files) const {
 void declare_function_consent(Options& options, bool& is_allowed) {
   is_allowed = environment_variable("CROSSCHECK_ALLOW_FUNCTIONS") == "1";
   options.add("--allow-functions", &is_allowed,
-              "Use the images of functions that are not built in; they run only in a sandbox");
+              "Run functions that are not built in, from their images or their source, in a sandbox");
 }
 
 }  // namespace crosscheck::cli

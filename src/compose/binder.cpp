@@ -7,6 +7,7 @@
 #include "base/file_system.h"
 #include "base/text.h"
 #include "compose/objects/go_values.h"
+#include "compose/repository.h"
 #include "compose/resources_mode.h"
 #include "doc/object.h"
 
@@ -74,9 +75,16 @@ void Binder::choose_function(const doc::Value& step, const doc::Value& compositi
     if (bound.builtin == &kKcl)
       bound.pin = Pin(kKcl, project.is_upbound() ? kEmbeddedKclReleaseOfUp : kEmbeddedKclRelease);
     if (bound.builtin != nullptr) bound.code.place = function.folder;
+    if (bound.builtin == nullptr && function.obstacle.empty())
+      bound.source = function_source_in(sources_.files(), function.folder);
     bound.embedded = std::move(function);
     return;
   }
+  const bool is_unknown = bound.declared.is_map() || (functions.empty() && builtin_for_input(step["input"]) == nullptr);
+  if (repository_ != nullptr && is_unknown)
+    bound.source = find_function_source(sources_, repository_->objects("Function", kPackageMetadataGroup, folder),
+                                        name.str(), bound.declared);
+  if (bound.source) return;
   if (bound.declared.is_map()) return;
   if (!functions.empty() && !is_resources_mode(composition)) throw undeclared_function(name, functions);
   bound.builtin = builtin_for_input(step["input"]);

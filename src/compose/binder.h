@@ -8,6 +8,7 @@
 #include "compose/builtins.h"
 #include "compose/local_modules.h"
 #include "compose/mounts.h"
+#include "compose/project/function_source.h"
 #include "compose/project/project.h"
 #include "compose/releases.h"
 
@@ -48,6 +49,8 @@ struct BoundStep {
   std::optional<Error> fault;
   /// The project's own function that it calls, if it does.
   std::optional<EmbeddedFunction> embedded;
+  /// Its function's Go or Python, embedded or not, if the repository has that.
+  std::optional<FunctionSource> source;
 };
 
 using BoundComposition = std::vector<BoundStep>;

@@ -13,9 +13,13 @@ std::string_view last_segment(std::string_view package) {
 
 }  // namespace
 
-const Builtin* builtin_for_package(std::string_view package) {
+std::string_view package_name(std::string_view package) {
   const std::string_view segment = last_segment(package);
-  const std::string_view name = segment.substr(0, segment.find(':'));
+  return segment.substr(0, segment.find(':'));
+}
+
+const Builtin* builtin_for_package(std::string_view package) {
+  const std::string_view name = package_name(package);
   for (const Builtin* builtin : kBuiltins) {
     if (name == builtin->name) return builtin;
   }

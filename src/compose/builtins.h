@@ -38,6 +38,9 @@ inline constexpr std::array kBuiltins = {
     &kKcl,       &kEnvironmentConfigs, &kAutoReady, &kPatchAndTransform, &kGoTemplating, &kExtraResources, &kSequencer,
     &kCelFilter, &kStatusTransformer,  &kCidr};
 
+/// `function-kcl` for `xpkg.crossplane.io/crossplane-contrib/function-kcl:v0.12.1`.
+std::string_view package_name(std::string_view package);
+
 /// The built-in for a Function's `spec.package`, from any registry, or null.
 const Builtin* builtin_for_package(std::string_view package);
 

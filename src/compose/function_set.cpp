@@ -19,6 +19,11 @@ const report::Rule kEmbeddedNameRule({.id = "render/embedded-name",
                                       .meaning = "A step names a project's own function with other punctuation than "
                                                  "the package manager does, so a cluster will not find it.",
                                       .fix = "Use the name that the message gives."});
+const report::Rule kFunctionSourceRule(
+    {.id = "render/function-source",
+     .criterion = report::CriterionId::kRender,
+     .meaning = "A function ran from its source in the repository, while a cluster runs a package that is built apart.",
+     .fix = "Publish the function, and pin that version, before compositions rely on a change to it."});
 const report::Rule kNotVerifiedRule(
     {.id = "render/not-verified",
      .criterion = report::CriterionId::kRender,
@@ -29,8 +34,23 @@ std::string how_to_run(std::string_view name) {
   return fmt::format("run it with --function {0}=HOST:PORT or --function {0}=exec:PROGRAM", name);
 }
 
-Unchecked not_built_in(const BoundStep& bound, const doc::Value& name) {
+std::string how_to_run_source(const FunctionSource& source) {
+  return fmt::format("pass --allow-functions to run {} in a sandbox", display_path(source.folder));
+}
+
+Unchecked not_built_in(const doc::Value& step, const BoundStep& bound) {
+  const doc::Value& name = step["functionRef"]["name"];
   const std::string& package = bound.declared["spec"]["package"].str();
+  if (bound.source || runs_python_script(step, bound.declared)) {
+    const bool is_go = bound.source && bound.source->layout == FunctionSource::Layout::kGo;
+    return Unchecked(
+        fmt::format("function `{}` is not built in: it runs {} of this repository", name.str(),
+                    is_go ? "Go" : "Python"),
+        name.place(),
+        fmt::format("{}, or {}",
+                    bound.source ? how_to_run_source(*bound.source) : "pass --allow-functions to run it in a sandbox",
+                    how_to_run(name.str())));
+  }
   if (bound.declared.is_map() && package.empty()) {
     return Unchecked(fmt::format("nothing says which package function `{}` is", name.str()), name.place(),
                      "declare a Function of that name with its `spec.package`, or " + how_to_run(name.str()));
@@ -41,6 +61,16 @@ Unchecked not_built_in(const BoundStep& bound, const doc::Value& name) {
       (package.empty() ? "" : "pass --allow-functions to run its image in a sandbox, or ") + how_to_run(name.str()));
 }
 
+void note_stand_in(const BoundStep& bound, const doc::Value& name, report::Findings& findings) {
+  const doc::Value& package = bound.declared["spec"]["package"];
+  const bool is_built_apart = bound.embedded ? bound.embedded->is_tarball : !package.str().empty();
+  if (!bound.source || !is_built_apart) return;
+  findings.push_back(make_finding(kFunctionSourceRule, report::Severity::kNote,
+                                  fmt::format("{} ran in place of {}", display_path(bound.source->folder),
+                                              bound.embedded ? "its tarball" : package.str()),
+                                  bound.embedded ? name.place() : package.place()));
+}
+
 }  // namespace
 
 FunctionSet::FunctionSet(const kcl::Engine& engine, RendererOptions given)
@@ -48,7 +78,27 @@ FunctionSet::FunctionSet(const kcl::Engine& engine, RendererOptions given)
       binder(engine.sources(), options.root, options.local_source, options.repository),
       kcl_programs(engine, binder, options),
       go_templates(engine.sources()),
-      remote_(options) {}
+      remote_(options),
+      from_source_(engine.sources(), options) {}
+
+Function FunctionSet::find_native(const doc::Value& step, const BoundStep& bound) {
+  const bool may_run = options.sandboxes.is_allowed;
+  if (bound.source && may_run) return from_source_.function(*bound.source);
+  if (Function server = remote_.from_annotations(bound.declared)) {
+    if (!bound.source) return server;
+    return [server = std::move(server), remedy = how_to_run_source(*bound.source)](const Request& request) {
+      try {
+        return server(request);
+      } catch (Unchecked& silence) {
+        silence.fix = fmt::format("{}, or {}", remedy, silence.fix);
+        throw;
+      }
+    };
+  }
+  if (bound.embedded || !may_run) return nullptr;
+  Function image = remote_.from_image(bound.declared);
+  return runs_python_script(step, bound.declared) ? from_source_.scripts(bound.declared, std::move(image)) : image;
+}
 
 StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& input, StepReport& report,
                                   report::Findings& findings) {
@@ -58,17 +108,23 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
 
   BoundStep bound = binder.bind(step, input.composition, input.functions);
   if (!flagged && bound.fault) throw Error(*bound.fault);
-  if (!flagged && bound.embedded && bound.builtin == nullptr) {
+  if (!flagged && bound.embedded && !bound.embedded->obstacle.empty()) {
     throw Unchecked(
         fmt::format("the embedded function in {} {}", display_path(bound.embedded->folder), bound.embedded->obstacle),
         name.place(), how_to_run(name.str()));
   }
+  if (bound.embedded && bound.embedded->name != name.str() && bound.declared.is_null()) {
+    findings.push_back(make_finding(kEmbeddedNameRule, report::Severity::kWarning,
+                                    fmt::format("the project's Function for {} is not named `{}`",
+                                                display_path(bound.embedded->folder), name.str()),
+                                    name.place(), fmt::format("write `{}`", bound.embedded->name)));
+  }
+  const bool is_flagged = flagged != nullptr;
   Function real = std::move(flagged);
-  if (!real && (bound.builtin == nullptr || options.verify)) real = remote_.from_annotations(bound.declared);
-  if (!real && !bound.embedded && (bound.builtin == nullptr || options.verify))
-    real = remote_.from_image(bound.declared);
+  if (!real && (bound.builtin == nullptr || options.verify)) real = find_native(step, bound);
   if (bound.builtin == nullptr) {
-    if (!real) throw not_built_in(bound, name);
+    if (!real) throw not_built_in(step, bound);
+    if (!is_flagged && options.sandboxes.is_allowed) note_stand_in(bound, name, findings);
     return {.run = std::move(real)};
   }
   if (bound.is_assumed) {
@@ -78,12 +134,6 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
                                  step["input"].is_null() ? "no input" : "an input of an unknown `apiVersion`",
                                  name.str(), bound.builtin->name),
                      name.place()));
-  }
-  if (bound.embedded && bound.embedded->name != name.str() && bound.declared.is_null()) {
-    findings.push_back(make_finding(kEmbeddedNameRule, report::Severity::kWarning,
-                                    fmt::format("the project's Function for {} is not named `{}`",
-                                                display_path(bound.embedded->folder), name.str()),
-                                    name.place(), fmt::format("write `{}`", bound.embedded->name)));
   }
   if (options.verify && !real) {
     findings.push_back(

@@ -6,6 +6,7 @@
 #include "compose/protocol.h"
 #include "compose/remote/remote_functions.h"
 #include "compose/render.h"
+#include "compose/source/source_functions.h"
 
 namespace crosscheck::compose {
 
@@ -31,7 +32,11 @@ class FunctionSet {
   GoTemplates go_templates;
 
  private:
+  /// Null if there is no way to run it.
+  Function find_native(const doc::Value& step, const BoundStep& bound);
+
   RemoteFunctions remote_;
+  SourceFunctions from_source_;
 };
 
 /// What a built-in function knows besides its request.

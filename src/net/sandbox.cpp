@@ -28,22 +28,34 @@ namespace {
 constexpr int kWatchMilliseconds = 25;
 constexpr std::size_t kKeptOutputBytes = 2000;
 
-std::vector<std::string> bubblewrap_command(const fs::path& bubblewrap, const Confined& program) {
-  // bubblewrap ties itself to our life only once it is set up. So a shell waits for the end of its input, which
-  // comes however we end, and then kills the whole group.
-  constexpr const char* kGuard =
-      "exec 4<&0 </dev/null; trap '' TERM; (read -r _ <&4; kill -KILL 0) >/dev/null 2>&1 3>&- & "
-      "trap - TERM; exec \"$@\" 4<&-";
-  std::vector<std::string> command = {
-      "/bin/sh", "-c",      kGuard,           "sh", bubblewrap.string(), "--ro-bind", program.root.string(),
-      "/",       "--chdir", program.directory};
+Error no_sandbox(std::string_view cause) {
+  return Error(fmt::format("there is no sandbox here: {}", cause.empty() ? "`bwrap` fails, and says nothing" : cause),
+               {}, "install bubblewrap 0.8 or later, and let it make user namespaces");
+}
+
+// Until it has run the program, what bubblewrap says is about this machine.
+bool is_refusal(std::string_view words) {
+  return words.starts_with("bwrap: ") && !has_substring(words, "execvp") && !has_substring(words, "chdir");
+}
+
+/// `command`, and then bubblewrap with `flags` and the program.
+std::vector<std::string> with_bubblewrap(std::vector<std::string> command, const std::vector<std::string>& flags,
+                                         const Confined& program) {
+  const std::optional<fs::path> bubblewrap = find_program("bwrap");
+  if (!bubblewrap) throw no_sandbox("`bwrap` is not on the PATH");
+  command.insert(command.end(), {bubblewrap->string(), "--chdir", program.directory});
+  command.insert(command.end(), flags.begin(), flags.end());
+  if (!program.root.empty()) command.insert(command.end(), {"--ro-bind", program.root.string(), "/"});
   for (const std::string_view word :
-       split("--info-fd 3 --unshare-all --unshare-user --disable-userns --uid 65532 --gid 65532 --cap-drop ALL "
+       split("--unshare-all --unshare-user --disable-userns --uid 65532 --gid 65532 --cap-drop ALL "
              "--hostname function --die-with-parent --proc /proc --dev /dev --remount-ro /dev "
              "--size 268435456 --tmpfs /tmp --clearenv --setenv HOME /tmp "
              "--setenv PATH /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
              ' '))
     command.emplace_back(word);
+  for (const Mount& mount : program.mounts)
+    command.insert(command.end(), {mount.is_writable ? "--bind-try" : "--ro-bind-try", mount.outside, mount.inside});
+  if (program.root.empty()) command.insert(command.end(), {"--remount-ro", "/"});
   // Not as bubblewrap's own, which its loader would obey outside the sandbox.
   for (const std::string& variable : program.environment) {
     const std::size_t equals = variable.find('=');
@@ -53,6 +65,15 @@ std::vector<std::string> bubblewrap_command(const fs::path& bubblewrap, const Co
   command.emplace_back("--");
   command.insert(command.end(), program.arguments.begin(), program.arguments.end());
   return command;
+}
+
+// bubblewrap ties itself to our life only once it is set up. So a shell waits for the end of its input, which comes
+// however we end, and then kills the whole group.
+std::vector<std::string> guarded_command(const Confined& program) {
+  constexpr const char* kGuard =
+      "exec 4<&0 </dev/null; trap '' TERM; (read -r _ <&4; kill -KILL 0) >/dev/null 2>&1 3>&- & "
+      "trap - TERM; exec \"$@\" 4<&-";
+  return with_bubblewrap({"/bin/sh", "-c", kGuard, "sh"}, {"--info-fd", "3"}, program);
 }
 
 /// The end to read, and the end to write.
@@ -146,19 +167,23 @@ std::string limit_passed_in(const fs::path& processes) {
   return bytes > kMaxSandboxBytes ? fmt::format("{} MiB of memory", kMaxSandboxBytes >> 20) : "";
 }
 
-Error no_sandbox(std::string_view cause) {
-  return Error(fmt::format("there is no sandbox here: {}", cause.empty() ? "`bwrap` fails, and says nothing" : cause),
-               {}, "install bubblewrap 0.8 or later, and let it make user namespaces");
-}
-
-// The system may refuse bubblewrap after it has begun. What the image lacks is not such a refusal.
-void require_set_up(const std::string& ending) {
-  const std::size_t words = ending.find("were: bwrap: ");
-  if (words != std::string::npos && !has_substring(ending, "execvp") && !has_substring(ending, "chdir"))
-    throw no_sandbox(ending.substr(ending.find("bwrap: ", words)));
+// The system may refuse bubblewrap after it has begun.
+void require_set_up(std::string_view ending) {
+  const std::size_t words = ending.find("bwrap: ");
+  if (words != std::string::npos && ending.substr(0, words).ends_with("were: ") && is_refusal(ending.substr(words)))
+    throw no_sandbox(ending.substr(words));
 }
 
 }  // namespace
+
+ProcessResult run_confined(const Confined& tool, std::chrono::milliseconds timeout) {
+  ProcessResult result = run_process({.arguments = with_bubblewrap({}, {"--new-session"}, tool),
+                                      .directory = "/",
+                                      .timeout = timeout,
+                                      .inherits_environment = false});
+  if (result.status != 0 && is_refusal(result.err)) throw no_sandbox(trim(result.err));
+  return result;
+}
 
 Sandbox::Sandbox(const Confined& program) {
   std::promise<void> started;
@@ -185,13 +210,11 @@ Sandbox::~Sandbox() {
 
 void Sandbox::supervise(const Confined& program, std::promise<void>& started) {
   constexpr int kSetUpMilliseconds = 10'000;
-  const std::optional<fs::path> bubblewrap = find_program("bwrap");
-  if (!bubblewrap) throw no_sandbox("`bwrap` is not on the PATH");
   const auto [guard_input, lifeline] = open_pipe();
   Tail output;
   Tail info;
   BackgroundProcess process(
-      {.arguments = bubblewrap_command(*bubblewrap, program), .directory = "/", .inherits_environment = false},
+      {.arguments = guarded_command(program), .directory = "/", .inherits_environment = false},
       std::vector{guard_input.get(), output.theirs.get(), output.theirs.get(), info.theirs.get()});
   output.theirs.close();
   info.theirs.close();

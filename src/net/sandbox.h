@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/descriptor.h"
+#include "base/subprocess.h"
 #include "net/socket.h"
 
 namespace crosscheck::net {
@@ -16,15 +17,27 @@ namespace crosscheck::net {
 inline constexpr std::int64_t kMaxSandboxTasks = 512;
 inline constexpr std::int64_t kMaxSandboxBytes = std::int64_t{2} << 30;
 
+/// A file or folder of this machine that a program sees, if it exists.
+struct Mount {
+  std::filesystem::path outside;
+  std::filesystem::path inside = outside;
+  bool is_writable = false;
+};
+
 /// A program in a file system of its own.
 struct Confined {
-  /// Becomes its `/`. It must have the folders `dev`, `proc` and `tmp`.
+  /// Becomes its `/`, and must have the folders `dev`, `proc` and `tmp`. With none, it has only those and `mounts`.
   std::filesystem::path root;
   std::vector<std::string> arguments;
   /// `NAME=VALUE`. It gets no other.
   std::vector<std::string> environment;
   std::string directory = "/";
+  std::vector<Mount> mounts;
 };
+
+/// Runs a tool of the user's to its end, kept apart as a `Sandbox` is, with no limit but time. Throws `Error` if there
+/// can be no sandbox here.
+ProcessResult run_confined(const Confined& tool, std::chrono::milliseconds timeout);
 
 /// A server under bubblewrap: with no privilege, no network and nothing of this machine, and a root that it cannot
 /// write. It ends with this object, or with this process. Safe to share between threads.

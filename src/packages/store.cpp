@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <map>
 
 #include "base/digest.h"
 #include "base/files.h"
@@ -14,6 +15,7 @@ namespace crosscheck::packages {
 namespace {
 
 constexpr std::chrono::hours kRecent(24);
+constexpr std::chrono::hours kMayBeInUse(1);
 
 Error unwritable(const fs::path& folder, const std::error_code& cause) {
   return Error(fmt::format("cannot write {}: {}", folder.string(), cause.message()), {},
@@ -72,6 +74,27 @@ fs::path PackageStore::keep(std::string_view digest, const std::function<void(co
   // Another run may have been faster, with the same content.
   if (error && !find(digest)) throw unwritable(folder, error);
   return folder;
+}
+
+fs::path PackageStore::keep_among_latest(std::size_t count, std::string_view digest,
+                                         const std::function<void(const fs::path&)>& fill) const {
+  const bool is_new = !find(digest);
+  fs::path kept = keep(digest, fill);
+  const fs::file_time_type now = fs::file_time_type::clock::now();
+  std::error_code ignored;
+  fs::last_write_time(kept, now, ignored);
+  if (!is_new) return kept;
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> by_use;
+  for (fs::directory_iterator at(kept.parent_path(), ignored); at != fs::directory_iterator(); at.increment(ignored))
+    by_use.emplace(at->last_write_time(ignored), at->path());
+  std::size_t rank = 0;
+  for (const auto& [used, folder] : by_use) {
+    if (++rank <= count || now - used < kMayBeInUse) continue;
+    // Half a folder must never be found.
+    const TemporaryFolder bin(kept.parent_path());
+    fs::rename(folder, bin.path() / "content", ignored);
+  }
+  return kept;
 }
 
 void PackageStore::clear() const {

@@ -31,6 +31,11 @@ class PackageStore {
   std::filesystem::path keep(std::string_view digest,
                              const std::function<void(const std::filesystem::path&)>& fill) const;
 
+  /// `keep`, for content that we make ourselves and an edit outdates. Making some removes all but the `count` that were
+  /// used last, except those that a run may still be using.
+  std::filesystem::path keep_among_latest(std::size_t count, std::string_view digest,
+                                          const std::function<void(const std::filesystem::path&)>& fill) const;
+
   void clear() const;
 
  private:

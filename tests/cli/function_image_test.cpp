@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "cli/user_namespaces.h"
 #include "doc/json.h"
 #include "net/socket.h"
 #include "support/check.h"
@@ -14,14 +15,6 @@
 
 namespace crosscheck::test {
 namespace {
-
-// As some containers do. The system's own tool is asked, so a fault of ours cannot hide behind this.
-bool forbids_user_namespaces() {
-  const ProcessResult tried =
-      run_process({.arguments = {"unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "true"}});
-  WARN_MESSAGE(tried.status == 0, "There are no user namespaces here, so the sandbox is NOT tested.");
-  return tried.status != 0;
-}
 
 /// A repository whose one step is an image of tests/compose/sdk_function.py. Root runs it as nobody.
 struct ImageRepository {

@@ -15,6 +15,20 @@ struct Stored {
   static void fill(const fs::path& content) { write_file_atomically(content / "file", "whole"); }
 };
 
+TEST_CASE_FIXTURE(Stored, "new content pushes out what was used longest ago, unless a run may be using it") {
+  const auto digest = [](char digit) { return "sha256:" + std::string(64, digit); };
+  const auto keep = [&](char digit) { return store.keep_among_latest(2, digest(digit), fill); };
+  for (const char digit : {'1', '2', '3'}) keep(digit);
+  for (const char digit : {'1', '2', '3'}) {
+    REQUIRE(store.find(digest(digit)));
+    fs::last_write_time(keep(digit), fs::file_time_type::clock::now() - std::chrono::hours(2));
+  }
+  keep('1');
+  keep('4');
+  CHECK(store.find(digest('1')));
+  CHECK(list_files(folder.path(), true).size() == 2);
+}
+
 TEST_CASE_FIXTURE(Stored, "content appears whole or not at all, however many store it at once") {
   const auto fail_midway = [](const fs::path& content) {
     fill(content);

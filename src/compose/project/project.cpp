@@ -8,6 +8,7 @@
 #include "base/ascii.h"
 #include "base/file_system.h"
 #include "base/text.h"
+#include "compose/project/function_source.h"
 #include "doc/load.h"
 
 namespace crosscheck::compose {
@@ -46,10 +47,11 @@ void identify_language(const FileSystem& files, EmbeddedFunction& function) {
     function.builtin = &kKcl;
     return;
   }
+  if (function_source_in(files, folder)) return;
   const std::vector<fs::path> all = files.files_under(folder);
   const auto other = std::find_if_not(all.begin(), all.end(), is_template_file);
   if (std::none_of(all.begin(), all.end(), is_template_file)) {
-    function.obstacle = "is written neither in KCL nor in Go templates";
+    function.obstacle = "is not written in KCL, Go templates, Go or Python";
   } else if (other != all.end()) {
     function.obstacle = fmt::format("is not built as Go templates, because {} ends neither in .gotmpl nor in .tmpl",
                                     other->lexically_relative(folder).native());
@@ -76,7 +78,10 @@ Project::Project(Sources& sources, const fs::path& file) : file_(file) {
   };
   std::set<std::string> listed;
   for (const doc::Value& function : spec["functions"].items()) {
-    if (function["source"] == "Tarball") add(function["tarball"]["name"].str(), "is built from a tarball");
+    if (function["source"] == "Tarball") {
+      add(function["tarball"]["name"].str(), "is built from a tarball");
+      functions_.back().is_tarball = true;
+    }
     if (function["source"] == "Directory") listed.insert(function["directory"]["name"].str());
   }
   const FileSystem& files = sources.files();
@@ -112,6 +117,8 @@ EmbeddedFunction Project::find_function(const FileSystem& files, std::string_vie
   }
   if (found == functions_.end()) return {};
   EmbeddedFunction function = *found;
+  // A team that builds its images itself still keeps their source where the project's tool would look.
+  if (function.is_tarball && function_source_in(files, function.folder)) function.obstacle.clear();
   if (function.obstacle.empty()) identify_language(files, function);
   return function;
 }

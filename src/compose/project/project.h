@@ -15,9 +15,11 @@ struct EmbeddedFunction {
   /// Of the Function that the tool makes for it.
   std::string name;
   std::filesystem::path folder;
-  /// The function whose image the folder is copied into. If there is none, `obstacle` says why.
+  /// The function whose image the folder is copied into. Null for Go and Python.
   const Builtin* builtin = nullptr;
+  /// Why it cannot run, if it cannot.
   std::string obstacle;
+  bool is_tarball = false;
 };
 
 class Project {

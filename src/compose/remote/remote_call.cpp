@@ -36,13 +36,16 @@ void restore_origins(Response& response, const Request& request) {
 
 }  // namespace
 
+FailedCall::FailedCall(const net::GrpcReply& reply)
+    : Error(fmt::format("the function failed with {}: {}", net::grpc_status_name(reply.status), reply.message)),
+      details(reply.message) {}
+
 Response call_remote(net::GrpcChannel& server, const Request& request) {
   const std::string bytes = encode_request(request);
   net::GrpcReply reply = server.call("/apiextensions.fn.proto.v1.FunctionRunnerService/RunFunction", bytes);
   if (reply.status == net::kGrpcUnimplemented)
     reply = server.call("/apiextensions.fn.proto.v1beta1.FunctionRunnerService/RunFunction", bytes);
-  if (reply.status != net::kGrpcOk)
-    throw Error(fmt::format("the function failed with {}: {}", net::grpc_status_name(reply.status), reply.message));
+  if (reply.status != net::kGrpcOk) throw FailedCall(reply);
   Response response = decode_response(reply.body);
   restore_origins(response, request);
   return response;

@@ -11,6 +11,7 @@
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "compose/objects/go_values.h"
+#include "compose/remote/function_images.h"
 #include "compose/remote/remote_call.h"
 #include "compose/remote/sandboxed_function.h"
 #include "doc/object.h"
@@ -170,10 +171,15 @@ Function RemoteFunctions::from_flag(const std::string& name) {
 Function RemoteFunctions::from_image(const doc::Value& function) {
   const ImageName name = ImageName::of(function, options_.locked_images);
   if (!options_.sandboxes.is_allowed || name.package.empty()) return nullptr;
-  const std::shared_ptr<SandboxedFunction>& image = options_.sandboxes.running->get(
-      name.text() + ' ' + name.digest, [&] { return std::make_shared<SandboxedFunction>(name); });
-  const auto& obstacle = obstacles_.get(name.text(), [] { return std::make_shared<SandboxedFunction::Obstacle>(); });
-  return [this, image, obstacle](const Request& request) { return image->call(request, options_, *obstacle); };
+  const auto prepare = [this, name] {
+    try {
+      return fetch_function_image(name, options_.offline, options_.on_notice);
+    } catch (const Error& error) {
+      throw Unchecked(fmt::format("the function {} cannot be had: {}", name.package, error.what()), {},
+                      error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+    }
+  };
+  return images_.get(name.text(), [&] { return in_sandbox({name.text(), name.digest, prepare}, options_); });
 }
 
 Function RemoteFunctions::from_annotations(const doc::Value& function) {

@@ -38,7 +38,7 @@ class RemoteFunctions {
   const RendererOptions& options_;
   std::map<std::string, std::string> flags_;
   OnceCache<std::shared_ptr<FunctionServer>> servers_;
-  OnceCache<std::shared_ptr<std::optional<Unchecked>>> obstacles_;
+  OnceCache<Function> images_;
 };
 
 }  // namespace crosscheck::compose

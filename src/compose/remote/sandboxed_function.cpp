@@ -2,68 +2,112 @@
 
 #include <fmt/core.h>
 
-#include <mutex>
-
 #include "compose/remote/remote_call.h"
+#include "net/grpc.h"
 
 namespace crosscheck::compose {
 namespace {
 
 /// Where Crossplane calls every function.
 constexpr std::uint16_t kFunctionPort = 9443;
+/// A diff has two sides.
+constexpr std::size_t kVersionsKeptRunning = 2;
+
+/// One revision's use of a server.
+struct SandboxClient {
+  NativeCode code;
+  std::chrono::milliseconds timeout;
+  /// What every later call would meet too. The server's mutex guards it.
+  std::exception_ptr obstacle;
+};
 
 }  // namespace
 
-SandboxedFunction::Server::Server(const net::Confined& program, std::chrono::milliseconds timeout)
-    : sandbox(program),
-      channel(fmt::format("localhost:{}", kFunctionPort),
-              {.timeout = timeout,
-               .connect = [this](net::Deadline deadline) { return sandbox.connect(kFunctionPort, deadline); }}) {}
-
-void SandboxedFunction::start(const RendererOptions& options, Obstacle& obstacle) {
-  std::string what = "cannot be had";
-  try {
-    const net::Confined program = fetch_function_image(name_, options.offline, options.on_notice);
-    what = "cannot be started";
-    server_ = std::make_unique<Server>(program, options.timeout);
-    server_->sandbox.connect(kFunctionPort, std::chrono::steady_clock::now() + options.timeout);
-  } catch (const Error& error) {
-    const std::string ending = server_ && error.fix.empty() ? server_->sandbox.ending() : "";
-    server_.reset();
-    obstacle.emplace(fmt::format("the function {} {}: {}", name_.package, what, ending.empty() ? error.what() : ending),
-                     Origin(), error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
-  }
-}
-
-Response SandboxedFunction::call(const Request& request, const RendererOptions& options, Obstacle& obstacle) {
-  try {
-    const std::shared_lock lock(mutex_);
-    if (server_ && !obstacle) return call_remote(server_->channel, request);
-  } catch (const net::NetworkError&) {
-    // Another render may have crashed it, so this one gets a server to itself.
+class SandboxedFunction {
+ public:
+  Response call(const Request& request, SandboxClient& client) {
+    try {
+      const std::shared_lock lock(mutex_);
+      if (server_ && !client.obstacle) return call_remote(server_->channel, request);
+    } catch (const net::NetworkError&) {
+      // Another render may have crashed it, so this one gets a server to itself.
+      const std::lock_guard lock(mutex_);
+      server_.reset();
+      return call_alone(request, client);
+    }
     const std::lock_guard lock(mutex_);
-    server_.reset();
-    return call_alone(request, options, obstacle);
+    return call_alone(request, client);
   }
+
+ private:
+  struct Server {
+    Server(const net::Confined& program, std::chrono::milliseconds timeout)
+        : sandbox(program),
+          channel(fmt::format("localhost:{}", kFunctionPort),
+                  {.timeout = timeout,
+                   .connect = [this](net::Deadline deadline) { return sandbox.connect(kFunctionPort, deadline); }}) {}
+
+    net::Sandbox sandbox;
+    net::GrpcChannel channel;
+  };
+
+  void start(const SandboxClient& client) {
+    const net::Confined program = client.code.prepare();
+    try {
+      server_ = std::make_unique<Server>(program, client.timeout);
+      server_->sandbox.connect(kFunctionPort, std::chrono::steady_clock::now() + client.timeout);
+    } catch (const Error& error) {
+      const std::string ending = server_ && error.fix.empty() ? server_->sandbox.ending() : "";
+      server_.reset();
+      throw Unchecked(fmt::format("the function {} cannot be started: {}", client.code.label,
+                                  ending.empty() ? error.what() : ending),
+                      {}, error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+    }
+  }
+
+  Response call_alone(const Request& request, SandboxClient& client) {
+    try {
+      if (!server_ && !client.obstacle) start(client);
+    } catch (const Error&) {
+      client.obstacle = std::current_exception();
+    }
+    if (client.obstacle) std::rethrow_exception(client.obstacle);
+    try {
+      return call_remote(server_->channel, request);
+    } catch (const net::NetworkError& error) {
+      const std::string ending = server_->sandbox.ending();
+      server_.reset();
+      Unchecked silence(
+          fmt::format("the function {} gave no answer: {}", client.code.label, ending.empty() ? error.what() : ending),
+          {}, "mend the function");
+      // Each render would wait as long again.
+      if (error.kind() == net::NetworkError::Kind::kTimeout) client.obstacle = std::make_exception_ptr(silence);
+      throw Unchecked(std::move(silence));
+    }
+  }
+
+  std::shared_mutex mutex_;
+  std::unique_ptr<Server> server_;
+};
+
+std::shared_ptr<RunningFunctions> make_running_functions() { return std::make_shared<RunningFunctions>(); }
+
+std::shared_ptr<SandboxedFunction> RunningFunctions::server_of(const NativeCode& code) {
   const std::lock_guard lock(mutex_);
-  return call_alone(request, options, obstacle);
+  auto& versions = versions_by_label_[code.label];
+  for (const auto& [version, server] : versions) {
+    if (version == code.version) return server;
+  }
+  if (versions.size() == kVersionsKeptRunning) versions.pop_front();
+  return versions.emplace_back(code.version, std::make_shared<SandboxedFunction>()).second;
 }
 
-Response SandboxedFunction::call_alone(const Request& request, const RendererOptions& options, Obstacle& obstacle) {
-  if (!server_ && !obstacle) start(options, obstacle);
-  if (obstacle) throw Unchecked(*obstacle);
-  try {
-    return call_remote(server_->channel, request);
-  } catch (const net::NetworkError& error) {
-    const std::string ending = server_->sandbox.ending();
-    server_.reset();
-    Unchecked silence(
-        fmt::format("the function {} gave no answer: {}", name_.package, ending.empty() ? error.what() : ending), {},
-        "mend the function");
-    // Each render would wait as long again.
-    if (error.kind() == net::NetworkError::Kind::kTimeout) obstacle = silence;
-    throw Unchecked(std::move(silence));
-  }
+Function in_sandbox(NativeCode code, const RendererOptions& options) {
+  std::shared_ptr<SandboxedFunction> server = options.sandboxes.running->server_of(code);
+  auto client = std::make_shared<SandboxClient>(SandboxClient{std::move(code), options.timeout});
+  return [server = std::move(server), client = std::move(client)](const Request& request) {
+    return server->call(request, *client);
+  };
 }
 
 }  // namespace crosscheck::compose

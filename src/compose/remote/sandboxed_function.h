@@ -1,41 +1,46 @@
 #pragma once
 
+#include <deque>
+#include <exception>
+#include <map>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <shared_mutex>
 
 #include "compose/protocol.h"
-#include "compose/remote/function_images.h"
 #include "compose/render.h"
-#include "net/grpc.h"
+#include "net/sandbox.h"
 
 namespace crosscheck::compose {
 
-/// A function's image, started on first use and again after a crash. Safe to share between threads.
-class SandboxedFunction {
+/// The native code of a function, as one revision has it.
+struct NativeCode {
+  /// Completes "the function".
+  std::string label;
+  /// The same for the same code.
+  std::string version;
+  /// Downloads or builds it. Throws `Unchecked` if that cannot be done here, and another `Error` if it is at fault.
+  std::function<net::Confined()> prepare;
+};
+
+/// Calls the code in a sandbox, which starts on first use and again after a crash. What keeps it from running is
+/// remembered as long as the result, so each revision makes its own. Safe to call from any thread.
+Function in_sandbox(NativeCode code, const RendererOptions& options);
+
+class SandboxedFunction;
+
+/// What outlasts a revision. Safe to share between threads.
+class RunningFunctions {
  public:
-  /// What every later call of one revision would meet too. The next one tries again.
-  using Obstacle = std::optional<Unchecked>;
+  /// The server of an older version stops once nobody holds it.
+  std::shared_ptr<SandboxedFunction> server_of(const NativeCode& code);
 
-  explicit SandboxedFunction(ImageName name) : name_(std::move(name)) {}
-
-  /// Throws `Unchecked` if it cannot be had or run, or gives no answer.
-  Response call(const Request& request, const RendererOptions& options, Obstacle& obstacle);
+  /// Builds take turns: each uses every core, and most of their work is shared.
+  std::mutex building;
 
  private:
-  struct Server {
-    Server(const net::Confined& program, std::chrono::milliseconds timeout);
-
-    net::Sandbox sandbox;
-    net::GrpcChannel channel;
-  };
-
-  void start(const RendererOptions& options, Obstacle& obstacle);
-  Response call_alone(const Request& request, const RendererOptions& options, Obstacle& obstacle);
-
-  ImageName name_;
-  std::shared_mutex mutex_;
-  std::unique_ptr<Server> server_;
+  std::mutex mutex_;
+  std::map<std::string, std::deque<std::pair<std::string, std::shared_ptr<SandboxedFunction>>>> versions_by_label_;
 };
 
 }  // namespace crosscheck::compose
