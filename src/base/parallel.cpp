@@ -9,6 +9,7 @@
 #include <system_error>
 #include <thread>
 
+#include "base/carryover.h"
 #include "base/files.h"
 #include "base/footprint.h"
 #include "base/text.h"
@@ -29,7 +30,8 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   std::mutex failure_mutex;
   std::exception_ptr failure;
   std::size_t failure_index = count;
-  const auto take_work = [&, recording = Recording::current()] {
+  const auto take_work = [&, recording = Recording::current(), carryover = Carryover::current()] {
+    const Carryover::Use use(carryover);
     Recording::join(recording);
     for (std::size_t index = next++; index < count; index = next++) {
       try {

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "base/carryover.h"
 #include "base/error.h"
 #include "base/file_system.h"
 #include "base/text.h"
@@ -67,6 +68,8 @@ struct Sources::Text {
 struct Sources::Table {
   std::mutex mutex;  ///< It guards `loaded_` too.
   std::deque<Text> texts;
+  /// Of the files and embedded texts that were added while a `Carryover` was in use, by the hash of their text.
+  std::unordered_multimap<std::size_t, FileId> by_content;
 };
 
 Sources::Sources() : Sources(std::make_shared<FileSystem>()) {}
@@ -105,6 +108,14 @@ FileId Sources::add_embedded(std::string name, std::string text, Origin host) {
 }
 
 FileId Sources::add_locked(std::string name, std::string text, Origin host, fs::path path) {
+  if (Carryover::current() != nullptr && (host || !path.empty())) {
+    const std::size_t hash = std::hash<std::string>()(text) + host.file;
+    for (auto [known, end] = table_->by_content.equal_range(hash); known != end; ++known) {
+      const Text& other = table_->texts[known->second - 1];
+      if (other.host == host && other.path == path && other.name == name && other.text == text) return known->second;
+    }
+    table_->by_content.emplace(hash, static_cast<FileId>(table_->texts.size() + 1));
+  }
   Text& added = table_->texts.emplace_back();
   added.name = std::move(name);
   added.text = std::move(text);

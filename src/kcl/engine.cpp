@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "base/carryover.h"
 #include "base/error.h"
 #include "base/once_cache.h"
 #include "kcl/check/check.h"
@@ -18,20 +19,35 @@
 
 namespace crosscheck::kcl {
 
-struct Module::Parts {
-  Parts(Program loaded, const FileSystem& file_system)
-      : files(file_system), program(std::move(loaded)), executable(program) {}
+namespace {
 
-  const FileSystem& files;
+/// All of a compilation that does not depend on the revision that asked for it.
+struct CheckedProgram {
+  explicit CheckedProgram(Program loaded) : program(std::move(loaded)), findings(check_program(program)) {
+    dependency_missing = attribute_type_errors(program, findings);
+    if (findings.empty()) executable.emplace(program);
+  }
+
   Program program;
-  Executable executable;
+  report::Findings findings;
+  bool dependency_missing = false;
+  std::optional<Executable> executable;
+};
+
+}  // namespace
+
+struct Module::Parts {
+  const FileSystem& files;
+  const Program& program;
+  const Executable& executable;
+  std::shared_ptr<const void> owner;
 };
 
 struct Engine::Compiled {
   struct Outcome {
     CompileResult result;
     /// The key names syntax trees by address, so they must outlive it.
-    std::vector<std::shared_ptr<const void>> trees;
+    std::shared_ptr<const void> trees;
   };
   OnceCache<Outcome> by_identity;
 };
@@ -50,6 +66,23 @@ std::string identity_of(const Program& program) {
     }
   }
   return text;
+}
+
+/// One slot for each set of files that makes a main package, which an edit of any file of the program empties.
+Carryover::Key carryover_key(const Program& program, const std::string& identity, ParseCache& cache) {
+  const Sources& sources = cache.sources();
+  Carryover::Key key{.slot = fmt::format("program {}", to_string(program.version)), .item = identity};
+  for (const Package& package : program.packages) {
+    for (const ProgramFile& file : package.files) {
+      if (file.module == nullptr) continue;
+      const FileId holder = sources.outermost({file.id, 0}).file;
+      if (&package == &program.main()) key.slot += '\0' + sources.name(holder);
+      key.version += fmt::format("{} ", holder);
+      // A tree that was rewritten is never asked for again.
+      if (file.module != cache.parse(file.id, program.version).get()) key.version += identity;
+    }
+  }
+  return key;
 }
 
 std::vector<Related> related_places(const std::vector<RelatedPlace>& places) {
@@ -181,16 +214,19 @@ CompileResult Engine::compile(const CompileRequest& request) const {
   if (!loaded.findings.empty()) {
     return {.findings = std::move(loaded.findings), .dependency_missing = loaded.dependency_missing};
   }
+  const std::string identity = identity_of(loaded.program);
   const auto check_and_lower = [&] {
-    Compiled::Outcome outcome{{.findings = check_program(loaded.program)}, loaded.program.storage};
-    outcome.result.dependency_missing = attribute_type_errors(loaded.program, outcome.result.findings);
-    if (outcome.result.findings.empty()) {
-      outcome.result.module =
-          std::make_shared<Module>(std::make_unique<Module::Parts>(std::move(loaded.program), sources_.files()));
+    const auto checked = carried<CheckedProgram>([&] { return carryover_key(loaded.program, identity, *cache_); },
+                                                 [&] { return std::move(loaded.program); });
+    Compiled::Outcome outcome{{.findings = checked->findings, .dependency_missing = checked->dependency_missing},
+                              checked};
+    if (checked->executable) {
+      outcome.result.module = std::make_shared<Module>(std::make_unique<Module::Parts>(
+          Module::Parts{sources_.files(), checked->program, *checked->executable, checked}));
     }
     return outcome;
   };
-  return compiled_->by_identity.get(identity_of(loaded.program), check_and_lower).result;
+  return compiled_->by_identity.get(identity, check_and_lower).result;
 }
 
 }  // namespace crosscheck::kcl

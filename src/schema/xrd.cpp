@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/carryover.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "doc/object.h"
@@ -20,6 +21,29 @@ const Definition* find_definition(const Definitions& definitions, std::string_vi
     return definition->kind == kind && definition->version == version;
   });
   return found == definitions.end() ? nullptr : found->get();
+}
+
+Definitions derive_definitions(const Xrd& xrd, Release crossplane) {
+  Definitions definitions;
+  for (const bool claim : {false, true}) {
+    if (claim && xrd.claim_kind().empty()) break;
+    for (const doc::Value& version : xrd.document()["spec"]["versions"].items()) {
+      auto definition = std::make_shared<Definition>();
+      definition->group = xrd.group();
+      definition->version = version["name"].str();
+      definition->kind = claim ? xrd.claim_kind() : xrd.kind();
+      definition->namespaced = claim || xrd.scope() == Scope::kNamespaced;
+      definition->served = version["served"].as_bool(true);
+      definition->composite = true;
+      definition->subresources = version["subresources"];
+      definition->subresources.set("status", doc::Value::map());
+      definition->origin = version.place();
+      definition->schema =
+          derive_crd_schema(xrd.document(), version["schema"]["openAPIV3Schema"], {xrd.scope(), claim, crossplane});
+      definitions.push_back(std::move(definition));
+    }
+  }
+  return definitions;
 }
 
 }  // namespace
@@ -40,24 +64,14 @@ bool Xrd::is_xrd(const doc::Value& object) {
 
 Xrd::Xrd(doc::Value document, Release crossplane) : document_(std::move(document)), scope_(scope_of(document_)) {
   require_kind_and_versions(document_);
-  for (const bool claim : {false, true}) {
-    if (claim && claim_kind().empty()) break;
-    for (const doc::Value& version : document_["spec"]["versions"].items()) {
-      auto definition = std::make_shared<Definition>();
-      definition->group = group();
-      definition->version = version["name"].str();
-      definition->kind = claim ? claim_kind() : kind();
-      definition->namespaced = claim || scope_ == Scope::kNamespaced;
-      definition->served = version["served"].as_bool(true);
-      definition->composite = true;
-      definition->subresources = version["subresources"];
-      definition->subresources.set("status", doc::Value::map());
-      definition->origin = version.place();
-      definition->schema =
-          derive_crd_schema(document_, version["schema"]["openAPIV3Schema"], {scope_, claim, crossplane});
-      definitions_.push_back(std::move(definition));
-    }
-  }
+  // Copies of a document share their entries, so for as long as one is kept, their address names it.
+  const auto key = [&] {
+    return Carryover::Key{fmt::format("xrd {} {}", group(), kind()),
+                          fmt::format("{}", static_cast<const void*>(&document_.entries())),
+                          fmt::format("{}.{}", crossplane.series(), crossplane.patch)};
+  };
+  const auto derive = [&] { return std::pair(derive_definitions(*this, crossplane), document_); };
+  definitions_ = carried<std::pair<Definitions, doc::Value>>(key, derive)->first;
 }
 
 const std::string& Xrd::group() const { return document_["spec"]["group"].str(); }

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/carryover.h"
 #include "base/file_system.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -135,7 +136,7 @@ class Discovery {
  private:
   struct Entry {
     Outline outline;
-    std::optional<doc::Documents> parsed;
+    std::shared_ptr<const doc::Documents> parsed;
     /// Helm has yet to fill it in, whether or not it parses.
     bool is_chart_template = false;
   };
@@ -180,8 +181,13 @@ class Discovery {
   void parse_where(const std::function<bool(const Outline&)>& is_wanted) {
     parallel_for(entries_.size(), [&](std::size_t i) {
       Entry& entry = entries_[i];
-      if (!entry.parsed && is_wanted(entry.outline))
-        entry.parsed = doc::read_manifests(entry.outline.chunk, entry.outline.file);
+      const Outline& outline = entry.outline;
+      if (entry.parsed || !is_wanted(outline)) return;
+      const auto key = [&] {
+        return Carryover::Key{"manifests " + outline.path.native(), std::to_string(outline.file),
+                              std::to_string(outline.chunk.offset)};
+      };
+      entry.parsed = carried<doc::Documents>(key, [&] { return doc::read_manifests(outline.chunk, outline.file); });
     });
   }
 

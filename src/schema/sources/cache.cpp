@@ -5,8 +5,10 @@
 #include <set>
 
 #include "base/ascii.h"
+#include "base/carryover.h"
 #include "base/digest.h"
 #include "base/error.h"
+#include "base/file_store.h"
 #include "base/files.h"
 #include "doc/json.h"
 #include "doc/object.h"
@@ -78,10 +80,13 @@ SavedKind load_definitions(const fs::path& cache, std::string_view group, std::s
   const fs::path file = definition_file(cache, group, kind);
   std::error_code ignored;
   if (!fs::exists(file, ignored)) return {};
-  const doc::Value definition = read_saved(file);
-  SavedKind saved{definitions_in(definition), definition["package"].str()};
-  std::erase_if(saved.versions, [&](const auto& version) { return version->kind != kind; });
-  return saved;
+  const auto key = [&] { return Carryover::Key{"saved " + file.native(), disk_store()->stamp(file)}; };
+  return *carried<SavedKind>(key, [&] {
+    const doc::Value definition = read_saved(file);
+    SavedKind saved{definitions_in(definition), definition["package"].str()};
+    std::erase_if(saved.versions, [&](const auto& version) { return version->kind != kind; });
+    return saved;
+  });
 }
 
 std::vector<std::string> saved_kinds(const fs::path& cache, std::string_view group) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "base/carryover.h"
 #include "base/file_system.h"
 #include "base/text.h"
 #include "doc/load.h"
@@ -111,8 +112,14 @@ Definitions Shelf::find(std::string_view group, std::string_view kind) const {
   Definitions all;
   for (const std::unique_ptr<Item>& item : found->second) {
     const Definitions& definitions = item->definitions.get([&] {
-      const std::vector<doc::Value> documents = doc::parse_yaml(item->chunk.text, item->file, {}, item->chunk.offset);
-      return documents.empty() ? Definitions() : definitions_in(documents[0]);
+      const auto key = [&] {
+        return Carryover::Key{"crds " + sources_.name(item->file), std::to_string(item->file),
+                              std::to_string(item->chunk.offset)};
+      };
+      return *carried<Definitions>(key, [&] {
+        const std::vector<doc::Value> documents = doc::parse_yaml(item->chunk.text, item->file, {}, item->chunk.offset);
+        return documents.empty() ? Definitions() : definitions_in(documents[0]);
+      });
     });
     all.insert(all.end(), definitions.begin(), definitions.end());
   }
