@@ -23,7 +23,8 @@ std::vector<std::string> shared_files(const workspace::Workspace& workspace) {
   return files;
 }
 
-// What decides which jobs there are, and what goes with what.
+}  // namespace
+
 Value outline_of(const analysis::Analysis& analysis) {
   const workspace::Workspace& workspace = analysis.workspace();
   doc::List rows = {Value::list_of(shared_files(workspace))};
@@ -45,7 +46,12 @@ Value outline_of(const analysis::Analysis& analysis) {
   return Value::list(std::move(rows));
 }
 
-}  // namespace
+std::shared_ptr<const Footprint> shared_inputs(const analysis::Analysis& analysis) {
+  const Recording shared;
+  analysis.auditor();
+  for (const std::string& file : shared_files(analysis.workspace())) Recording::note(Access::Kind::kRead, file);
+  return shared.footprint();
+}
 
 Changes::Changes(const analysis::Analysis& head, std::string revision, const report::Terms& terms)
     : head_(head), base_(head, std::move(revision)) {
@@ -54,9 +60,8 @@ Changes::Changes(const analysis::Analysis& head, std::string revision, const rep
 
 bool Changes::shared_inputs_differ(const report::Terms& terms) const {
   const Recording shared;
-  head_.auditor();
+  shared_inputs(head_);
   if (terms.baseline) Recording::note(Access::Kind::kRead, terms.baseline->path());
-  for (const std::string& file : shared_files(head_.workspace())) Recording::note(Access::Kind::kRead, file);
   if (affects(*shared.footprint())) return true;
   try {
     return outline_of(head_) != outline_of(base_.analysis());

@@ -8,6 +8,12 @@
 
 namespace crosscheck::validate {
 
+/// What decides which jobs there are, and what goes with what.
+doc::Value outline_of(const analysis::Analysis& analysis);
+
+/// The reads of the files that any job may use without reading them: those of discovery, and of the policy's settings.
+std::shared_ptr<const Footprint> shared_inputs(const analysis::Analysis& analysis);
+
 /// What differs between the working tree and a revision, for `--changed-since`. A job is affected if a question that
 /// it put to the files has another answer at the revision. Safe to share between threads.
 class Changes {

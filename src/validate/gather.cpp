@@ -123,11 +123,11 @@ class Gatherer {
     if (!how_.fix) add_format_jobs();
     add_made_up_jobs();
     add(kFluxJob, [this] { return check_flux(); });
-    add("files", [this] { return Works{report_omissions(scope_)}; });
+    add(kFilesJob, [this] { return Works{report_omissions(scope_)}; });
     run_jobs();
     if (how_.changes != nullptr) explore();
     if (snapshots_) deal_with_stale_snapshots();
-    add("configuration", [this] {
+    add(kConfigurationJob, [this] {
       return Works{{.outcomes = {{CriterionId::kNone, true, analysis_.auditor().warnings()},
                                  {CriterionId::kNone, true, checks::find_misspelt_rule_kinds(analysis_)}}}};
     });
@@ -142,33 +142,44 @@ class Gatherer {
 
  private:
   static constexpr const char* kFluxJob = "flux";
+  static constexpr const char* kFilesJob = "files";
+  static constexpr const char* kConfigurationJob = "configuration";
 
   struct Job {
     std::size_t position;
     std::function<Works()> run;
+    /// Its key in the `Recall`; empty if it always runs.
+    std::string remembered_as;
   };
 
   // `key` names the job, and so chooses its shard, whatever else the repository holds.
-  void add(const std::string& key, std::function<Works()> job) {
-    if (how_.shard.owns(key)) jobs_.push_back({job_count_, std::move(job)});
+  void add(const std::string& key, std::function<Works()> job, std::string_view variant = {}) {
+    if (how_.shard.owns(key)) jobs_.push_back({job_count_, std::move(job), memory_key(key, variant)});
     ++job_count_;
     plan_ = plan_ * 31 + stable_hash(key);
+  }
+
+  // Two jobs may have one key. Those of the files and the configuration only repeat what the analysis holds.
+  std::string memory_key(const std::string& key, std::string_view variant) {
+    if (how_.recall == nullptr || key == kFilesJob || key == kConfigurationJob) return {};
+    return fmt::format("{} {} {}", key, variant, ++uses_of_key_[key]);
   }
 
   std::string key_of(std::string_view stage, const fs::path& path) const {
     return fmt::format("{} {}", stage, checks::stable_name(analysis_.workspace(), path));
   }
 
-  void add(std::string_view stage, const workspace::Document& document, std::function<Works()> job) {
+  void add(std::string_view stage, const workspace::Document& document, std::function<Works()> job,
+           std::string_view variant = {}) {
     add(key_of(fmt::format("{} {}/{}", stage, doc::namespace_of(document.value), doc::name_of(document.value)),
                document.path),
-        std::move(job));
+        std::move(job), variant);
   }
 
   // The XRs that Flux builds are examples, so a shard cannot list the jobs without them.
   void build_flux() {
     std::optional<Recording> recording;
-    if (how_.changes != nullptr) flux_footprint_ = recording.emplace().footprint();
+    if (how_.changes != nullptr || how_.recall != nullptr) flux_footprint_ = recording.emplace().footprint();
     if (checks::has_flux(scope_) && (!analysis_.workspace().xrds.empty() || how_.shard.owns(kFluxJob)))
       built_xrs_ = checks::built_xrs(deliveries_.emplace(analysis_), scope_);
     targets_ = checks::with_built_examples(analysis_.workspace(), scope_.targets, built_xrs_);
@@ -203,7 +214,8 @@ class Gatherer {
       add(key_of("compile", loose.first),
           [this, loose] { return Works{checks::compile_loose_kcl(analysis_, loose.second)}; });
     for (std::size_t i = 0; i < targets_.size(); ++i)
-      add("render", *targets_[i].example, [this, i] { return check_target(i); });
+      add(
+          "render", *targets_[i].example, [this, i] { return check_target(i); }, is_built(targets_[i]) ? "built" : "");
     for (const auto& test : test_folders(scope_))
       add(key_of("test", test.first),
           [this, test] { return Works{checks::test_package(analysis_, test.second, test.first)}; });
@@ -214,10 +226,14 @@ class Gatherer {
           [this, composition] { return checks::check_composition_code(analysis_, reads_, *composition); });
   }
 
+  bool is_built(const workspace::Target& target) const {
+    return std::any_of(built_xrs_.begin(), built_xrs_.end(),
+                       [&](const workspace::Document& xr) { return &xr == target.example; });
+  }
+
   Works check_target(std::size_t index) const {
     const workspace::Target& target = targets_[index];
-    const auto is_target = [&](const workspace::Document& xr) { return &xr == target.example; };
-    if (std::any_of(built_xrs_.begin(), built_xrs_.end(), is_target)) Recording::note(flux_footprint_);
+    if (is_built(target)) Recording::note(flux_footprint_);
     checks::CheckedRender checked = checks::check_example(analysis_, reads_, target);
     Works works;
     works.push_back(std::move(checked.renders));
@@ -300,11 +316,20 @@ class Gatherer {
 
   void run_jobs() {
     std::mutex ledger_mutex;
-    std::vector<Works> all = parallel_map(jobs_, [&](const Job& job) {
+    const auto run_and_settle = [&](const Job& job) {
       Works works = run_job(job);
       // Masking takes time, so it goes on while other jobs run.
       const std::lock_guard lock(ledger_mutex);
       for (Work& work : works) settle(work);
+      return works;
+    };
+    std::vector<Works> all = parallel_map(jobs_, [&](const Job& job) {
+      if (how_.stop.stop_requested()) throw Stopped();
+      if (job.remembered_as.empty()) return run_and_settle(job);
+      if (std::optional<Works> known = how_.recall->find(job.remembered_as)) return *std::move(known);
+      const Recording recording;
+      Works works = run_and_settle(job);
+      how_.recall->keep(job.remembered_as, *recording.footprint(), works);
       return works;
     });
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -341,6 +366,7 @@ class Gatherer {
   std::optional<checks::Snapshots> snapshots_;
   std::vector<Job> jobs_;  ///< Those of this shard that have not run yet.
   std::size_t job_count_ = 0;
+  std::map<std::string, int> uses_of_key_;
   std::uint64_t plan_ = 0;
   Evidence evidence_;
 };

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <stop_token>
+
 #include "analysis/analysis.h"
 #include "base/shard.h"
 #include "checks/snapshots.h"
 #include "validate/changes.h"
 #include "validate/evidence.h"
+#include "validate/memory.h"
 
 namespace crosscheck::validate {
 
@@ -23,7 +26,13 @@ struct Gathering {
   bool is_recorded = false;
   /// If set, work that they do not affect is marked so, and the new lines are explored too.
   const Changes* changes = nullptr;
+  /// If set, it stands in for the jobs that it can, and is told of the others.
+  Recall* recall = nullptr;
+  std::stop_token stop;
 };
+
+/// What `gather` throws when it is asked to stop.
+struct Stopped {};
 
 /// The four stages over `scope`, or one shard's jobs of them.
 Evidence gather(const analysis::Analysis& analysis, const workspace::Scope& scope, const Gathering& how);
