@@ -51,7 +51,8 @@ crosscheck_layer(drift PUBLIC crosscheck_net PRIVATE dep::re2)
 crosscheck_layer(deliver PUBLIC crosscheck_delivery crosscheck_net PRIVATE dep::re2)
 # The adapters. They decide nothing.
 crosscheck_layer(library PUBLIC crosscheck_validate crosscheck_deliver crosscheck_drift)
-crosscheck_layer(cli PUBLIC crosscheck_library crosscheck_testrun crosscheck_explore crosscheck_diff crosscheck_why crosscheck_inspect PRIVATE CLI11::CLI11 dep::re2)
+crosscheck_layer(lsp PUBLIC crosscheck_validate crosscheck_assist)
+crosscheck_layer(cli PUBLIC crosscheck_library crosscheck_lsp crosscheck_testrun crosscheck_explore crosscheck_diff crosscheck_why crosscheck_inspect PRIVATE CLI11::CLI11 dep::re2)
 
 # CLI11 is slow to compile and gains nothing from optimisation.
 set_source_files_properties(src/cli/arguments.cpp PROPERTIES

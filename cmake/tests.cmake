@@ -55,6 +55,10 @@ endforeach()
 # These compare the library's results with the program's.
 add_dependencies(library_tests crosscheck)
 
+# A real editor drives the language server.
+add_test(NAME lsp_neovim COMMAND nvim --clean --headless -l ${PROJECT_SOURCE_DIR}/tests/lsp/neovim.lua $<TARGET_FILE:crosscheck>)
+set_tests_properties(lsp_neovim PROPERTIES LABELS editor)
+
 # Installs this build elsewhere, then uses the program and the library from there.
 if(CROSSCHECK_INSTALL)
   add_dependencies(tests crosscheck_archive crosscheck_manual)

@@ -7,6 +7,10 @@ namespace crosscheck::cli {
 
 void AnalysisOptions::declare(Options& options) {
   options.add("WHAT", &what_, "A path, the name of a module, composition, kind or example, or all (the default)");
+  declare_flags(options);
+}
+
+void AnalysisOptions::declare_flags(Options& options) {
   options.add("--config", &config_file_, "The configuration (default: the nearest crosscheck.yaml)");
   options.add("--kcl-version", &options_.kcl_version,
               "0.12.3, 0.12.5 or 0.13 (default: that of the pinned function-kcl)");

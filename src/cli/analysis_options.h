@@ -13,6 +13,8 @@ namespace crosscheck::cli {
 class AnalysisOptions {
  public:
   void declare(Options& options);
+  /// Without the argument that says what to check.
+  void declare_flags(Options& options);
 
   workspace::Request request(const Sources& sources) const { return workspace::Request::parse(sources.files(), what_); }
   analysis::Options options() const;

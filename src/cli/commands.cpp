@@ -31,6 +31,8 @@ std::span<const CommandEntry> all_commands() {
        make_render_command},
       {"why", "Say where a value came from, or why a resource is not composed or not ready",
        "crosscheck why examples/orders-db.yaml Instance spec.forProvider.instanceClass", make_why_command},
+      {"lsp", "Serve an editor: findings as you type, completion, fixes and a live render", "crosscheck lsp --offline",
+       make_lsp_command},
       {"inspect", "Count, select and find duplicates in rendered output",
        "crosscheck render examples/storefront.yaml | crosscheck inspect --kind Service", make_inspect_command},
       {"kcl run", "Run a KCL program", "crosscheck kcl run . -Y settings-example.yaml", make_kcl_run_command},

@@ -33,6 +33,7 @@ std::unique_ptr<Command> make_drift_command();
 std::unique_ptr<Command> make_inspect_command();
 std::unique_ptr<Command> make_render_command();
 std::unique_ptr<Command> make_why_command();
+std::unique_ptr<Command> make_lsp_command();
 std::unique_ptr<Command> make_lint_command();
 std::unique_ptr<Command> make_kcl_fmt_command();
 std::unique_ptr<Command> make_kcl_run_command();
