@@ -12,6 +12,7 @@
 #include "base/files.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "schema/sources/descriptions.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -59,7 +60,8 @@ bool save_definition(const fs::path& cache, const doc::Value& definition, std::s
   doc::Value spec = definition["spec"];
   spec.erase("conversion");
   for (doc::Value& version : spec.edit("versions").mutable_items()) {
-    if (version["schema"].has("openAPIV3Schema")) drop_descriptions(version.edit("schema").edit("openAPIV3Schema"));
+    if (version["schema"].has("openAPIV3Schema"))
+      set_descriptions_aside(cache, version.edit("schema").edit("openAPIV3Schema"));
   }
   doc::Value kept =
       doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}});

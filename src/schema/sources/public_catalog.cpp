@@ -8,6 +8,7 @@
 #include "doc/json.h"
 #include "doc/object.h"
 #include "schema/sources/cache.h"
+#include "schema/sources/descriptions.h"
 #include "schema/sources/fetch_failure.h"
 #include "schema/sources/kubeconform.h"
 
@@ -43,8 +44,8 @@ doc::Value PublicCatalog::download(const std::string& url) const {
     });
   }
   doc::Value schema = json_schema_in(downloader_.get({.url = url}), url);
-  drop_descriptions(schema);
   try {
+    set_descriptions_aside(options_.cache, schema);
     save_download(options_.cache, url, doc::to_json(schema));
   } catch (const Error&) {
     // A cache that cannot be written costs only another download.
