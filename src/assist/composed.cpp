@@ -35,21 +35,21 @@ void add_from_template(const Code& code, const doc::Value& input, std::vector<Co
 }
 
 /// Its annotation, else the one text that a helper makes its metadata from, else its name.
-std::string_view composition_key(KclScopes& scopes, KclFields& fields, KclNode config) {
-  std::string_view annotated;
-  std::string_view passed;
-  std::string_view name;
+std::string composition_key(KclScopes& scopes, KclFields& fields, KclNode config) {
+  std::string annotated;
+  std::string passed;
+  std::string name;
   for (const KclName& metadata : scopes.members_of(config, "metadata")) {
     ast::walk(*metadata.parent().node, [&](const ast::Node& node) {
       const auto* entry = node.try_as<ast::ConfigEntry>();
       const auto* call = node.try_as<ast::CallExpr>();
       if (call != nullptr && call->args.size() == 1 && passed.empty())
-        passed = fields.text_of(config.with(call->args[0]));
+        passed = fields.key_of(config.with(call->args[0]));
       const std::vector<KclWord> key =
           entry == nullptr || entry->key == nullptr ? std::vector<KclWord>() : words_of(*entry->key);
       if (key.empty()) return call == nullptr;
-      if (key.back().name.text.ends_with(kKeyAnnotationEnding)) annotated = fields.text_of(config.with(entry->value));
-      if (key.back().name.text == "name") name = fields.text_of(config.with(entry->value));
+      if (key.back().name.text.ends_with(kKeyAnnotationEnding)) annotated = fields.key_of(config.with(entry->value));
+      if (key.back().name.text == "name") name = fields.key_of(config.with(entry->value));
       return is_any_of(key.back().name.text, {"metadata", "annotations"});
     });
   }
@@ -66,9 +66,8 @@ void add_from_kcl(const analysis::Analysis& analysis, const fs::path& file, cons
   KclFields fields(scopes, finder, none);
   ast::walk(*parsed.module, [&](const ast::Node& node) {
     const KclNode config{scopes.edited(), &node};
-    const std::string_view key =
-        node.is<ast::ConfigExpr>() ? composition_key(scopes, fields, config) : std::string_view();
-    if (!key.empty()) found.push_back({std::string(key), fields.type_of(config)});
+    const std::string key = node.is<ast::ConfigExpr>() ? composition_key(scopes, fields, config) : "";
+    if (!key.empty()) found.push_back({key, fields.type_of(config)});
     return key.empty();
   });
 }
@@ -89,6 +88,10 @@ void add_from_step(const analysis::Analysis& analysis, const workspace::Document
 }
 
 }  // namespace
+
+bool may_be_same_key(std::string_view composed, std::string_view read) {
+  return composed == read || (read.starts_with(kComputedStart) && read.ends_with('-' + std::string(composed)));
+}
 
 std::vector<Composed> composed_by(const analysis::Analysis& analysis, const workspace::Document& composition) {
   std::vector<Composed> found;

@@ -6,8 +6,10 @@
 
 #include "assist/environment.h"
 #include "assist/requests.h"
+#include "assist/step_code.h"
 #include "doc/object.h"
 #include "schema/definition.h"
+#include "schema/sources/descriptions.h"
 
 namespace crosscheck::assist {
 namespace {
@@ -30,6 +32,8 @@ const schema::Node* without_references(const schema::Node* node) {
 bool has_type(const doc::Value& object) {
   return !doc::api_version_of(object).empty() && !doc::kind_of(object).empty();
 }
+
+bool lacks_schema(const Field& object) { return object.node == &any_object_schema().compiled->root(); }
 
 bool leaves_fields_open(const Field& field) {
   return field.node == nullptr || field.node->embedded_resource || field.node->properties.empty();
@@ -64,15 +68,23 @@ void add_fields(Fields& fields, Fields more) {
   }
 }
 
-Fields FieldFinder::object(const doc::Value& typed) const {
+const doc::Value& FieldFinder::written_schema(const schema::Definition& definition) {
+  // Only what was downloaded has no origin.
+  if (definition.origin || definition.schema.is_null()) return definition.schema;
+  const auto [known, is_new] = described_.try_emplace(&definition);
+  if (is_new) known->second = schema::with_descriptions(schema::default_schema_cache(), definition.schema);
+  return known->second;
+}
+
+Fields FieldFinder::object(const doc::Value& typed, const fs::path& near) {
   if (!has_type(typed)) return {};
   Field root = root_field(any_object_schema(), doc::kind_of(typed));
   root.content = typed;
   try {
-    const schema::Xrd* xrd = analysis_.xrd_of(typed, near_);
+    const schema::Xrd* xrd = analysis_.xrd_of(typed, near);
     if (const schema::Definition* definition = analysis_.definition_of(typed, xrd)) {
       root.node = without_references(&definition->root());
-      root.written = definition->schema;
+      root.written = written_schema(*definition);
       if (xrd != nullptr) restore_descriptions(root.written, *xrd, definition->version);
     }
   } catch (const Error&) {
@@ -81,7 +93,7 @@ Fields FieldFinder::object(const doc::Value& typed) const {
   return {root};
 }
 
-Fields FieldFinder::map_at(Fields place, const doc::Value& typed) const {
+Fields FieldFinder::map_at(Fields place, const doc::Value& typed) {
   return has_type(typed) && std::all_of(place.begin(), place.end(), leaves_fields_open) ? object(typed) : place;
 }
 
@@ -109,8 +121,14 @@ Fields FieldFinder::given(const checks::GivenField& field, const workspace::Docu
   }
 }
 
-Fields FieldFinder::xr_of(const workspace::Document& composition) const {
-  return FieldFinder(analysis_, composition.path).object(composition.value["spec"]["compositeTypeRef"]);
+Fields FieldFinder::xr_of(const workspace::Document& composition) {
+  Fields roots = object(composition.value["spec"]["compositeTypeRef"], composition.path);
+  if (!std::all_of(roots.begin(), roots.end(), lacks_schema)) return roots;
+  // The XRD is elsewhere, or does not parse just now.
+  roots.clear();
+  for (const workspace::Target& target : targets_with(analysis_, {&composition}))
+    add_fields(roots, {{.owner = doc::kind_of(target.example->value), .content = target.example->value}});
+  return roots;
 }
 
 Fields FieldFinder::environment_of(const workspace::Document& composition) const {
@@ -130,7 +148,7 @@ Fields FieldFinder::resource_of(const workspace::Document& composition, const st
   Fields objects;
   if (key.empty()) return objects;
   for (const Composed& resource : composed(composition)) {
-    if (resource.key == key) add_fields(objects, object(resource.object));
+    if (may_be_same_key(resource.key, key)) add_fields(objects, object(resource.object));
   }
   return objects;
 }
@@ -148,7 +166,7 @@ Fields FieldFinder::resolved(Field field) {
   if (field.composition != nullptr && holds == "resource") held = resource_of(*field.composition, field.resource_key);
   // Such as the manifest of a provider-kubernetes Object.
   if (holds.empty() && field.node != nullptr && leaves_fields_open(field)) held = object(field.content);
-  std::erase_if(held, [](const Field& one) { return one.node == &any_object_schema().compiled->root(); });
+  std::erase_if(held, lacks_schema);
   for (Field& one : held) {
     one.name = field.name;
     if (!one.written["description"].is_string()) one.written.set("description", field.written["description"]);
@@ -163,7 +181,7 @@ Fields FieldFinder::part_of(const Field& holder, const doc::ReadStep& step) {
               .composition = holder.composition,
               .resource_key = holder.written["x-holds"] == "resources" ? step.name : holder.resource_key};
   if (holder.node == nullptr) {
-    if (!step.is_key() && holder.content.is_map() && !holder.content.empty())
+    if ((!step.is_key() || step.name.starts_with(kComputedStart)) && holder.content.is_map() && !holder.content.empty())
       field.content = holder.content.entries().front().value;
     field.name = step.name;
     return field.content.is_null() && !holder.content.has(step.name) ? Fields() : Fields{std::move(field)};
@@ -206,7 +224,9 @@ Fields FieldFinder::parts(const Fields& holders) {
   for (const Field& holder : holders) {
     std::vector<std::string> names = holder.node == nullptr ? holder.content.keys() : holder.node->property_names();
     if (holder.composition != nullptr && holder.written["x-holds"] == "resources") {
-      for (const Composed& resource : composed(*holder.composition)) names.push_back(resource.key);
+      for (const Composed& resource : composed(*holder.composition)) {
+        if (!resource.key.starts_with(kComputedStart)) names.push_back(resource.key);
+      }
     }
     for (const std::string& name : names) {
       for (Field& field : part_of(holder, key_step(name))) {

@@ -16,14 +16,14 @@ namespace crosscheck::assist {
 
 using Compositions = std::vector<const workspace::Document*>;
 
-/// A field that a schema declares, or that the environment has.
+/// A field that a schema declares, or that the environment or an example has.
 struct Field {
   /// Its key; empty for an object, and for an item or a map's value.
   std::string name;
   /// The kind of the object that it is in, and its path there.
   std::string owner;
   std::string path;
-  /// Null in the environment, which has only `content`.
+  /// Null where there is no schema, and only `content`.
   const schema::Node* node = nullptr;
   /// The same schema as it is written, if it is: the node has no description.
   doc::Value written;
@@ -56,9 +56,9 @@ class FieldFinder {
       : analysis_(analysis), near_(std::move(near)) {}
 
   /// A whole object with the `apiVersion` and `kind` of `typed`.
-  Fields object(const doc::Value& typed) const;
+  Fields object(const doc::Value& typed) { return object(typed, near_); }
   /// For a map that is written at `place`: the object of its type, unless the schema there has fields of its own.
-  Fields map_at(Fields place, const doc::Value& typed) const;
+  Fields map_at(Fields place, const doc::Value& typed);
   /// `option("params")`, or a template's data.
   Fields request(Language language, const Compositions& compositions);
   /// What the path of `field` starts from.
@@ -72,7 +72,9 @@ class FieldFinder {
  private:
   Fields part_of(const Field& holder, const doc::ReadStep& step);
   Fields resolved(Field field);
-  Fields xr_of(const workspace::Document& composition) const;
+  Fields object(const doc::Value& typed, const std::filesystem::path& near);
+  const doc::Value& written_schema(const schema::Definition& definition);
+  Fields xr_of(const workspace::Document& composition);
   Fields environment_of(const workspace::Document& composition) const;
   Fields resource_of(const workspace::Document& composition, const std::string& key);
   const std::vector<Composed>& composed(const workspace::Document& composition);
@@ -81,6 +83,7 @@ class FieldFinder {
   const analysis::Analysis& analysis_;
   std::filesystem::path near_;
   std::map<const workspace::Document*, std::vector<Composed>> composed_;
+  std::map<const schema::Definition*, doc::Value> described_;
 };
 
 }  // namespace crosscheck::assist

@@ -36,6 +36,17 @@ std::string_view KclFields::text_of(KclNode expression) {
   return declared.size() == 1 ? text_of(KclScopes::value_of(declared[0])) : std::string_view();
 }
 
+std::string KclFields::key_of(KclNode expression) {
+  if (const std::string_view text = text_of(expression); !text.empty()) return std::string(text);
+  const ast::Expr* last = nullptr;
+  if (const auto* sum = expression.as<ast::BinaryExpr>(); sum != nullptr && sum->op == ast::BinaryOp::kAdd)
+    last = sum->right;
+  if (const auto* joined = expression.as<ast::JoinedString>(); joined != nullptr && !joined->values.empty())
+    last = joined->values.back();
+  const std::string_view ending = text_of(expression.with(last));
+  return ending.empty() ? "" : kComputedStart + std::string(ending);
+}
+
 doc::Value KclFields::type_of(KclNode config) {
   doc::Value type;
   for (const char* key : {"apiVersion", "kind"}) {
@@ -132,7 +143,7 @@ Fields KclFields::read_by(KclNode expression) {
   if (expression.as<ast::CallExpr>() != nullptr) return read_by_call(expression);
   if (const auto* subscript = expression.as<ast::SubscriptExpr>()) {
     add(subscript->value);
-    const std::string_view key = text_of(expression.with(subscript->index));
+    const std::string key = key_of(expression.with(subscript->index));
     return subscript->index == nullptr ? fields : finder_.part(fields, key.empty() ? any_step() : key_step(key));
   }
   if (const auto* selector = expression.as<ast::SelectorExpr>()) add(selector->attr);

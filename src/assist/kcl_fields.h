@@ -25,6 +25,8 @@ class KclFields {
   doc::Value type_of(KclNode config);
   /// The string that an expression is certain to be; empty if it is none.
   std::string_view text_of(KclNode expression);
+  /// The same, or the text that it ends with after `kComputedStart`.
+  std::string key_of(KclNode expression);
 
  private:
   Fields held_by(const KclName& declaration);

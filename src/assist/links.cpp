@@ -61,18 +61,6 @@ void link_patch_set(const Query& query, const Chain& chain, const doc::Value& co
 
 }  // namespace
 
-std::vector<workspace::Target> targets_with(const analysis::Analysis& analysis, const Compositions& compositions) {
-  const workspace::Workspace& workspace = analysis.workspace();
-  std::vector<workspace::Target> targets;
-  for (const workspace::Document& example : workspace.examples) {
-    for (workspace::Target& target : workspace::targets_of(workspace, example)) {
-      if (std::count(compositions.begin(), compositions.end(), target.composition) > 0)
-        targets.push_back(std::move(target));
-    }
-  }
-  return targets;
-}
-
 void link_example(const Query& query, const Chain& chain, const workspace::Document& example, Spot& spot) {
   const bool names_itself =
       chain.size() == 2 ? chain[1]->key == "kind" : chain.size() == 3 && ends_in(chain, {"metadata", "name"});

@@ -1,14 +1,9 @@
 #pragma once
 
-#include <vector>
-
 #include "assist/spot.h"
 
 /// How the documents of a repository name each other.
 namespace crosscheck::assist {
-
-/// The examples that are rendered with one of `compositions`.
-std::vector<workspace::Target> targets_with(const analysis::Analysis& analysis, const Compositions& compositions);
 
 /// For an XR or a claim: from its kind, its name or its choice of composition, to the composition.
 void link_example(const Query& query, const Chain& chain, const workspace::Document& example, Spot& spot);

@@ -66,4 +66,16 @@ Compositions compositions_nearest(const analysis::Analysis& analysis, const fs::
   return nearest;
 }
 
+std::vector<workspace::Target> targets_with(const analysis::Analysis& analysis, const Compositions& compositions) {
+  const workspace::Workspace& workspace = analysis.workspace();
+  std::vector<workspace::Target> targets;
+  for (const workspace::Document& example : workspace.examples) {
+    for (workspace::Target& target : workspace::targets_of(workspace, example)) {
+      if (std::count(compositions.begin(), compositions.end(), target.composition) > 0)
+        targets.push_back(std::move(target));
+    }
+  }
+  return targets;
+}
+
 }  // namespace crosscheck::assist

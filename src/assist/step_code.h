@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 #include "assist/fields.h"
 
-/// Between steps and the files that they run.
+/// Between compositions, the files that their steps run, and their examples.
 namespace crosscheck::assist {
 
 /// In the order in which the function takes them; none for inline code.
@@ -27,5 +27,8 @@ Runners runners_of(const analysis::Analysis& analysis, const std::filesystem::pa
 
 /// For code that no step is known to run, as while its composition is being written.
 Compositions compositions_nearest(const analysis::Analysis& analysis, const std::filesystem::path& file);
+
+/// The examples that are rendered with one of `compositions`.
+std::vector<workspace::Target> targets_with(const analysis::Analysis& analysis, const Compositions& compositions);
 
 }  // namespace crosscheck::assist

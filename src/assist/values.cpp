@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "assist/describe.h"
-#include "assist/links.h"
+#include "assist/step_code.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "checks/history/replay.h"
@@ -30,6 +31,8 @@ using Sightings = std::vector<doc::Probe::Sighting>;
 constexpr std::size_t kMostExamplesShown = 8;
 constexpr std::size_t kMostValuesShown = 4;
 constexpr std::size_t kLongestValueShown = 240;
+/// A shorter secret may be the same as a key by chance.
+constexpr std::size_t kShortestSecretKey = 4;
 
 /// A function runs again when it is given the objects that it asked for, and only its last run counts.
 Sightings of_last_run(const Replay& replay, const Pass& pass, Sightings sightings) {
@@ -88,6 +91,11 @@ class ValueMask {
   ValueMask(const Replay& replay, const Pass& pass, Origin asked) : replay_(replay), masker_(replay.sources()) {
     about_.input = pass.tree->xr.value.place();
     about_.related.push_back({asked, ""});
+    for (std::size_t i = pass.first_event; i < pass.end_event; ++i) {
+      const Origin event = replay.trace().origin_at(i);
+      const std::string& text = replay.trace().find(event)->result.value.str();
+      if (replay.is_secret(event) && text.size() >= kShortestSecretKey) secret_texts_.insert(text);
+    }
   }
 
   doc::Value masked(const doc::Probe::Sighting& sighting, bool has_secret_name) {
@@ -111,12 +119,19 @@ class ValueMask {
       part = masked(root, part, path, is_secret);
       path.pop_back();
     }
+    for (const std::string& name : value.keys()) {
+      if (!secret_texts_.contains(name)) continue;
+      value.set(secrets::kRedacted, doc::Value(value[name]));
+      value.erase(name);
+    }
     return value;
   }
 
   const Replay& replay_;
   report::Masker masker_;
   report::Finding about_;
+  /// A key has no history, so one that code made of a secret is known by its text.
+  std::set<std::string_view> secret_texts_;
 };
 
 std::string shortened(std::string text) {
@@ -125,8 +140,18 @@ std::string shortened(std::string text) {
   return end < text.size() ? text.substr(0, end) + "..." : text;
 }
 
-std::string values_in(const analysis::Analysis& analysis, const workspace::Target& target, const Watch& watch) {
-  const analysis::RenderTree tree = checks::render_example(analysis, target);
+/// `validate` makes up what a step cannot do without, such as an EnvironmentConfig that is in another repository.
+bool has_made_up_input(const Sources& sources, const analysis::RenderTree& tree) {
+  bool has_one = false;
+  for (const doc::Value& object : tree.input.required_resources) {
+    doc::for_each_value(object, [&](const doc::Path& /*path*/, const doc::Value& value) {
+      has_one |= checks::is_made_up(sources, value.origin());
+    });
+  }
+  return has_one;
+}
+
+std::string values_in(const analysis::Analysis& analysis, const analysis::RenderTree& tree, const Watch& watch) {
   doc::Probe probe(analysis.sources(), watch.start, watch.links);
   const Replay replay(analysis, tree, 0, Replay::Failures::kTraced);
   if (replay.passes().empty()) return "not rendered";
@@ -163,7 +188,9 @@ std::string values_in_examples(const analysis::Analysis& analysis, const Watch& 
       label += " with " + doc::name_of(target.composition->value);
     std::string values;
     try {
-      values = values_in(analysis, target, watch);
+      const analysis::RenderTree tree = checks::render_example(analysis, target);
+      values = values_in(analysis, tree, watch);
+      if (has_made_up_input(analysis.sources(), tree)) label += ", with made-up objects";
     } catch (const Error&) {
       values = "not rendered";
     }

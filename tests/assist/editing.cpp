@@ -154,7 +154,7 @@ Editing& Editing::kcl(std::string_view code) {
 
 const analysis::Analysis& Editing::analysis() {
   if (!analysis_)
-    analysis_.emplace(sources_.emplace(), workspace::Request{folder.path()}, analysis::Options{.offline = true});
+    analysis_.emplace(sources_.emplace(), workspace::Request{folder.path()}, analysis::Options{.offline = is_offline});
   return *analysis_;
 }
 

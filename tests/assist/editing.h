@@ -42,6 +42,7 @@ class Editing {
   TemporaryFolder folder;
   /// Whether `write` gives files CRLF, a byte-order mark, and a first line that is not ASCII.
   bool is_foreign = false;
+  bool is_offline = true;
 
  private:
   const analysis::Analysis& analysis();

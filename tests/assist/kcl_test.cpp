@@ -83,6 +83,23 @@ TEST_CASE("kcl: the environment, the request and composed resources complete") {
   }
 }
 
+TEST_CASE("kcl: a composed resource is known by the end of a key that is computed") {
+  Editing editor;
+  for (const char* metadata : {"metadata.name = _n + \"-logs\"", "metadata = _named(\"logs\")"}) {
+    const std::string composes = "_o = option(\"params\").ocds\n" + kKclBucket + "    " + metadata + "\n}\n";
+    CHECK(editor.kcl(composes + "a = _o[\"${_n}-logs\"].Resource.status.atProvider.‸").labels() == "arn");
+    CHECK(editor.kcl(composes + "a = _o[_n + \"-blogs\"].Resource.status.atProvider.‸").labels().empty());
+  }
+}
+
+TEST_CASE("kcl: without an XRD the examples give the fields, and what is made up is said to be") {
+  Editing editor;
+  editor.write("xrd.yaml", "");
+  CHECK(editor.kcl(kOxr + "a = oxr.spec.‸").labels() == "region adminPassword size users");
+  editor.write("environment.yaml", "");
+  CHECK_CONTAINS(editor.kcl(kOxr + "_a = oxr.spec.reg‸ion").hover(), "- one, with made-up objects: `\"eu\"`");
+}
+
 TEST_CASE("kcl: a resource's fields and values complete in a dict") {
   Editing editor;
   for (const char* rest : {
@@ -207,6 +224,7 @@ TEST_CASE("kcl: a hover shows no secret, and no markup of the repository's") {
            "_‸a = {copy = [oxr.spec]}",
            "_‸a = \"user:\" + oxr.spec.adminPassword",
            "_‸a = [oxr.spec.adminPassword.upper()[1:]]",
+           "_‸a = {\"k-${oxr.spec.adminPassword}\" = 1}",
            "_‸a = _e",
            "_‸a = {note = _e.apiToken}",
            "_pass‸word = \"hunter2\"",

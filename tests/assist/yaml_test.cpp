@@ -1,4 +1,7 @@
+#include <cstdlib>
+
 #include "assist/editing.h"
+#include "support/package_host.h"
 
 namespace crosscheck::test {
 namespace {
@@ -42,6 +45,26 @@ TEST_CASE("yaml: the fields and values of an object complete") {
         kSpecLabels);
   CHECK(editor.write("new.yaml", "a: 1\n---\napiVersion: v1\nkind: Service\nspec:\n  ports:\n    - protocol: ‸")
             .labels() == "SCTP TCP UDP");
+}
+
+TEST_CASE("yaml: a downloaded provider's fields have their descriptions, though the checks load none") {
+  Editing editor;
+  const TemporaryFolder cache;
+  setenv("CROSSCHECK_CACHE_DIR", cache.path().c_str(), 1);
+  PackageHost host;
+  host.publish("xpkg.example.org/acme/provider-store", "v1.0.0", read_file(editor.folder.path() / "crd.yaml"));
+  editor.write("crd.yaml",
+               "apiVersion: pkg.crossplane.io/v1\nkind: Provider\nmetadata: {name: store}\n"
+               "spec: {package: 'xpkg.example.org/acme/provider-store:v1.0.0'}\n");
+  editor.is_offline = false;
+  editor.write("new.yaml", "apiVersion: store.example.org/v1\nkind: Bucket\nspec: {forProvider: {loc‸ation: a}}");
+  CHECK_CONTAINS(editor.hover(), "Where the data is kept.");
+  for (const fs::path& file : list_files(cache.path(), true)) {
+    CHECK(!has_substring(file.extension() == ".json" ? read_file(file) : "", "Where the data"));
+    if (file.extension() == ".z") write_file_atomically(file, "damaged");
+  }
+  CHECK(editor.write("other.txt", "").hover() == "`spec.forProvider.location` of Bucket: string, required");
+  unsetenv("CROSSCHECK_CACHE_DIR");
 }
 
 TEST_CASE("yaml: a patch's path completes from the side that its type names") {
