@@ -201,7 +201,8 @@ class Interpreter {
     if (node.name == "format") pay_for_parts(arguments[1]);
     if (arguments[0].is(Kind::kTimestamp) && arguments[1].is(Kind::kString)) work(kStepsPerTimeZone);
     const std::shared_ptr<const RE2> pattern = paid_pattern(node, arguments[0], arguments[1]);
-    const Call invocation{{arguments.data(), count}, pattern.get(), activation_.dialect};
+    Call invocation{{arguments.data(), count}, pattern.get(), activation_.dialect};
+    if (pattern != nullptr) invocation.work = [this](uint64_t steps) { work(steps); };
     auto [result, cost] = invoke(node.overloads, invocation);
     work(result.weight() * kStepsPerElementMade);
     // The API server turns a search of a literal list into a free set lookup.

@@ -139,6 +139,14 @@ TEST_CASE("every limit is reached, and none is a pass") {
                  "too many steps");
 }
 
+TEST_CASE("finding all matches meets a limit only if each search reads far beyond its match") {
+  const Program program = Program::compile("self.findAll('a*b|a').size() > 0", {.variables = {{"self"}}});
+  const doc::Value unbroken = repeated("a", 300'000);
+  const doc::Value words = repeated("aaa ", 20'000);
+  CHECK_CONTAINS(program.evaluate({from_document(unbroken)}).message, "too many steps");
+  CHECK(program.evaluate({from_document(words)}).value.is_true());
+}
+
 TEST_CASE("work that the cost model does not count still meets the limit on steps") {
   const doc::Value document = doc::parse_json(R"({"text": ")" + repeated("a", 4'000'000) + R"(", "nested": [[")" +
                                               repeated("a", 4'000'000) + R"("]], "map": {}})");

@@ -115,6 +115,15 @@ TEST_CASE("work on a long text or a large value counts as many steps") {
   CHECK_CONTAINS(rendered(std::string(gotemplate::kMaxTextBytes + 1, ' ')), "the template is larger than");
 }
 
+TEST_CASE("finding all matches meets a limit only if each search reads far beyond its match") {
+  for (const std::string call : {"regexFindAll $p $t -1", "regexSplit $p $t -1", "regexReplaceAll $p $t ``"})
+    CHECK_CONTAINS(rendered("{{$p := `a*b|a`}}{{$t := repeat 300000 `a`}}{{" + call + "}}"), "limit");
+  // Each of these has syntax that the measuring pattern must read as RE2 does.
+  for (const std::string pattern :
+       {R"(\w+\s*)", "[[:alpha:]]{1,9}[] ]", R"((?i)(?P<n>W)\x6f\162d\pZ)", R"(\x{77}[^\]x]{2}d|x{,2})", "w.*?d"})
+    CHECK(rendered("{{len (regexFindAll `" + pattern + "` (repeat 10000 `word `) -1)}}") == "10000");
+}
+
 TEST_CASE("a long chain of maps is released without recursion") {
   CHECK(rendered(R"({{$head := dict}}{{$d := $head}}{{range 20000}}{{$d = (set $d "next" dict).next}}{{end}}ok)") ==
         "ok");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <span>
@@ -27,6 +28,8 @@ struct Call {
   /// The second argument compiled, for a function that `takes_pattern`.
   const re2::RE2* pattern = nullptr;
   Dialect dialect = Dialect::kStandard;
+  /// Counts work that cannot be known beforehand towards `kMaxSteps`, and throws at the limit. May be empty.
+  std::function<void(uint64_t)> work;
 
   const Value& operator[](size_t index) const { return arguments[index]; }
   [[nodiscard]] size_t size() const { return arguments.size(); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/regex_cost.h"
 #include "base/search.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -160,10 +161,12 @@ Value find_matches(const Call& call, int64_t limit) {
   std::vector<Value> matches;
   size_t previous_end = kNowhere;
   re2::StringPiece match;
+  Rereading<RE2, re2::StringPiece> rereading(pattern, text);
   for (size_t position = 0;
        position <= text.size() && static_cast<int64_t>(matches.size()) != limit &&
        pattern.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, &match, 1);) {
     const auto end = static_cast<size_t>(match.data() - text.data()) + match.size();
+    if (call.work) call.work(rereading.steps_after(position, end));
     if (!match.empty() || end != previous_end) matches.push_back(copied({match.data(), match.size()}));
     limit_length(matches);
     previous_end = end;

@@ -34,6 +34,7 @@ class Matches {
       if (!pattern_.Match({text_.data(), text_.size()}, position_, text_.size(), RE2::UNANCHORED, groups_.data(),
                           static_cast<int>(groups_.size())))
         break;
+      execution_.spend(rereading_.steps_after(position_, end()));
       const bool touches = groups_[0].empty() && start() == previous_end_;
       position_ = previous_end_ = end();
       if (groups_[0].empty() && position_ == text_.size()) {
@@ -61,6 +62,7 @@ class Matches {
   Execution& execution_;
   RE2 pattern_;
   std::string_view text_;
+  Rereading<RE2, re2::StringPiece> rereading_{pattern_, text_};
   std::vector<re2::StringPiece> groups_;
   std::size_t position_ = 0;
   std::size_t previous_end_ = std::string_view::npos;

@@ -64,6 +64,14 @@ TEST_CASE("library calls that would never end or fit meet a limit") {
   CHECK_CONTAINS(kcl_value(R"(template.execute("{{not " + "(not " * 500 + "}}"))"), "limit");
 }
 
+TEST_CASE("finding all matches meets a limit only if each search reads far beyond its match") {
+  for (const std::string call : {R"(findall("a" * 300000, "a*b|a"))", R"(replace("é" * 100000, "é*b|é", ""))",
+                                 R"(split("xa" * 100000, "x.*b|a"))"})
+    CHECK_CONTAINS(kcl_value("regex." + call), "limit");
+  CHECK(kcl_value(R"(len(regex.findall("aaa " * 30000, "a*b|a")))") == "90000");
+  CHECK(kcl_value(R"(len(regex.split("word, " * 30000, r",\s*")))") == "30001");
+}
+
 TEST_CASE("what we cannot match is named and cannot be caught") {
   CHECK_CONTAINS(kcl_value(R"(runtime.catch(lambda { regex.match("a", "[a-z&&[^b]]") }))"), "not supported");
   CHECK_CONTAINS(kcl_value(R"(runtime.catch(lambda { template.execute("{{> part}}") }))"), "not supported");

@@ -37,7 +37,8 @@ constexpr std::size_t kStepsPerSearch = 8;
 
 class LinearEngine : public Pattern::Engine {
  public:
-  explicit LinearEngine(const std::string& pattern) : code_(pattern, RE2::Quiet) {}
+  LinearEngine(Runtime& runtime, const std::string& pattern, std::string_view text)
+      : runtime_(runtime), code_(pattern, RE2::Quiet), rereading_(code_, text) {}
 
   const RE2& code() const { return code_; }
 
@@ -46,6 +47,7 @@ class LinearEngine : public Pattern::Engine {
     std::vector<re2::StringPiece> found(static_cast<std::size_t>(count));
     if (!code_.Match({text.data(), text.size()}, position, text.size(), RE2::UNANCHORED, found.data(), count))
       return false;
+    runtime_.spend(rereading_.steps_after(position, found[0].data() + found[0].size() - text.data()));
     groups.clear();
     for (const re2::StringPiece& group : found) {
       groups.push_back(group.data() != nullptr ? std::optional(std::string_view(group.data(), group.size()))
@@ -60,7 +62,9 @@ class LinearEngine : public Pattern::Engine {
   }
 
  private:
+  Runtime& runtime_;
   RE2 code_;
+  Rereading<RE2, re2::StringPiece> rereading_;
 };
 
 class BacktrackingEngine : public Pattern::Engine {
@@ -139,7 +143,7 @@ std::unique_ptr<Pattern::Engine> engine_for(Runtime& runtime, std::string_view p
   try {
     const PortablePattern portable = to_portable_pattern(pattern);
     if (!portable.has_unicode_classes || count_code_points(text) == text.size()) {
-      auto linear = std::make_unique<LinearEngine>(portable.text);
+      auto linear = std::make_unique<LinearEngine>(runtime, portable.text, text);
       runtime.spend(steps_to_compile(linear->code()) + steps_to_search(linear->code(), text.size()));
       if (linear->code().ok()) return linear;
     }
