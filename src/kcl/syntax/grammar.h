@@ -135,6 +135,7 @@ class Parser {
   // parse_literal.cpp.
   const ast::Expr* parse_constant();
   const ast::Expr* parse_number();
+  const ast::Expr* parse_integer_type();
   ast::StringLit* parse_verbatim_string();
   const ast::Expr* parse_string();
   const ast::Expr* split_interpolations(const ast::StringLit& literal);

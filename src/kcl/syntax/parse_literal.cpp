@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "kcl/syntax/ast.h"
 #include "kcl/syntax/grammar.h"
 #include "kcl/syntax/lexer.h"
@@ -38,6 +39,20 @@ const ast::Expr* Parser::parse_number() {
   if (std::optional<std::string> fault = read_number(spelling(token()), *number)) {
     report(std::move(*fault), token().begin, token().end);
   }
+  advance();
+  return finish(number);
+}
+
+// The official parser reads the digits of a type as decimal, so `017` is 17 there, and it crashes on `0x1F` and
+// `1_000`.
+const ast::Expr* Parser::parse_integer_type() {
+  const std::string_view written = spelling(token());
+  auto* number = start<ast::NumberLit>();
+  std::optional<std::string> fault = read_number(written, *number);
+  const std::optional<std::int64_t> decimal = parse_int(written.substr(0, written.size() - number->suffix.size()));
+  if (!fault && !decimal) fault = "a number in a type must be written in plain decimal digits";
+  if (fault) report(std::move(*fault), token().begin, token().end);
+  number->int_value = decimal.value_or(0);
   advance();
   return finish(number);
 }

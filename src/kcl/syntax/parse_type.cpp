@@ -22,7 +22,7 @@ const ast::Type* Parser::parse_type() {
 const ast::Type* Parser::parse_type_element() {
   if (at(kTrue) || at(kFalse) || at(kInt) || at(kFloat) || at(kString)) {
     auto* literal = start<ast::LiteralType>();
-    literal->value = at(kString) ? parse_verbatim_string() : parse_operand();
+    literal->value = at(kString) ? parse_verbatim_string() : at(kInt) ? parse_integer_type() : parse_operand();
     return finish(literal);
   }
   if (at(kOpenBracket)) {

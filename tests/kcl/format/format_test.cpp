@@ -163,6 +163,32 @@ TEST_CASE("code that the official formatters corrupt keeps its meaning") {
   CHECK(formatted("a = [1, if b: 2]") == "a = [\n    1\n    if b:\n        2\n]\n");
 }
 
+TEST_CASE("each spelling of a number is written as by the official formatters, unless they change its value or type") {
+  using Spellings = std::initializer_list<std::pair<std::string, std::string>>;
+  for (const Version version : kAllVersions) {
+    for (const auto& [written, official] : Spellings{{"017", "15"},
+                                                     {"0o17", "15"},
+                                                     {"0x1F", "31"},
+                                                     {"0b11", "3"},
+                                                     {"1_000", "1000"},
+                                                     {"0.50", "0.5"},
+                                                     {"1E-3", "0.001"},
+                                                     {"15e-1", "1.5"},
+                                                     {"1.2345e3", "1234.5"},
+                                                     {"1e-7", "0.0000001"},
+                                                     {"0x10Ki", "16Ki"},
+                                                     {"0.1234567890123456789", "0.12345678901234568"}})
+      CHECK(formatted("a = " + written + "\n", version) == "a = " + official + "\n");
+    for (const auto& [written, official] :
+         Spellings{{"017", "17"}, {"010Mi", "10Mi"}, {"1.", "1.0"}, {"1e3", "1000.0"}, {"1e-4", "0.0001"}})
+      CHECK(formatted("a: " + written + " = 1\n", version) == "a: " + official + " = 1\n");
+    for (const std::string kept : {"1.", "1.0", "1e3", "1E+3", "10e-1", "1e309", "1e-400", "0xFFFFFFFFFFFFFFFF"})
+      CHECK(formatted("a = " + kept + "\n", version) == "a = " + kept + "\n");
+    for (const std::string refused : {"0x1F", "0o17", "0b11", "1_000", "1_0Ki"})
+      CHECK_CONTAINS(test::error_of([&] { formatted("a: " + refused + " = 1\n", version); }).what(), "decimal digits");
+  }
+}
+
 TEST_CASE("formatting is repeated until the official layout settles") {
   CHECK(formatted("a = 1\n# b\nc = 2 # d\n") == "a = 1\n\n# b\n# d\nc = 2\n");
 }
