@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "doc/object.h"
+#include "doc/rename.h"
 #include "schema/builtin/table.h"
 #include "workspace/near_misses.h"
 
@@ -38,12 +39,14 @@ report::Findings doubt_type_of(const analysis::Analysis& analysis, const doc::Va
     constexpr std::size_t kKindsNamed = 6;
     finding.message = fmt::format("{} has no kind {} among the CRDs and XRDs at hand", group, kind);
     finding.fix = did_you_mean(kind, kinds_of_group);
+    finding.repairs = doc::renamings(object["kind"].origin(), kind, doc::name_offered_by(finding.fix));
     if (finding.fix.empty() && kinds_of_group.size() <= kKindsNamed)
       finding.fix = fmt::format("it has {}; if the cluster has {} too, add its CRD", join(kinds_of_group, ", "), kind);
     report::point_at(finding, object["kind"]);
   } else if (!meant_group.empty()) {
     finding.message = fmt::format("no CRD or XRD at hand has the group {}", group);
     finding.fix = fmt::format("did you mean `{}`?", meant_group);
+    finding.repairs = doc::group_renamings(object["apiVersion"], meant_group);
     report::point_at(finding, object["apiVersion"]);
   } else {
     return {};

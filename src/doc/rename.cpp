@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "doc/object.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::doc {
@@ -74,6 +75,10 @@ std::vector<Repair> renamings(Origin origin, std::string_view former, std::strin
   repairs[1].edits = {{origin, fmt::format("\"{}\"", former), fmt::format("\"{}\"", name)}};
   repairs[2].edits = {{origin, fmt::format("'{}'", former), fmt::format("'{}'", name)}};
   return repairs;
+}
+
+std::vector<Repair> group_renamings(const Value& api_version, std::string_view group) {
+  return renamings(api_version.origin(), api_version.str(), fmt::format("{}/{}", group, version_of(api_version.str())));
 }
 
 }  // namespace crosscheck::doc

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "doc/value.h"
 
 /// Repairs that put a near name in place of a wrong one, in YAML, JSON, KCL or a template.
 namespace crosscheck::doc {
@@ -23,6 +24,9 @@ bool is_as_plain(std::string_view name, std::string_view former);
 /// For a key or a string that starts at `origin`. There is one repair for each way in which it may be quoted, so at
 /// most one applies. There is none for an empty `name`, or one that needs escapes.
 std::vector<Repair> renamings(Origin origin, std::string_view former, std::string_view name, bool is_safe = false);
+
+/// The same for the group in an `apiVersion`.
+std::vector<Repair> group_renamings(const Value& api_version, std::string_view group);
 
 /// For a name in code, which takes no quotes.
 Repair renaming(Origin origin, std::string_view former, std::string_view name, bool is_safe = false);

@@ -35,18 +35,21 @@ struct Trial {
   }
 };
 
-/// All the safe repairs of one wrong name in one file.
+/// The safe repair of one wrong name.
 struct Correction {
-  Repair repair;
-  std::set<Line> lines;
+  std::string title;
+  Edit edit;
+  Line line;
 
-  std::string key() const { return lines.begin()->first.native() + '\n' + repair.title; }
+  std::string key() const { return line.first.native() + '\n' + title; }
 };
 
 const Repair* safe_repair_of(const report::Finding& finding) {
   // The format check rewrites its files itself, after these repairs.
   if (!finding.rules.empty() && finding.rule().criterion() == report::CriterionId::kFormat) return nullptr;
-  return finding.repairs.size() == 1 && finding.repairs[0].is_safe ? finding.repairs.data() : nullptr;
+  return finding.repairs.size() == 1 && finding.repairs[0].is_safe && finding.repairs[0].edits.size() == 1
+             ? finding.repairs.data()
+             : nullptr;
 }
 
 std::string_view without_quotes(std::string_view word) {
@@ -64,48 +67,32 @@ std::size_t count_whole_words(std::string_view text, std::string_view word) {
   return count;
 }
 
-// Then the name may be meant, and its definition be what is wrong, missing or out of scope.
-bool is_written_elsewhere(const Correction& correction, const Sources& sources) {
-  const std::string_view word = without_quotes(correction.repair.edits[0].former);
+// A name that is written twice may be meant, and its definition be what is wrong, missing or out of scope.
+bool is_written_once(const Edit& edit, const Sources& sources) {
   std::size_t count = 0;
-  for (const FileId file : sources.loaded()) count += count_whole_words(sources.text(file), word);
-  return count > correction.repair.edits.size();
+  for (const FileId file : sources.loaded())
+    count += count_whole_words(sources.text(file), without_quotes(edit.former));
+  return count == 1;
 }
 
 std::vector<Correction> corrections_in(const Trial& trial) {
-  std::map<std::pair<fs::path, std::string>, Correction> by_name;
+  std::vector<Correction> corrections;
+  std::set<std::string> seen;
   for (const report::Finding& finding : trial.failures) {
     const Repair* repair = safe_repair_of(finding);
     if (repair == nullptr) continue;
-    for (const Edit& edit : repair->edits) {
-      const Line line = trial.line_of(edit.origin);
-      Correction& correction = by_name[{line.first, repair->title}];
-      correction.repair.title = repair->title;
-      correction.repair.edits.push_back(edit);
-      correction.lines.insert(line);
-    }
-  }
-  std::vector<Correction> corrections;
-  for (auto& [name, correction] : by_name) {
-    std::optional<Repair> distinct = report::in_outermost_files(correction.repair, *trial.sources);
-    if (!distinct) continue;
-    correction.repair = *std::move(distinct);
-    if (!is_written_elsewhere(correction, *trial.sources)) corrections.push_back(std::move(correction));
+    Correction correction{repair->title, repair->edits[0], trial.line_of(repair->edits[0].origin)};
+    if (seen.insert(correction.title).second && is_written_once(correction.edit, *trial.sources))
+      corrections.push_back(std::move(correction));
   }
   return corrections;
 }
 
 // Two wrong names for one right one would make a key twice.
-bool conflict(const Correction& a, const Correction& b) {
-  for (const Edit& mine : a.repair.edits) {
-    for (const Edit& other : b.repair.edits) {
-      const bool overlap = mine.origin.offset < other.origin.offset + other.former.size() &&
-                           other.origin.offset < mine.origin.offset + mine.former.size();
-      if (mine.origin.file == other.origin.file && (overlap || without_quotes(mine.text) == without_quotes(other.text)))
-        return true;
-    }
-  }
-  return false;
+bool conflict(const Edit& a, const Edit& b) {
+  const bool overlap =
+      a.origin.offset < b.origin.offset + b.former.size() && b.origin.offset < a.origin.offset + a.former.size();
+  return a.origin.file == b.origin.file && (overlap || without_quotes(a.text) == without_quotes(b.text));
 }
 
 class Fixer {
@@ -161,10 +148,10 @@ class Fixer {
     std::vector<Correction> chosen;
     for (const Correction& correction : all) {
       const auto is_rival = [&](const Correction& other) {
-        return &other != &correction && conflict(correction, other);
+        return &other != &correction && conflict(correction.edit, other.edit);
       };
       if (!rejected_.contains(correction.key()) && std::none_of(all.begin(), all.end(), is_rival) &&
-          !checks::changes_in_repository(correction.repair, *trial.sources, trial.root).empty())
+          !checks::changes_in_repository({.edits = {correction.edit}}, *trial.sources, trial.root).empty())
         chosen.push_back(correction);
     }
     return chosen;
@@ -172,8 +159,7 @@ class Fixer {
 
   Texts texts_after(const std::vector<Correction>& chosen, const Trial& trial) const {
     Repair all;
-    for (const Correction& correction : chosen)
-      all.edits.insert(all.edits.end(), correction.repair.edits.begin(), correction.repair.edits.end());
+    for (const Correction& correction : chosen) all.edits.push_back(correction.edit);
     Texts texts = texts_;
     for (const report::FileChange& change : report::changes_of(all, *trial.sources))
       texts[change.path] = report::replaced(trial.sources->text(change.file), change.replacements);
@@ -198,18 +184,16 @@ class Fixer {
     }
     const std::size_t count = rejected_.size();
     for (const Correction& correction : chosen) {
-      if ((before.has_verdict && !after.has_verdict) ||
-          std::any_of(correction.lines.begin(), correction.lines.end(),
-                      [&](const Line& line) { return spoilt.contains(line); }))
+      if ((before.has_verdict && !after.has_verdict) || spoilt.contains(correction.line))
         rejected_.insert(correction.key());
     }
     return rejected_.size() > count;
   }
 
   void note(const Correction& correction, const Trial& trial) {
-    const FileId file = correction.repair.edits[0].origin.file;
+    const FileId file = correction.edit.origin.file;
     originals_.try_emplace(trial.sources->path(file), trial.sources->text(file));
-    for (const auto& [path, line] : correction.lines) fixed_.push_back({path, line, correction.repair.title});
+    fixed_.push_back({correction.line.first, correction.line.second, correction.title});
     writer_ = trial.sources->files().over(disk_store());
   }
 

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "doc/load.h"
 #include "doc/object.h"
+#include "doc/rename.h"
 #include "schema/catalog.h"
 #include "workspace/crossplane_in_use.h"
 #include "workspace/examples.h"
@@ -392,10 +393,10 @@ class Discovery {
     const std::string_view group = doc::group_of(doc::api_version_of(object));
     const std::string_view meant = group_meant_by(group, doc::kind_of(object));
     if (meant.empty() || !why_passed_over(document).empty()) return;
-    omit(Omission::Kind::kUnchecked, document.path,
-         Error(fmt::format("no XRD here defines the group `{}`, so this is not checked", group),
-               object["apiVersion"].place(), fmt::format("did you mean `{}`?", meant)),
-         kUnknownKindRule);
+    Error error(fmt::format("no XRD here defines the group `{}`, so this is not checked", group),
+                object["apiVersion"].place(), fmt::format("did you mean `{}`?", meant));
+    error.repairs = doc::group_renamings(object["apiVersion"], meant);
+    omit(Omission::Kind::kUnchecked, document.path, error, kUnknownKindRule);
   }
 
   // Another package may define more kinds in the group, so only a near miss is surely a fault.
@@ -404,9 +405,10 @@ class Discovery {
     const std::optional<std::string> meant = closest_match(kind.str(), kinds);
     const bool is_typo =
         meant && !meant->starts_with(kind.str()) && !kind.str().starts_with(*meant) && *meant != 'X' + kind.str();
-    const Error error(fmt::format("no XRD here defines the kind `{}` in {}, so this is not checked", kind.str(),
-                                  doc::group_of(doc::api_version_of(document.value))),
-                      kind.place(), did_you_mean(kind.str(), kinds));
+    Error error(fmt::format("no XRD here defines the kind `{}` in {}, so this is not checked", kind.str(),
+                            doc::group_of(doc::api_version_of(document.value))),
+                kind.place(), did_you_mean(kind.str(), kinds));
+    if (is_typo) error.repairs = doc::renamings(kind.origin(), kind.str(), *meant);
     omit(is_typo ? Omission::Kind::kBroken : Omission::Kind::kUnchecked, document.path, error, kUnknownKindRule);
   }
 

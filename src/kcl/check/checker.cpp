@@ -81,11 +81,20 @@ void Checker::offer(Origin origin, std::vector<Repair> repairs) {
 
 void Checker::report_unknown(Origin origin, std::string message, std::string_view name,
                              const std::vector<std::string>& known) {
+  // If several uses agree on a name, it is the definition that has the slip.
+  bool is_used_again = false;
+  for (report::Finding& earlier : findings_) {
+    if (earlier.message != message || earlier.origin == origin) continue;
+    is_used_again = true;
+    for (Repair& repair : earlier.repairs) repair.is_safe = false;
+  }
+  const std::size_t count = findings_.size();
   report(kNameRule, origin, std::move(message), did_you_mean(name, known));
   const std::optional<std::string> meant = closest_match(name, known);
+  if (!meant || findings_.size() == count) return;
   // A `bucket` is not the schema `Bucket`.
-  if (meant)
-    offer(origin, {doc::renaming(origin, name, *meant, name[0] == meant->front() && doc::is_sure_slip(name, known))});
+  const bool is_safe = !is_used_again && name[0] == meant->front() && doc::is_sure_slip(name, known);
+  offer(origin, {doc::renaming(origin, name, *meant, is_safe)});
 }
 
 void Checker::error(Origin origin, std::string message, std::string fix, std::vector<Related> related) {

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "doc/object.h"
+#include "doc/rename.h"
 #include "schema/crd/crd.h"
 #include "schema/crd/decode.h"
 #include "schema/crd/faults.h"
@@ -221,6 +222,10 @@ report::Findings find_ignored_parts(const Value& xrd, Release crossplane) {
       if (violation.value.has("type")) violation.fix = "if it is a field, move it under `properties`";
     }
     findings.push_back(xrd_finding(violation, xrd, kIgnoredSchemaRule));
+    // `propertyNames` is a word of JSON Schema, and no slip for `properties`.
+    if (violation.path.empty() ||
+        !doc::is_sure_slip(violation.path.back().key, {std::string(doc::name_offered_by(violation.fix))}))
+      findings.back().repairs.clear();
     if (violation.fault != Fault::kRequired) findings.back().severity = report::Severity::kWarning;
   }
   return findings;

@@ -102,6 +102,11 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: a slip that leaves any doubt is not cor
   SUBCASE("two slips for one key") { edit(kOrders, "  storageGB: 100", "  storgaeGB: 100\n  storageGb: 50"); }
   SUBCASE("the value would not fit") { edit(kOrders, "storageGB: 100", "storageGb: much"); }
   SUBCASE("the XRD is what is misspelt") { edit(kDefinition, " storageGB:", " storgaeGB:"); }
+  SUBCASE("the definition is what is misspelt") {
+    write("parts/kcl.mod", "[package]\nname = \"parts\"\n");
+    write("parts/main.k", "_wieght = 1\na = _weight\nb = _weight\n");
+    CHECK(findings_with(report(), "kcl/name").at(0)["repairs"].at(0)["safe"] == false);
+  }
   SUBCASE("the name is defined elsewhere") {
     edit(kDatabase, "region = _region", "region = _regon");
     edit(kWeb, "_xr = ", "_regon = 1\n_xr = ");
@@ -183,6 +188,12 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: the edits of the JSON report undo the s
   SUBCASE("a field of a composed resource") {
     edit(kWeb, "serviceAccountName =", "serviceAcountName =");
     CHECK(offers() == "Change `serviceAcountName` to `serviceAccountName`");
+  }
+  SUBCASE("the kind and the group of an example") {
+    edit(kOrders, "kind: Database", "kind: Databse");
+    edit("examples/storefront.yaml", "platform.example", "platfrom.example");
+    CHECK(offers() ==
+          "Change `Databse` to `Database`; Change `platfrom.example.org/v1alpha1` to `platform.example.org/v1alpha1`");
   }
   SUBCASE("each read of a field") {
     write(kDatabase, replace_all(read(kDatabase), "_spec.backups", "_spec.bakcups"));
