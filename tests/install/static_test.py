@@ -139,6 +139,10 @@ class Files(Case):
         self.assertIn("GNU LESSER GENERAL PUBLIC LICENSE", text)
         self.assertNotIn("\n  doctest=", text)
 
+    def test_the_ordinary_program_loads_no_cpp_library(self) -> None:
+        # One include of fmt/format.h is enough to bring them back, and they slow every start.
+        self.assertNotRegex(subprocess.check_output(["ldd", SOURCE / "build/crosscheck"], text=True), "fmt|toml|stdc")
+
     def test_the_tarball_holds_the_static_program(self) -> None:
         (tarball,) = PACKAGES.glob("crosscheck-*.tar.gz")
         with tarfile.open(tarball) as archive:

@@ -1,6 +1,6 @@
 #include "checks/testing/rehearsal.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -239,8 +239,8 @@ void Rehearsal::add_nested(const ComposedResource& resource) {
   for (const workspace::Target& target : workspace::targets_of(analysis_.workspace(), xr)) {
     if (target.composition == nullptr) continue;
     const Value inputs = Value::list({xr.value, Value::list(input_.required_resources), input_.context});
-    const auto identity =
-        fmt::format("{} {} {}", fmt::ptr(composition_), fmt::ptr(target.composition), with_origins(inputs));
+    const auto identity = fmt::format("{} {} {}", static_cast<const void*>(composition_),
+                                      static_cast<const void*>(target.composition), with_origins(inputs));
     const NestedRender& render = nested_.get(identity, [&] {
       const analysis::RenderTree tree = analysis::render_tree(
           analysis_, target, record_coverage_ ? analysis::Detail::kCoverageAndReplays : analysis::Detail::kResources,
