@@ -198,8 +198,10 @@ std::string check_flags(const Page& page) {
   std::string problems;
   std::vector<Passage> passages = page.inline_code;
   for (const Block& block : page.blocks) {
-    if (!runs_without_cluster(block) && !changes_file(block) && block.marker != kClusterMarker && !block.marker.starts_with(kNotRunMarker)) {
-      problems += problem(page, block.line, "a marker is `cluster`, `in: FOLDER`, `write: FILE`, `edit: FILE` or `not run: REASON`");
+    if (!runs_without_cluster(block) && !changes_file(block) && block.marker != kClusterMarker &&
+        !block.marker.starts_with(kNotRunMarker)) {
+      problems += problem(page, block.line,
+                          "a marker is `cluster`, `in: FOLDER`, `write: FILE`, `edit: FILE` or `not run: REASON`");
     }
     for (const ShellCommand& command : commands_of(block)) passages.push_back({command.line, command.text});
     const auto has_prompt = [](const std::string& line) { return line.starts_with("$ crosscheck"); };
