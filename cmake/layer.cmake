@@ -6,6 +6,8 @@ target_compile_options(crosscheck_options INTERFACE
   -Wno-missing-field-initializers
   # g++ 12 reports both inside the standard library's own string and optional code.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+  # Later ones take a reference into KCL's heap for one into the temporary handle that gave it.
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:-Wno-dangling-reference>
   $<$<BOOL:${CROSSCHECK_WARNINGS_AS_ERRORS}>:-Werror>
   ${CROSSCHECK_EXTRA_FLAGS})
 
@@ -32,5 +34,10 @@ function(crosscheck_layer name)
   add_library(crosscheck_${name} STATIC ${sources})
   target_link_libraries(crosscheck_${name} PUBLIC crosscheck_options ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   crosscheck_group_by_folder(crosscheck_${name} ${sources})
+  if(CROSSCHECK_PRECOMPILE AND name STREQUAL "base")
+    target_precompile_headers(crosscheck_base PRIVATE ${PROJECT_SOURCE_DIR}/cmake/common_headers.h)
+  elseif(CROSSCHECK_PRECOMPILE)
+    target_precompile_headers(crosscheck_${name} REUSE_FROM crosscheck_base)
+  endif()
   set_property(GLOBAL APPEND PROPERTY CROSSCHECK_LAYERS ${name})
 endfunction()
