@@ -134,7 +134,7 @@ class ValueMask {
   std::set<std::string_view> secret_texts_;
 };
 
-std::string shortened(std::string text) {
+std::string shortened(const std::string& text) {
   std::size_t end = 0;
   for (std::size_t i = 0; i < kLongestValueShown && end < text.size(); ++i) next_code_point(text, end);
   return end < text.size() ? text.substr(0, end) + "..." : text;
