@@ -107,8 +107,7 @@ TEST_CASE("kcl: a resource's fields and values complete in a dict") {
            "    spec: {forProvider: {‸}}\n}",
            "    spec.forProvider.‸\n}",
            "    spec.forProvider = {\n        if True:\n            ‸\n    }\n}",
-           "    spec.forProvider = {\n        if True:\n            acl = \"no\"\n        else:\n            ‸\n    "
-           "}\n}",
+           "    spec.forProvider = {\n        if a:\n            b = 1\n        else:\n            ‸\n    }\n}",
            "    spec = {\n        forProvider = {\n            lo‸",
            "    spec.forProvider = _settings\n}\n_settings = {‸}",
            "    spec.forProvider = _make()\n}\n_make = lambda {\n    {\n        ‸\n    }\n}",
