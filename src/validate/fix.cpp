@@ -123,7 +123,9 @@ class Fixer {
 
  private:
   Trial run_with(const Texts& texts) const {
-    Trial trial{std::make_unique<Sources>(files_.over(buffer_store(texts)))};
+    Texts by_real_path;
+    for (const auto& [file, text] : texts) by_real_path[files_.real_path(file)] = text;
+    Trial trial{std::make_unique<Sources>(files_.over(buffer_store(std::move(by_real_path))))};
     Sources& sources = *trial.sources;
     try {
       trial.root = workspace::repository_root(

@@ -150,6 +150,15 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: nothing is written through a link, outs
   CHECK((contents_of(outside.path()) == before));
 }
 
+TEST_CASE_FIXTURE(SlippedPlatform, "fix: the user's own link may lead to the checkout") {
+  const TemporaryFolder outside;
+  fs::create_directory_symlink(path(), outside.path() / "link");
+  edit(kOrders, "size: medium", "szie: meduim");
+  const ProcessResult result = run_crosscheck({"validate", "link", "--fix", "--format", "json"}, outside.path());
+  CHECK(yaml(result.out)["fixed"].size() == 2);
+  CHECK(is_as_committed());
+}
+
 TEST_CASE_FIXTURE(SlippedPlatform, "fix: a file keeps its encoding, its line ends and its mode") {
   const auto in_utf16 = [](const std::string& ascii) {
     std::string bytes("\xFE\xFF\0#\0 \xD8\x3D\xDE\x00\0\n", 12);
