@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/file_system.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "doc/json.h"
@@ -64,10 +65,25 @@ class DiagnosticMaker {
     return Value::map({{"uri", file->uri}, {"range", file->lines.range_of(place.offset, end)}});
   }
 
+  // A fault in a file that is read without `Sources`, such as a kcl.mod, starts with `FILE:LINE:`.
+  Origin place_named_in(std::string_view message) const {
+    const std::vector<std::string_view> parts = split(message, ':');
+    const std::int64_t line = parts.size() > 2 ? parse_int(parts[1]).value_or(0) : 0;
+    if (line < 1 || !sources_.files().is_file(parts[0])) return {};
+    try {
+      const FileId file = sources_.load(parts[0]);
+      const std::string_view text = sources_.text(file);
+      const std::vector<std::string_view> lines = split_lines(text);
+      return {file, line > std::ssize(lines) ? 0 : static_cast<std::uint32_t>(lines[line - 1].data() - text.data())};
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
   // An editor shows nothing that has no file, so the nearest thing that has one stands in.
   Value place_of(const report::Finding& finding) {
     if (Value own = location_of(finding.origin, finding.excerpt); !own.is_null()) return own;
-    std::vector<Origin> others = {finding.value_origin};
+    std::vector<Origin> others = {place_named_in(finding.message), finding.value_origin};
     for (const Related& related : finding.related) others.push_back(related.origin);
     others.push_back(finding.input);
     if (revision_.analysis() != nullptr) others.push_back({revision_.analysis()->workspace().config.file, 0});
@@ -115,7 +131,7 @@ std::vector<Diagnostic> diagnostics_of(const Snapshot& snapshot, const Revision&
 
 void Board::publish(const std::string& uri, const Shown& shown) {
   Value params = Value::map({{"uri", uri}, {"diagnostics", Value::list(shown.diagnostics)}});
-  if (shown.version) params.set("version", *shown.version);
+  if (shown.buffer) params.set("version", shown.buffer->version);
   client_.notify("textDocument/publishDiagnostics", std::move(params));
 }
 
@@ -133,7 +149,7 @@ void Board::show(const std::vector<Diagnostic>& diagnostics, const Buffers& buff
       client_.show(message, severity_code(finding->severity));
     }
   }
-  for (const auto& [path, buffer] : buffers) files[buffer.uri].version = buffer.version;
+  for (const auto& [path, buffer] : buffers) files[buffer.uri].buffer = buffer;
 
   for (const auto& [uri, before] : files_) {
     if (!files.contains(uri) && !before.diagnostics.empty()) publish(uri, {});
@@ -141,7 +157,7 @@ void Board::show(const std::vector<Diagnostic>& diagnostics, const Buffers& buff
   for (const bool is_turn_of_edited : {false, true}) {
     for (const auto& [uri, now] : files) {
       const Shown& before = files_[uri];
-      const bool is_edited = now.version != before.version;
+      const bool is_edited = now.buffer != before.buffer;
       if (is_edited == is_turn_of_edited && (is_edited || now.diagnostics != before.diagnostics)) publish(uri, now);
     }
   }

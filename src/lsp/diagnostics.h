@@ -27,13 +27,14 @@ class Board {
  public:
   explicit Board(Client& client) : client_(client) {}
 
-  /// An open file is told of each new version, whether or not it differs, and after the other files.
+  /// An open file is told of each new text, whether or not it differs, and after the other files.
   void show(const std::vector<Diagnostic>& diagnostics, const Buffers& buffers);
 
  private:
   struct Shown {
     doc::List diagnostics;
-    std::optional<std::int64_t> version;
+    /// Its text tells one opening of a file from the next, which may have the same version.
+    std::optional<Buffer> buffer;
   };
 
   void publish(const std::string& uri, const Shown& shown);

@@ -109,6 +109,16 @@ TEST_CASE(
   CHECK(editor.diagnostics(kDatabase, "schema/missing-schema").size() == 1);
 }
 
+TEST_CASE("diagnostics: a fault of a kcl.mod is shown on its line") {
+  const ExampleCopy platform("platform");
+  Editor editor(platform.path());
+  editor.start();
+  editor.replace("apis/database/kcl/kcl.mod", "name =", "name ==");
+  const std::vector<Value> found = editor.diagnostics("apis/database/kcl/kcl.mod", "kcl/settings");
+  REQUIRE_FALSE(found.empty());
+  CHECK(range_text(found[0]["range"]) == "1:0-1:4");
+}
+
 TEST_CASE("diagnostics: a job runs again only if what it read has changed, or at a save") {
   const ExampleCopy platform("platform");
   Editor editor(platform.path());
@@ -145,6 +155,20 @@ TEST_CASE("diagnostics: what is published is of the version that it names") {
     CHECK_CONTAINS(doc::to_json(published), fmt::format("size{}", last));
   }
   CHECK(last == 59);
+}
+
+TEST_CASE("diagnostics: a file that is opened again is told again, since the editor has forgotten") {
+  const ExampleCopy platform("platform");
+  Editor editor(platform.path());
+  editor.start();
+  const Value file =
+      Value::map({{"textDocument", Value::map({{"uri", editor.uri(kWeb)}, {"version", 0}, {"text", "("}})}});
+  for (int round = 0; round < 2; ++round) {
+    editor.forget_messages();
+    editor.notify("textDocument/didOpen", file);
+    editor.settle();
+    CHECK_CONTAINS(doc::to_json(Value::list(editor.messages())), "kcl/syntax");
+  }
 }
 
 TEST_CASE("diagnostics: changes on disk and of the folders are followed") {

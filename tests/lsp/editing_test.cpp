@@ -167,5 +167,41 @@ TEST_CASE("editing: after each of a seeded sequence of edits, the diagnostics ar
   }
 }
 
+// All prefixes take minutes, so it strides over them unless `CROSSCHECK_TEST_EVERY_PREFIX` is set. The tests of
+// `assist` complete at every one.
+void type_out(test::Editor& editor, const std::string& file, const std::string& text) {
+  static const std::vector<std::string> kMethods = {
+      "textDocument/completion", "textDocument/definition", "textDocument/hover", "textDocument/references",
+      "textDocument/codeAction", "textDocument/formatting", "crosscheck/render"};
+  const std::size_t stride = environment_variable("CROSSCHECK_TEST_EVERY_PREFIX").empty() ? 37 * kSlowdown : 1;
+  const Value end = test::position(1 << 20, 0);
+  const Value params =
+      Value::map({{"position", end}, {"range", Value::map({{"start", test::position(0, 0)}, {"end", end}})}});
+  for (std::size_t length = text.size() % stride; length <= text.size(); length += stride) {
+    editor.open(file, text.substr(0, length));
+    editor.ask(kMethods[length % kMethods.size()], file, params);
+    editor.settle();
+    const std::vector<Value> published = editor.sent("textDocument/publishDiagnostics");
+    REQUIRE((!published.empty() && published.back()["version"] == editor.version()));
+    editor.forget_messages();
+  }
+  editor.close(file);
+}
+
+TEST_CASE("editing: the prefixes of each example file get diagnostics and answers") {
+  std::set<std::string> seen;
+  for (const auto& folder : fs::directory_iterator(test::source_directory() / "examples")) {
+    test::Editor editor(folder.path());
+    editor.start();
+    for (const std::string& file : files_of(folder.path())) {
+      const bool is_ours = is_yaml_path(file) || file.ends_with(".k") || file.ends_with(".mod");
+      const std::string text = read_file(folder.path() / file);
+      INFO((folder.path() / file).native());
+      if (is_ours && seen.insert(text).second) type_out(editor, file, text);
+    }
+  }
+  CHECK(seen.size() > 40);
+}
+
 }  // namespace
 }  // namespace crosscheck::lsp
