@@ -18,5 +18,7 @@ crosscheck_fuzzer(duration base)
 crosscheck_fuzzer(field_path doc src/compose/objects/field_path.cpp)
 crosscheck_fuzzer(gotemplate gotemplate)
 crosscheck_fuzzer(kcl kcl)
+# So would the rest of `lsp`.
+crosscheck_fuzzer(lsp doc src/lsp/buffers.cpp src/lsp/frames.cpp src/lsp/positions.cpp src/lsp/uri.cpp)
 crosscheck_fuzzer(yaml doc)
-set_target_properties(fuzz_field_path PROPERTIES UNITY_BUILD OFF)
+set_target_properties(fuzz_field_path fuzz_lsp PROPERTIES UNITY_BUILD OFF)
