@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The language server on the reference workload: its delays beside a whole `validate`, and its memory over many edits."""
+"""The language server on the reference workload: its delays beside a whole `validate`, and its memory."""
 
 import argparse
 import contextlib
@@ -185,7 +185,9 @@ def measure_memory(program: Path, edits: int) -> list[str]:
                 editor.edit_and_wait(buffer)
             sizes.append([editor.megabytes(field) for field in fields.values()])
     for name, early, late in zip(fields, *sizes, strict=True):
-        table.add(name, f"{early:.0f} MB", f"{late:.0f} MB", f"{late / early:.2f}", "at most 1.5", met=late <= 1.5 * early)
+        table.add(
+            name, f"{early:.0f} MB", f"{late:.0f} MB", f"{late / early:.2f}", "at most 1.5", met=late <= 1.5 * early
+        )
     return table.misses
 
 

@@ -38,7 +38,9 @@ class Editor {
   int send_request(std::string_view method, doc::Value params);
   /// Waits for the whole response.
   doc::Value response_to(int id);
-  doc::Value request(std::string_view method, doc::Value params) { return response_to(send_request(method, params)); }
+  doc::Value request(std::string_view method, doc::Value params) {
+    return response_to(send_request(method, std::move(params)));
+  }
   /// The result of a request about a file, which must not be refused.
   doc::Value ask(std::string_view method, const std::string& file, doc::Value params = {});
 

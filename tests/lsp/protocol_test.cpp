@@ -63,8 +63,8 @@ TEST_CASE("positions: the place of every character reads back") {
   std::mt19937 random(1);
   for (int round = 0; round < 200; ++round) {
     std::string text;
-    std::vector<std::size_t> places;
-    for (int i = 0; i < 20; ++i) places.push_back((text += pieces[random() % pieces.size()]).size());
+    std::vector<std::size_t> places(20);
+    for (std::size_t& place : places) place = (text += pieces[random() % pieces.size()]).size();
     const LineIndex lines(text, static_cast<Encoding>(round % 3));
     for (const std::size_t place : places) REQUIRE(lines.offset_of(lines.position_of(place)) == place);
   }
