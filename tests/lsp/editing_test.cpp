@@ -150,11 +150,11 @@ TEST_CASE("editing: after each of a seeded sequence of edits, the diagnostics ar
   for (const char* name : {"platform", "broken", "testing", "delivery"})
     roots.push_back(test::source_directory() / "examples" / name);
   unsigned seed = doctest::getContextOptions()->rand_seed;
+  std::set<Shown> states;
   for (const fs::path& root : roots) {
     test::Editor editor(root);
     editor.start();
     Typist typist(editor, root, ++seed);
-    std::set<Shown> states;
     for (std::size_t step = 0; step < 100 / kSlowdown; ++step) {
       // Some come so soon after another that they cut its check short.
       if (step % 3 == 0) typist.edit();
@@ -163,8 +163,8 @@ TEST_CASE("editing: after each of a seeded sequence of edits, the diagnostics ar
       const std::string wrong = differences(wanted, by_server(editor));
       REQUIRE_MESSAGE(wrong.empty(), fmt::format("{}, seed {}, step {}:\n{}", root.native(), seed, step, wrong));
     }
-    CHECK(states.size() > 1);
   }
+  CHECK(states.size() > roots.size());
 }
 
 // All prefixes take minutes, so it strides over them unless `CROSSCHECK_TEST_EVERY_PREFIX` is set. The tests of
