@@ -20,7 +20,15 @@ bool wants_color(int stream) {
 
 }  // namespace
 
-void print(std::string_view text) { print_verbatim(report::without_runner_commands(text)); }
+void print(std::string_view text) {
+  // Whole lines at a time, so that a large report is never held twice.
+  constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n', kPieceBytes), text.size() - 1) + 1;
+    print_verbatim(report::without_runner_commands(text.substr(0, end)));
+    text.remove_prefix(end);
+  }
+}
 
 void print_verbatim(std::string_view text) {
   if (text.empty()) return;

@@ -131,6 +131,9 @@ Audit Auditor::audit_manifests(const std::vector<Manifest>& manifests, unsigned 
     run_rules(rule_set, built_in_rules(), object, neighbourhoods.of(object), part);
   });
   Audit whole;
+  std::size_t count = 0;
+  for (const Audit& part : parts) count += part.findings.size();
+  whole.findings.reserve(count);
   for (Audit& part : parts) append_audit(whole, std::move(part));
   return whole;
 }

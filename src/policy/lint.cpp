@@ -12,12 +12,13 @@ report::Report lint(Sources& sources, const std::vector<std::filesystem::path>& 
   if (audit.objects == 0 && audit.findings.empty() && input.findings.empty()) {
     throw Error("the input holds no Kubernetes object");
   }
-  report::Findings findings = std::move(audit.findings);
   if (!settings.upstream_quirks && settings.only.empty())
-    add_schema_findings(sources, input.manifests, kubernetes_version, findings);
-  report::append(findings, std::move(input.findings));
-  report::append(findings, auditor.warnings());
-  ledger.record(findings);
+    add_schema_findings(sources, input.manifests, kubernetes_version, audit.findings);
+  input.manifests.clear();
+  report::append(audit.findings, std::move(input.findings));
+  report::append(audit.findings, auditor.warnings());
+  ledger.take(std::move(audit.findings));
+  const report::Findings& findings = ledger.findings();
 
   report::Report report{.remarks = auditor.remarks()};
   const PolarisCounts counts = audit.polaris.count(findings);

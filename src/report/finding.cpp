@@ -69,6 +69,12 @@ Findings failures_in(Findings findings) {
 
 bool has_failure(const Findings& findings) { return std::any_of(findings.begin(), findings.end(), is_failure); }
 
-void append(Findings& findings, Findings more) { std::move(more.begin(), more.end(), std::back_inserter(findings)); }
+void append(Findings& findings, Findings more) {
+  if (findings.capacity() == 0) {
+    findings = std::move(more);
+  } else {
+    findings.insert(findings.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+  }
+}
 
 }  // namespace crosscheck::report

@@ -1,6 +1,6 @@
-#include "doc/json.h"
 #include "report/file_changes.h"
 #include "report/formats.h"
+#include "report/json_rows.h"
 
 namespace crosscheck::report {
 namespace {
@@ -88,7 +88,6 @@ std::string write_json(const Report& report, const Sources& sources, const TextS
             {{"id", criterion.id}, {"status", status_name(criterion.status)}, {"summary", criterion.summary}}));
   }
   for (const Target& target : report.targets) root.edit("targets").push_back(target_row(target));
-  for (const Finding& finding : report.findings) root.edit("findings").push_back(finding_row(finding, sources));
   if (const std::optional<Checked>& checked = report.checked) {
     root.set("checked", Value::map({{"compositions", checked->compositions},
                                     {"compositionsRendered", checked->compositions_rendered},
@@ -96,7 +95,8 @@ std::string write_json(const Report& report, const Sources& sources, const TextS
                                     {"objectsWithSchema", checked->objects_with_schema}}));
   }
   add_extra(root, report.extra);
-  return doc::to_json(root, {.indent = 2}) + '\n';
+  return json_with_rows(root, "findings", 1, report.findings,
+                        [&](const Finding& finding) { return finding_row(finding, sources); });
 }
 
 }  // namespace

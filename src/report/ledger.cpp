@@ -17,12 +17,21 @@ void Ledger::settle(Findings& findings) {
 
 Status Ledger::record(Findings& findings, bool was_checked) {
   settle(findings);
-  for (Finding& finding : findings) {
-    if (terms_.baseline) terms_.baseline->excuse(finding, sources_);
-    findings_.push_back(finding);
-  }
+  excuse(findings);
+  findings_.insert(findings_.end(), findings.begin(), findings.end());
   if (has_failure(findings)) return Status::kFail;
   return was_checked ? Status::kPass : Status::kUnchecked;
+}
+
+void Ledger::take(Findings findings) {
+  settle(findings);
+  excuse(findings);
+  append(findings_, std::move(findings));
+}
+
+void Ledger::excuse(Findings& findings) {
+  if (!terms_.baseline) return;
+  for (Finding& finding : findings) terms_.baseline->excuse(finding, sources_);
 }
 
 Report Ledger::close(Report report) && {

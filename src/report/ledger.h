@@ -32,6 +32,9 @@ class Ledger {
   /// Also applies the baseline, and keeps a copy for the report. Returns the status of that thing.
   Status record(Findings& findings, bool was_checked = true);
 
+  /// The same with no copy, for a command that has only one list.
+  void take(Findings findings);
+
   /// All that have been recorded, in order.
   const Findings& findings() const { return findings_; }
 
@@ -41,6 +44,8 @@ class Ledger {
   Report close(Report report) &&;
 
  private:
+  void excuse(Findings& findings);
+
   const Sources& sources_;
   std::vector<Waiver> waivers_;
   Terms terms_;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "base/text.h"
 
@@ -19,7 +19,8 @@ void add_missing(std::vector<Item>& to, const std::vector<Item>& more) {
 }
 
 std::string subject_key(const Finding& finding, const Sources& sources) {
-  const ObjectRef object = finding.object.value_or(ObjectRef());
+  const ObjectRef none;
+  const ObjectRef& object = finding.object ? *finding.object : none;
   const Origin origin = sources.outermost(finding.origin);
   return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n", origin.file, origin.offset, finding.waived, object.api_version,
                      object.kind, object.namespace_name, object.name, finding.path);
@@ -27,6 +28,7 @@ std::string subject_key(const Finding& finding, const Sources& sources) {
 
 Findings without_repeats(Findings findings, const Sources& sources) {
   Findings distinct;
+  distinct.reserve(findings.size());
   std::unordered_map<std::string, std::size_t> seen;
   for (Finding& finding : findings) {
     const std::string key = subject_key(finding, sources) + join(finding.rule_names(), ",") + '\n' + finding.message;
@@ -57,6 +59,7 @@ void absorb(Finding& kept, Finding other) {
 // A rule that reports twice on one field has two things to say, so it joins each finding only once.
 Findings merged_by_concern(Findings findings, const Sources& sources) {
   Findings merged;
+  merged.reserve(findings.size());
   std::unordered_map<std::string, std::vector<std::size_t>> groups;
   std::unordered_map<std::string, std::size_t> reports_by_rule;
   for (Finding& finding : findings) {
@@ -74,18 +77,36 @@ Findings merged_by_concern(Findings findings, const Sources& sources) {
   return merged;
 }
 
-Findings sorted_by_place(Findings findings, const Sources& sources) {
-  std::vector<std::tuple<std::string_view, std::uint32_t, std::size_t>> order;
+/// The name of a file, and an offset in it.
+using FilePlace = std::pair<std::string_view, std::uint32_t>;
+
+/// Keeps the order of those at one place, and returns the place of each. It makes no second list, since there may be
+/// hundreds of thousands.
+std::vector<FilePlace> sort_by_place(Findings& findings, const Sources& sources) {
+  std::vector<std::pair<FilePlace, std::size_t>> order;
   order.reserve(findings.size());
   for (const Finding& finding : findings) {
     const Origin origin = sources.outermost(finding.origin);
-    order.emplace_back(origin ? std::string_view(sources.name(origin.file)) : "", origin.offset, order.size());
+    order.emplace_back(FilePlace(origin ? std::string_view(sources.name(origin.file)) : "", origin.offset), order.size());
   }
   std::sort(order.begin(), order.end());
-  Findings sorted;
-  sorted.reserve(findings.size());
-  for (const auto& [file, offset, index] : order) sorted.push_back(std::move(findings[index]));
-  return sorted;
+  std::vector<FilePlace> places;
+  places.reserve(order.size());
+  for (std::size_t first = 0; first < order.size(); ++first) {
+    places.push_back(order[first].first);
+    if (order[first].second == first) continue;
+    Finding displaced = std::move(findings[first]);
+    for (std::size_t at = first;;) {
+      const std::size_t from = std::exchange(order[at].second, at);
+      if (from == first) {
+        findings[at] = std::move(displaced);
+        break;
+      }
+      findings[at] = std::move(findings[from]);
+      at = from;
+    }
+  }
+  return places;
 }
 
 }  // namespace
@@ -105,7 +126,18 @@ bool passes(const Report& report, const Gate& gate) {
 }
 
 Findings merge_findings(Findings findings, const Sources& sources) {
-  return sorted_by_place(merged_by_concern(without_repeats(std::move(findings), sources), sources), sources);
+  // Only findings at one place can be one fault.
+  const std::vector<FilePlace> places = sort_by_place(findings, sources);
+  std::size_t kept = 0;
+  for (std::size_t next = 0; next < places.size();) {
+    Findings here;
+    for (const FilePlace& place = places[next]; next < places.size() && places[next] == place; ++next)
+      here.push_back(std::move(findings[next]));
+    if (here.size() > 1) here = merged_by_concern(without_repeats(std::move(here), sources), sources);
+    for (Finding& finding : here) findings[kept++] = std::move(finding);
+  }
+  findings.resize(kept);
+  return findings;
 }
 
 }  // namespace crosscheck::report

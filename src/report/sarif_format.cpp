@@ -7,6 +7,7 @@
 #include "doc/json.h"
 #include "report/file_changes.h"
 #include "report/formats.h"
+#include "report/json_rows.h"
 
 namespace crosscheck::report {
 namespace {
@@ -103,13 +104,11 @@ Value sarif_invocation(const Report& report) {
 }
 
 std::string write_sarif(const Report& report, const Sources& sources, const TextStyle& /*style*/) {
-  Value results = Value::list();
+  // GitHub would open an alert for a suppressed result too.
+  const auto is_result = [](const Finding& finding) { return !finding.waived && finding.origin; };
   std::set<std::string> rule_ids;
   for (const Finding& finding : report.findings) {
-    // GitHub would open an alert for a suppressed result too.
-    if (finding.waived || !finding.origin) continue;
-    results.push_back(sarif_result(finding, sources));
-    rule_ids.insert(finding.rule().text());
+    if (is_result(finding)) rule_ids.insert(finding.rule().text());
   }
   Value rules = Value::list();
   for (const std::string& id : rule_ids) rules.push_back(sarif_rule(id));
@@ -117,11 +116,13 @@ std::string write_sarif(const Report& report, const Sources& sources, const Text
       Value::map({{"tool", Value::map({{"driver", Value::map({{"name", "crosscheck"}, {"rules", rules}})}})},
                   {"invocations", Value::list({sarif_invocation(report)})},
                   {"columnKind", "unicodeCodePoints"},
-                  {"results", results}});
+                  {"results", Value::list()}});
   const Value log = Value::map({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                                 {"version", "2.1.0"},
                                 {"runs", Value::list({run})}});
-  return doc::to_json(log, {.indent = 2}) + '\n';
+  return json_with_rows(log, "results", 3, report.findings, [&](const Finding& finding) {
+    return is_result(finding) ? sarif_result(finding, sources) : Value();
+  });
 }
 
 }  // namespace

@@ -5,8 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <unordered_map>
-
 #include <utility>
+
+#include "base/ascii.h"
 #include "base/text.h"
 #include "secrets/harmless.h"
 #include "secrets/names.h"
@@ -16,11 +17,14 @@ namespace crosscheck::secrets {
 namespace {
 
 constexpr std::size_t kNone = std::string_view::npos;
+/// Of a token or a generated key.
+constexpr std::size_t kShortestKey = 16;
 
 bool is_key_character(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '-' || c == '.';
+  return is_alphanumeric(c) || c == '_' || c == '-' || c == '.';
 }
 bool is_quote(char c) { return c == '"' || c == '\''; }
+bool ends_word(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '`' || is_quote(c); }
 
 // A constant of the language, a type, a small number, or what a template fills in.
 bool tells_nothing(std::string_view value) {
@@ -116,7 +120,8 @@ class LineScanner {
       const char c = line[at];
       if (c == '{' || c == '[') ++depth;
       if ((c == '}' || c == ']') && --depth == values_depth) values_depth.reset();
-      const std::optional<Pair> pair = c == ':' || c == '=' ? pair_at(line, at) : std::nullopt;
+      if (c != ':' && c != '=') continue;
+      const std::optional<Pair> pair = pair_at(line, at);
       if (!pair) continue;
       has_pair = true;
       const bool is_data = pair->key == "stringData" || (pair->key == "data" && is_in_secret_);
@@ -211,25 +216,25 @@ class LineScanner {
 
 // Tokens are long, and have digits.
 bool may_be_token(std::string_view word) {
-  constexpr std::size_t kShortestToken = 16;
+  if (word.starts_with("xox") || word.starts_with("glpat-")) return true;
+  if (word.size() < kShortestKey) return false;
   std::size_t run = 0;
   bool has_digit = false;
   for (const char c : word) {
     run = is_key_character(c) ? run + 1 : 0;
     has_digit = run > 0 && (has_digit || (c >= '0' && c <= '9'));
-    if (run >= kShortestToken && has_digit && std::any_of(word.begin(), word.end(), [](char other) {
+    if (run >= kShortestKey && has_digit && std::any_of(word.begin(), word.end(), [](char other) {
           return other == '_' || (other >= 'A' && other <= 'Z');
         }))
       return true;
   }
-  return word.starts_with("xox") || word.starts_with("glpat-");
+  return false;
 }
 
 bool is_base64_character(char c) { return (is_key_character(c) && c != '.') || c == '+' || c == '/' || c == '='; }
 
 // Names and paths have short random parts too, and the names of generated types have digits.
 bool has_shape_of_key(std::string_view run) {
-  constexpr std::size_t kShortestKey = 16;
   if (run.size() < kShortestKey || run.starts_with('/') || run.find_first_of("0123456789") == kNone) return false;
   const auto class_of = [](char c) { return c >= 'a' && c <= 'z' ? 'a' : c >= 'A' && c <= 'Z' ? 'A' : '0'; };
   std::size_t unbroken = 1;
@@ -248,6 +253,7 @@ bool has_shape_of_key(std::string_view run) {
 
 // A whole word that reads as a generated key is hidden under any name, as it is in a resource.
 std::optional<std::string_view> generated_key(std::string_view word) {
+  if (word.size() < kShortestKey) return std::nullopt;
   word = word.substr(0, word.find_last_not_of(",;)]}\\") + 1);
   const std::size_t sign = word.substr(0, word.find_last_not_of('=') + 1).find_last_of("=([{");
   word.remove_prefix(sign + 1);
@@ -266,9 +272,11 @@ std::vector<std::string_view> shaped_secrets(std::string_view text) {
   // Word by word, since prose and code are full of `token = x`. Most words are spared the patterns.
   std::vector<std::string_view> secrets;
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(" \t\n\"'`", start), text.size());
+    std::size_t end = start;
+    bool has_colon = false;
+    for (; end < text.size() && !ends_word(text[end]); ++end) has_colon |= text[end] == ':';
     const std::string_view word = text.substr(start, end - start);
-    const bool is_address = has_substring(word, ":") &&
+    const bool is_address = has_colon &&
                             (has_substring(word, "@") || (has_substring(word, "?") && has_substring(word, "=")));
     if (is_address || may_be_token(word)) {
       for (const std::string_view secret : secrets_by_shape(word)) secrets.push_back(secret);
