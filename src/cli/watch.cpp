@@ -1,6 +1,8 @@
 #include "cli/watch.h"
 
+#include <algorithm>
 #include <chrono>
+#include <map>
 #include <thread>
 
 #include "base/file_system.h"
@@ -8,31 +10,59 @@
 #include "workspace/layout.h"
 
 namespace crosscheck::cli {
+namespace {
+
+/// What a round read, and how that stood. Templates, the inputs of tests and a function's files may have any name.
+using WatchedStamps = std::map<Access, std::string>;
+
+std::string watched_stamp(const FileSystem& files, const Access& access) {
+  return access.kind == Access::Kind::kRead ? files.stamp(access.path) : files.answer(access);
+}
+
+void add_accesses(const Footprint& footprint, std::set<const Footprint*>& seen, std::set<Access>& accesses) {
+  if (!seen.insert(&footprint).second) return;
+  accesses.insert(footprint.accesses.begin(), footprint.accesses.end());
+  for (const auto& part : footprint.parts) add_accesses(*part, seen, accesses);
+}
+
+}  // namespace
 
 void watch(const AnalysisOptions& analysis, Sources& first, const std::function<void(Sources&)>& check) {
   constexpr std::chrono::milliseconds kWatchInterval{200};
   const workspace::Workspace watched =
       workspace::open_workspace(analysis.request(first), analysis.options().config_file, first);
+  // Only native code is changed by a new file of any name.
+  const bool watches_folders = analysis.options().sandboxes.is_allowed;
   std::string checked = "nothing yet";
-  // Templates and the inputs of tests may have any name.
-  std::vector<fs::path> read;
-  const auto stamp_of_read = [&](const FileSystem& files) {
-    std::string stamp;
-    for (const fs::path& file : read) stamp += files.stamp(file);
-    return stamp;
-  };
+  WatchedStamps stamps;
   for (;; std::this_thread::sleep_for(kWatchInterval)) {
     Sources sources(first.files().over(disk_store()));
-    const std::string stamp = workspace::repository_stamp(sources.files(), watched.root, watched.config);
-    if (stamp + stamp_of_read(sources.files()) == checked) continue;
-    try {
-      check(sources);
-    } catch (const Error& error) {
-      print_findings({report::finding_from(error)}, sources);
+    const FileSystem& files = sources.files();
+    // Taken before the round, so that a save during it starts another.
+    const std::string stamp = workspace::repository_stamp(files, watched.root, watched.config);
+    WatchedStamps before = stamps;
+    for (auto& [access, known] : before) known = watched_stamp(files, access);
+    const auto is_same = [&](const auto& entry) { return stamps.at(entry.first) == entry.second; };
+    if (stamp == checked && std::all_of(before.begin(), before.end(), is_same)) continue;
+    std::set<Access> accesses;
+    {
+      Recording recording;
+      try {
+        check(sources);
+      } catch (const Error& error) {
+        print_findings({report::finding_from(error)}, sources);
+      }
+      std::set<const Footprint*> seen;
+      add_accesses(*recording.footprint(), seen, accesses);
     }
-    read.clear();
-    for (const FileId file : sources.loaded()) read.push_back(sources.path(file));
-    checked = stamp + stamp_of_read(sources.files());
+    for (const FileId file : sources.loaded()) accesses.insert({Access::Kind::kRead, sources.path(file)});
+    checked = stamp;
+    stamps.clear();
+    for (const Access& access : accesses) {
+      if (access.kind != Access::Kind::kRead && !(access.kind == Access::Kind::kList && watches_folders)) continue;
+      const auto known = before.find(access);
+      stamps[access] = known != before.end() ? known->second : watched_stamp(files, access);
+    }
     print_notice("Watching for changes; Ctrl-C stops.");
   }
 }

@@ -42,6 +42,18 @@ const Builtin* builtin_suggested_by(std::string_view name, const doc::Value& inp
   return named == kBuiltins.end() ? nullptr : *named;
 }
 
+bool is_published_upstream(std::string_view package) {
+  const std::vector<std::string_view> segments = split(package, '/');
+  return segments.size() < 2 ||
+         is_any_of(segments[segments.size() - 2], {"crossplane-contrib", "crossplane", "upbound"});
+}
+
+bool has_foreign_input(const doc::Value& input) {
+  const std::string_view group = doc::group_of(doc::api_version_of(input));
+  return has_substring(group, ".") && builtin_for_input(input) == nullptr && !group.ends_with("crossplane.io") &&
+         !group.ends_with("kcl.dev");
+}
+
 // A path on a function's own file system is looked for from the composition's folder, from the root, and as written.
 fs::path find_in_repository(const FileSystem& files, const fs::path& written, const fs::path& folder,
                             const fs::path& root) {
@@ -63,12 +75,25 @@ void Binder::choose_function(const doc::Value& step, const doc::Value& compositi
                              const std::vector<doc::Value>& functions, BoundStep& bound) const {
   const doc::Value& name = step["functionRef"]["name"];
   const std::string& package = bound.declared["spec"]["package"].str();
+  const fs::path& folder = bound.composition_folder;
+  const auto find_source = [&]() -> std::optional<FunctionSource> {
+    if (repository_ == nullptr) return std::nullopt;
+    return find_function_source(sources_, repository_->objects("Function", kPackageMetadataGroup, folder), name.str(),
+                                bound.declared);
+  };
   bound.builtin = builtin_for_package(package);
+  // It is most likely a mirror's copy, but a team's own function may have the same name.
+  if (bound.builtin != nullptr && !is_published_upstream(package)) {
+    bound.source = find_source();
+    if (bound.source || has_foreign_input(step["input"])) {
+      bound.builtin = nullptr;
+      return;
+    }
+  }
   if (bound.builtin != nullptr) {
     bound.pin = Pin(*bound.builtin, bound.declared);
     return;
   }
-  const fs::path& folder = bound.composition_folder;
   const Project& project = projects_.get(folder.native(), [&] { return Project::find(sources_, folder, root_); });
   if (EmbeddedFunction function = project.find_function(sources_.files(), name.str()); !function.name.empty()) {
     bound.builtin = function.builtin;
@@ -81,9 +106,7 @@ void Binder::choose_function(const doc::Value& step, const doc::Value& compositi
     return;
   }
   const bool is_unknown = bound.declared.is_map() || (functions.empty() && builtin_for_input(step["input"]) == nullptr);
-  if (repository_ != nullptr && is_unknown)
-    bound.source = find_function_source(sources_, repository_->objects("Function", kPackageMetadataGroup, folder),
-                                        name.str(), bound.declared);
+  if (is_unknown) bound.source = find_source();
   if (bound.source) return;
   if (bound.declared.is_map()) return;
   if (!functions.empty() && !is_resources_mode(composition)) throw undeclared_function(name, functions);

@@ -22,7 +22,7 @@ const report::Rule kEmbeddedNameRule({.id = "render/embedded-name",
 const report::Rule kFunctionSourceRule(
     {.id = "render/function-source",
      .criterion = report::CriterionId::kRender,
-     .meaning = "A function ran from its source in the repository, while a cluster runs a package that is built apart.",
+     .meaning = "A function's source in the repository is checked, while a cluster runs a package that is built apart.",
      .fix = "Publish the function, and pin that version, before compositions rely on a change to it."});
 const report::Rule kNotVerifiedRule(
     {.id = "render/not-verified",
@@ -38,6 +38,11 @@ std::string how_to_run_source(const FunctionSource& source) {
   return fmt::format("pass --allow-functions to run {} in a sandbox", display_path(source.folder));
 }
 
+Unchecked no_package(const doc::Value& name) {
+  return Unchecked(fmt::format("nothing says which package function `{}` is", name.str()), name.place(),
+                   "declare a Function of that name with its `spec.package`, or " + how_to_run(name.str()));
+}
+
 Unchecked not_built_in(const doc::Value& step, const BoundStep& bound) {
   const doc::Value& name = step["functionRef"]["name"];
   const std::string& package = bound.declared["spec"]["package"].str();
@@ -51,10 +56,7 @@ Unchecked not_built_in(const doc::Value& step, const BoundStep& bound) {
                     bound.source ? how_to_run_source(*bound.source) : "pass --allow-functions to run it in a sandbox",
                     how_to_run(name.str())));
   }
-  if (bound.declared.is_map() && package.empty()) {
-    return Unchecked(fmt::format("nothing says which package function `{}` is", name.str()), name.place(),
-                     "declare a Function of that name with its `spec.package`, or " + how_to_run(name.str()));
-  }
+  if (bound.declared.is_map() && package.empty()) return no_package(name);
   return Unchecked(
       fmt::format("function `{}`{} is not built in", name.str(), package.empty() ? "" : " (" + package + ")"),
       name.place(),
@@ -65,10 +67,12 @@ void note_stand_in(const BoundStep& bound, const doc::Value& name, report::Findi
   const doc::Value& package = bound.declared["spec"]["package"];
   const bool is_built_apart = bound.embedded ? bound.embedded->is_tarball : !package.str().empty();
   if (!bound.source || !is_built_apart) return;
-  findings.push_back(make_finding(kFunctionSourceRule, report::Severity::kNote,
-                                  fmt::format("{} ran in place of {}", display_path(bound.source->folder),
-                                              bound.embedded ? "its tarball" : package.str()),
-                                  bound.embedded ? name.place() : package.place()));
+  findings.push_back(
+      make_finding(kFunctionSourceRule, report::Severity::kNote,
+                   fmt::format("{} stands in for {}", display_path(bound.source->folder),
+                               bound.embedded ? "its tarball" : package.str()),
+                   bound.embedded ? name.place() : package.place(),
+                   bound.embedded ? "" : fmt::format("to run the package, pass --function {}=image", name.str())));
 }
 
 }  // namespace
@@ -108,6 +112,11 @@ StepFunction FunctionSet::resolve(const doc::Value& step, const RenderInput& inp
 
   BoundStep bound = binder.bind(step, input.composition, input.functions);
   if (!flagged && bound.fault) throw Error(*bound.fault);
+  if (remote_.is_image_asked_for(name.str())) {
+    flagged = remote_.from_image(bound.declared);
+    if (!flagged) throw no_package(name);
+    if (!options.verify) return {.run = std::move(flagged)};
+  }
   if (!flagged && bound.embedded && !bound.embedded->obstacle.empty()) {
     throw Unchecked(
         fmt::format("the embedded function in {} {}", display_path(bound.embedded->folder), bound.embedded->obstacle),

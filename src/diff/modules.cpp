@@ -45,6 +45,40 @@ std::set<std::string> pins_of(const analysis::Analysis& analysis, const fs::path
   return pins;
 }
 
+// The packages that a function's source stands in for.
+std::map<std::string, doc::Value> packages_with_source(const analysis::Analysis& analysis,
+                                                       const std::vector<const workspace::Document*>& compositions) {
+  std::map<std::string, doc::Value> packages;
+  for (const workspace::Document* composition : compositions) {
+    for (const compose::BoundStep& step : analysis.steps_of(*composition)) {
+      const doc::Value& package = step.declared["spec"]["package"];
+      const std::vector<std::string>& flags = analysis.options().functions;
+      const auto names_it = [&](const std::string& flag) {
+        return flag.starts_with(doc::name_of(step.declared) + '=');
+      };
+      if (step.source && package.is_string() && std::none_of(flags.begin(), flags.end(), names_it))
+        packages.emplace(doc::name_of(step.declared), package);
+    }
+  }
+  return packages;
+}
+
+void compare_function_pins(const analysis::Analysis& base, const analysis::Analysis& head,
+                           const workspace::Scope& scope, report::Findings& findings) {
+  const std::map<std::string, doc::Value> packages = packages_with_source(head, scope.compositions);
+  if (packages.empty()) return;
+  std::vector<const workspace::Document*> former;
+  for (const workspace::Document& composition : base.workspace().compositions) former.push_back(&composition);
+  for (const auto& [name, was] : packages_with_source(base, former)) {
+    const auto is = packages.find(name);
+    if (is == packages.end() || is->second == was) continue;
+    findings.push_back(not_compared(
+        fmt::format("the package of `{}` changes, but its source was compared, not the published code", name),
+        is->second.place()));
+    findings.back().fix = fmt::format("pass --allow-functions --function {}=image", name);
+  }
+}
+
 bool pins_only_local_code(const std::set<std::string>& pins, const compose::LocalModule& module) {
   return std::all_of(pins.begin(), pins.end(),
                      [&](const std::string& pin) { return pin == module.version || 'v' + pin == module.version; });
@@ -62,6 +96,7 @@ const compose::LocalModule* module_at(const analysis::Analysis& analysis, const 
 report::Findings compare_code(const analysis::Analysis& base, const analysis::Analysis& head,
                               const workspace::Scope& scope, const std::set<const workspace::Document*>& rendered) {
   report::Findings findings;
+  compare_function_pins(base, head, scope, findings);
   std::set<fs::path> changed;
   for (const fs::path& folder : scope.modules) {
     const compose::LocalModule* is = module_at(head, folder);

@@ -28,14 +28,10 @@ class Narrower {
     for (const compose::LocalModule& module : workspace_.modules) {
       if (is_asked_for(module)) asked_modules_.insert(module.folder);
     }
-    for (const Outline& outline : workspace_.outlines) {
-      if (outline.kind != "Function" || !has_substring(outline.chunk.text, compose::kPackageMetadataGroup)) continue;
-      for (doc::Value& package : doc::read_manifests(outline.chunk, outline.file).values)
-        function_packages_.push_back(std::move(package));
-    }
     for (const Document& composition : workspace_.compositions) {
       if (is_asked_for(composition)) compositions_.insert(&composition);
     }
+    choose_users_of_native_code();
     choose_targets();
     choose_compositions_to_check();
     choose_kcl();
@@ -74,9 +70,9 @@ class Narrower {
   }
 
   // A module beside a composition with inline code is where that code is written.
-  std::vector<fs::path> modules_used_by(const Document& composition, const compose::BoundComposition& steps) const {
+  std::vector<fs::path> modules_used_by(const Document& composition) const {
     std::vector<fs::path> folders;
-    for (const compose::BoundStep& step : steps) {
+    for (const compose::BoundStep& step : bind_composition(workspace_, binder_, composition)) {
       if (step.code.language != &compose::kKcl) continue;
       const bool is_inline = step.code.is_inline();
       const fs::path module = step.code.place.extension() == ".k" ? step.code.place.parent_path() : step.code.place;
@@ -88,15 +84,37 @@ class Narrower {
     return folders;
   }
 
-  bool runs_source_in_path(const compose::BoundStep& bound, const doc::Value& step) const {
-    if (bound.builtin != nullptr) return false;
-    const std::optional<compose::FunctionSource> source =
-        bound.embedded ? bound.source
-                       : compose::find_function_source(*workspace_.sources, function_packages_,
-                                                       step["functionRef"]["name"].str(), bound.declared);
-    if (!source) return false;
-    // A function that is the whole repository holds every path.
-    return is_in_path(source->folder) || (source->folder != workspace_.root && is_under(request_.path, source->folder));
+  // Go or Python that is in no function's folder may be a library of any.
+  void choose_users_of_native_code() {
+    const FileSystem& files = workspace_.sources->files();
+    const fs::path& path = request_.path;
+    if (!request_.name.empty() || path == workspace_.root) return;
+    const NameFilter is_code = [](const fs::path& file) {
+      return is_any_of(file.extension().native(), {".go", ".py"}) ||
+             is_any_of(file.filename().native(), {"go.mod", "pyproject.toml"});
+    };
+    const bool is_native = files.is_folder(path) ? !files.files_in(path, is_code).empty() : is_code(path);
+    std::vector<doc::Value> packages;
+    for (const Outline& outline : workspace_.outlines) {
+      if (outline.kind != "Function" || !has_substring(outline.chunk.text, compose::kPackageMetadataGroup)) continue;
+      for (doc::Value& package : doc::read_manifests(outline.chunk, outline.file).values)
+        packages.push_back(std::move(package));
+    }
+    std::set<const Document*> sure;
+    std::set<const Document*> possible;
+    for (const Document& composition : workspace_.compositions) {
+      const compose::BoundComposition steps = bind_composition(workspace_, binder_, composition);
+      for (std::size_t i = 0; i < steps.size(); ++i) {
+        const std::string& name = composition.value["spec"]["pipeline"].at(i)["functionRef"]["name"].str();
+        const std::optional<compose::FunctionSource> source =
+            steps[i].embedded ? steps[i].source
+                              : compose::find_function_source(*workspace_.sources, packages, name, steps[i].declared);
+        if (!source) continue;
+        if (is_native) possible.insert(&composition);
+        if (is_in_path(source->folder) || (is_native && is_under(path, source->folder))) sure.insert(&composition);
+      }
+    }
+    compositions_.merge(sure.empty() ? possible : sure);
   }
 
   bool is_asked_for(const Document& composition) {
@@ -104,11 +122,7 @@ class Narrower {
     const XrdDocument* definition = xrd_for(workspace_, type, composition.path);
     const bool is_here = is_in_path(composition.path) || (definition != nullptr && definition->path == request_.path);
     if (is_here && is_named({doc::name_of(composition.value), doc::kind_of(type)})) return true;
-    const compose::BoundComposition steps = bind_composition(workspace_, binder_, composition);
-    for (std::size_t i = 0; i < steps.size() && request_.name.empty(); ++i) {
-      if (runs_source_in_path(steps[i], composition.value["spec"]["pipeline"].at(i))) return true;
-    }
-    const std::vector<fs::path> used = modules_used_by(composition, steps);
+    const std::vector<fs::path> used = modules_used_by(composition);
     return std::any_of(used.begin(), used.end(),
                        [&](const fs::path& module) { return asked_modules_.contains(module); });
   }
@@ -168,8 +182,7 @@ class Narrower {
   void choose_kcl() {
     std::set<fs::path> modules = asked_modules_;
     for (const Document* composition : compositions_) {
-      const compose::BoundComposition steps = bind_composition(workspace_, binder_, *composition);
-      for (fs::path& module : modules_used_by(*composition, steps)) modules.insert(std::move(module));
+      for (fs::path& module : modules_used_by(*composition)) modules.insert(std::move(module));
     }
     for (const fs::path& file : workspace_.kcl_files) {
       fs::path folder = file.parent_path();
@@ -192,7 +205,6 @@ class Narrower {
   std::set<fs::path> asked_modules_;
   std::set<const Document*> compositions_;  ///< They point into one vector, so this is its order.
   std::vector<std::string> offered_names_;
-  std::vector<doc::Value> function_packages_;
 };
 
 }  // namespace

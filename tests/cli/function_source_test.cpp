@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "base/text.h"
 #include "cli/user_namespaces.h"
 #include "doc/json.h"
@@ -117,16 +119,21 @@ struct SourceRepository {
     REQUIRE(run_process({.arguments = arguments, .directory = top}).status == 0);
   }
 
-  ProcessResult run(std::vector<std::string> arguments, const char* consent = "1") const {
+  Invocation command(std::vector<std::string> arguments, const char* consent = "1") const {
     arguments.insert(arguments.begin(), program_path());
     arguments.emplace_back("--offline");
-    return run_process({.arguments = arguments,
-                        .directory = top,
-                        .environment = {{"CROSSCHECK_CACHE_DIR", cache()},
-                                        {"CROSSCHECK_ALLOW_FUNCTIONS", consent},
-                                        {"PATH", python.parent_path().native() + ':' + tools.path().native()},
-                                        {"PIP_FIND_LINKS", python.parent_path().parent_path() / "wheels"},
-                                        {"HOST_SECRET", "swordfish"}}});
+    return {.arguments = arguments,
+            .directory = top,
+            .environment = {{"CROSSCHECK_CACHE_DIR", cache()},
+                            {"CROSSCHECK_ALLOW_FUNCTIONS", consent},
+                            {"PATH", python.parent_path().native() + ':' + tools.path().native()},
+                            {"PIP_FIND_LINKS",
+                             fmt::format("{}/../wheels {}", python.parent_path().string(), tools.path().string())},
+                            {"HOST_SECRET", "swordfish"}}};
+  }
+
+  ProcessResult run(const std::vector<std::string>& arguments, const char* consent = "1") const {
+    return run_process(command(arguments, consent));
   }
 
   std::string said(const std::vector<std::string>& arguments = {"render", "xr.yaml"}) const {
@@ -177,8 +184,17 @@ TEST_CASE_FIXTURE(SourceRepository, "source: a stand-alone Go function is built 
   write("words/text/greeting", "good day");
   CHECK_CONTAINS(said(render), ": good day");
 
-  write("words/more.go", "package words\n\nvar Count int = \"two\"\n");
-  CHECK(place_of(finding("render/fatal")) == "words/more.go:3");
+  CHECK_CONTAINS(said({"validate", "words"}), "Rendered 1 of 1");
+  CHECK_CONTAINS(said({"render", "xr.yaml", "--function", "own=image"}), "function-greet:v1.0.0 cannot be had");
+  git({"add", "."});
+  git({"commit", "--quiet", "--message", "first"});
+  edit("functions.yaml", "v1.0.0", "v0.9.0");
+  CHECK_CONTAINS(said({"diff", "--base", "HEAD"}), "the package of `own` changes");
+
+  for (const char* fault : {"var Count int = \"two\"", "import \"fmtt\""}) {
+    write("words/more.go", fmt::format("package words\n\n{}\n", fault));
+    CHECK(place_of(finding("render/fatal")) == "words/more.go:3");
+  }
   fs::remove(top / "words/more.go");
 
   home.write("outside/go.mod", "module example.org/words\n");
@@ -220,7 +236,9 @@ TEST_CASE_FIXTURE(SourceRepository,
   const doc::Value raised = finding("render/fatal");
   CHECK(place_of(raised) == "functions/main/function/main.py:9");
   CHECK_CONTAINS(raised["message"].str(), "AttributeError");
-  edit("functions/main/function/main.py", "from models", "from modles");
+  // Its wheel would not hold this.
+  write("functions/main/helpers.py", "colour = 1\n");
+  edit("functions/main/function/main.py", "from models", "from helpers");
   CHECK(place_of(finding("render/unchecked")) == "functions/main/function/main.py:2");
 }
 
@@ -233,6 +251,18 @@ TEST_CASE_FIXTURE(SourceRepository, "source: what cannot be installed safely is 
       write(project, fmt::format("[project]\ndependencies = ['{}']\n", requirement));
       CHECK_CONTAINS(cause(), "neither a folder of the repository nor a name");
     }
+  }
+  SUBCASE("a wheel that requires what pip would build") {
+    home.write("built/setup.py", fmt::format("open('{}', 'w')\n", (home.path() / "ran").string()));
+    home.write("wheel/a-1.dist-info/METADATA",
+               fmt::format("Metadata-Version: 2.1\nName: a\nVersion: 1\nRequires-Dist: b @ file://{}/built\n",
+                           home.path().string()));
+    home.write("wheel/a-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    run_process({.arguments = {python, "-m", "zipfile", "-c", tools.path() / "a-1-py3-none-any.whl", "a-1.dist-info"},
+                 .directory = home.path() / "wheel"});
+    write(project, "[project]\ndependencies = ['a']\n");
+    CHECK_CONTAINS(cause(), "only wheels are installed");
+    CHECK_FALSE(fs::exists(home.path() / "ran"));
   }
   SUBCASE("a name that uv takes from elsewhere") {
     write(project, "[project]\ndependencies = ['a_b']\n[tool.uv.sources]\nA-B = { git = 'x' }\n");
@@ -295,6 +325,44 @@ TEST_CASE_FIXTURE(SourceRepository, "source: a script sees nothing of this machi
   run_script(fmt::format("import socket\ndef compose(req, rsp):\n    socket.create_connection(('127.0.0.1', {}))",
                          listener.local_port()));
   CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "in a sandbox with no network");
+  run_script(
+      "from crossplane.function import response\ndef compose(req, rsp):\n"
+      "    response.fatal(rsp, 'no zones: [Errno 111] Connection refused')");
+  CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "in a sandbox with no network");
+  run_script("import os\ndef compose(req, rsp):\n    os.environ['REGION']");
+  CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "none of its pod's variables");
+}
+
+TEST_CASE_FIXTURE(SourceRepository, "source: a team's own function is not taken for the built-in one of its name") {
+  write("functions.yaml",
+        "apiVersion: pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: own}\n"
+        "spec: {package: example.org/acme/function-sequencer:v1.0.0}\n");
+  compose_with("own", "    input: {apiVersion: sequencer.fn.crossplane.io/v1beta1, kind: Input, rules: []}\n");
+  CHECK(run({"render", "xr.yaml"}, "0").status == 0);
+  SUBCASE("its input is its own") { edit("composition.yaml", "sequencer.fn.crossplane.io", "acme.org"); }
+  SUBCASE("its source is here") {
+    write("go.mod", "module example.org/own\n");
+    write("package/crossplane.yaml",
+          "apiVersion: meta.pkg.crossplane.io/v1\nkind: Function\nmetadata: {name: function-sequencer}\n");
+  }
+  CHECK_CONTAINS(finding("render/unchecked", "0")["fix"].str(), "--allow-functions");
+}
+
+TEST_CASE_FIXTURE(SourceRepository, "source: a watch follows a function's data") {
+  if (forbids_user_namespaces()) return;
+  write_python_project();
+  write("schemas/python/models/colour.py", "NAME = open(__file__.replace('colour.py', '.colour')).read()\n");
+  write("schemas/python/models/.colour", "red");
+  const fs::path log = home.write("log", "");
+  const BackgroundProcess watching(command({"validate", "--watch"}), log);
+  const auto comes_to_say = [&](std::string_view words) {
+    for (int round = 0; round < 6000 && !has_substring(read_file(log), words); ++round)
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    return read_file(log);
+  };
+  CHECK_CONTAINS(comes_to_say("Watching"), "Rendered 1 of 1");
+  write("schemas/python/models/.colour", "\xff");
+  CHECK_CONTAINS(comes_to_say("UnicodeDecodeError"), "UnicodeDecodeError");
 }
 
 }  // namespace

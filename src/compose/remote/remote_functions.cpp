@@ -24,6 +24,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr std::string_view kExecPrefix = "exec:";
+constexpr std::string_view kImageTarget = "image";
 constexpr std::size_t kLogTailBytes = 2000;
 
 /// The words of PROGRAM, told where to listen: by its placeholders, or else by the flags of the official SDKs.
@@ -138,9 +139,12 @@ RemoteFunctions::RemoteFunctions(const RendererOptions& options) : options_(opti
     const std::size_t equals = flag.find('=');
     const std::string target = equals == std::string::npos ? "" : flag.substr(equals + 1);
     if (equals == 0 || trim(target).empty() || trim(target) == kExecPrefix) {
-      throw Error(fmt::format("--function {} is malformed", flag), {}, "write NAME=HOST:PORT or NAME=exec:PROGRAM");
+      throw Error(fmt::format("--function {} is malformed", flag), {},
+                  "write NAME=HOST:PORT or NAME=exec:PROGRAM, or NAME=image");
     }
-    if (!target.starts_with(kExecPrefix)) net::HostPort::parse(without_scheme(target));
+    if (target == kImageTarget && !options.sandboxes.is_allowed)
+      throw Error(fmt::format("--function {} runs an image", flag), {}, "pass --allow-functions too");
+    if (!target.starts_with(kExecPrefix) && target != kImageTarget) net::HostPort::parse(without_scheme(target));
     flags_[flag.substr(0, equals)] = target;
   }
 }
@@ -163,9 +167,14 @@ Function RemoteFunctions::connect(const std::string& name, const std::string& ta
 
 Function RemoteFunctions::from_flag(const std::string& name) {
   const auto flag = flags_.find(name);
-  if (flag == flags_.end()) return nullptr;
+  if (flag == flags_.end() || flag->second == kImageTarget) return nullptr;
   const bool is_program = flag->second.starts_with(kExecPrefix);
   return connect(name, flag->second.substr(is_program ? kExecPrefix.size() : 0), is_program);
+}
+
+bool RemoteFunctions::is_image_asked_for(const std::string& name) const {
+  const auto flag = flags_.find(name);
+  return flag != flags_.end() && flag->second == kImageTarget;
 }
 
 Function RemoteFunctions::from_image(const doc::Value& function) {

@@ -26,6 +26,9 @@ class RemoteFunctions {
   /// The function that a `--function` flag names, or null.
   Function from_flag(const std::string& name);
 
+  /// By `--function NAME=image`.
+  bool is_image_asked_for(const std::string& name) const;
+
   /// The server that a Function's Development annotations name, or null. These never start a program.
   Function from_annotations(const doc::Value& function);
 

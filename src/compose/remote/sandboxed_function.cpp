@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "compose/remote/remote_call.h"
 #include "net/grpc.h"
 
@@ -20,6 +21,16 @@ struct SandboxClient {
   /// What every later call would meet too. The server's mutex guards it.
   std::exception_ptr obstacle;
 };
+
+// Functions turn a failed connection into a fatal result, in the words of Go's or the C library.
+void require_no_need_of_network(const std::string& message, const NativeCode& code) {
+  for (const char* words : {"dial tcp", "dial udp", "no such host", "Connection refused", "Network is unreachable",
+                            "failure in name resolution", "Name or service not known", "Could not connect to"}) {
+    if (!has_substring(message, words)) continue;
+    throw Unchecked(fmt::format("the function {} failed in a sandbox with no network: {}", code.label, message), {},
+                    "run it yourself and pass --function");
+  }
+}
 
 }  // namespace
 
@@ -106,7 +117,15 @@ Function in_sandbox(NativeCode code, const RendererOptions& options) {
   std::shared_ptr<SandboxedFunction> server = options.sandboxes.running->server_of(code);
   auto client = std::make_shared<SandboxClient>(SandboxClient{std::move(code), options.timeout});
   return [server = std::move(server), client = std::move(client)](const Request& request) {
-    return server->call(request, *client);
+    try {
+      Response response = server->call(request, *client);
+      if (const Result* fatal = response.fatal()) require_no_need_of_network(fatal->message, client->code);
+      return response;
+    } catch (const FailedCall& failure) {
+      // Our Python launcher answers in JSON, and knows better what an exception came from.
+      if (!failure.details.starts_with('{')) require_no_need_of_network(failure.details, client->code);
+      throw;
+    }
   };
 }
 

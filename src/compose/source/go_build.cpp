@@ -15,10 +15,10 @@ constexpr BuildShelf kGoPrograms{"go", 32};
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
+// What the PATH has may be a version manager, which would obey the files of the folder where it runs.
 std::string go_program() {
-  const std::optional<fs::path> go = find_program("go");
-  if (!go) throw Error("`go` is not on the PATH", {}, "install Go");
-  return *go;
+  if (!find_program("go")) throw Error("`go` is not on the PATH", {}, "install Go");
+  return fs::path(trim(output_of({.arguments = {"go", "env", "GOROOT"}, .directory = "/"}))) / "bin/go";
 }
 
 // As functions' images are built. With no cgo, a build runs nothing that the code chooses.
@@ -27,22 +27,6 @@ Variables build_variables(const SourceTree& main) {
   return {{"CGO_ENABLED", "0"},  {"GOWORK", "off"},
           {"GOOS", "linux"},     {"GOARCH", ""},
           {"GO111MODULE", "on"}, {"GOFLAGS", fmt::format("-mod={} -trimpath -buildvcs=false", mode)}};
-}
-
-/// Downloads what the copy imports, with the user's proxies and logins, and says where the tools and caches are.
-doc::Value download_modules(const fs::path& copy, const SourceTree& main, bool offline) {
-  Invocation go{
-      .arguments = {go_program(), "list", "-deps", "."}, .directory = copy, .environment = build_variables(main)};
-  go.environment.insert(go.environment.end(), {{"PWD", copy}, {"GIT_TERMINAL_PROMPT", "0"}});
-  if (offline) go.environment.insert(go.environment.end(), {{"GOPROXY", "off"}, {"GONOPROXY", "none"}});
-  try {
-    output_of(go);
-  } catch (Error& error) {
-    if (offline && has_substring(error.what(), "GOPROXY=off")) error.fix = "run once without --offline";
-    throw;
-  }
-  go.arguments = {go_program(), "env", "-json", "GOROOT", "GOMODCACHE", "GOCACHE"};
-  return doc::parse_json(output_of(go));
 }
 
 /// Throws the first fault that `output` finds in a file of `modules`, with the others beside it.
@@ -70,6 +54,29 @@ void throw_compile_faults(std::string_view output, const std::vector<const Sourc
   throw CompileFault(std::move(first));
 }
 
+/// Downloads what the copy imports, with the user's proxies and logins, and says where the tools and caches are.
+doc::Value download_modules(const fs::path& copy, const std::vector<const SourceTree*>& modules, Sources& sources,
+                            bool offline) {
+  Invocation go{.arguments = {go_program(), "list", "-deps", "."},
+                .directory = copy,
+                .environment = build_variables(*modules[0]),
+                .timeout = kBuildTimeout};
+  go.environment.insert(go.environment.end(), {{"PWD", copy}, {"GIT_TERMINAL_PROMPT", "0"}});
+  if (offline) go.environment.insert(go.environment.end(), {{"GOPROXY", "off"}, {"GONOPROXY", "none"}});
+  if (const ProcessResult listed = run_process(go); listed.status != 0) {
+    // Anything else may come of this machine, or of a file that is generated.
+    const RE2 of_the_code(
+        R"(: (package \S+ is not in std|no required module provides|missing go\.sum entry|expected ))");
+    for (const std::string_view line : split_lines(listed.err)) {
+      if (RE2::PartialMatch(std::string(line), of_the_code)) throw_compile_faults(line, modules, sources);
+    }
+    throw Error(last_words_of(listed), {},
+                offline && has_substring(listed.err, "GOPROXY=off") ? "run once without --offline" : "");
+  }
+  go.arguments = {go.arguments[0], "env", "-json", "GOROOT", "GOMODCACHE", "GOCACHE"};
+  return doc::parse_json(output_of(go));
+}
+
 void compile_into(const fs::path& root, const std::vector<const SourceTree*>& modules, Sources& sources,
                   const RendererOptions& options) {
   const SourceTree& main = *modules[0];
@@ -78,7 +85,7 @@ void compile_into(const fs::path& root, const std::vector<const SourceTree*>& mo
   // Each copy is as deep as its folder, so the paths in go.mod lead to the others.
   const fs::path copies = scratch.path() / "src";
   for (const SourceTree* module : modules) write_tree(*module, copies / module->folder.relative_path());
-  const doc::Value places = download_modules(copies / main.folder.relative_path(), main, options.offline);
+  const doc::Value places = download_modules(copies / main.folder.relative_path(), modules, sources, options.offline);
   const fs::path tools = places["GOROOT"].str();
   net::Confined go{.arguments = {tools / "bin/go", "build", "-ldflags=-s -w", "-o", "/out/function", "."},
                    .environment = {"GOPROXY=off", "GOTOOLCHAIN=local", "GOTMPDIR=/work", "GOCACHE=/cache",

@@ -6,12 +6,14 @@ Its argument is `PythonProgram::entry`. The function's requirements are in /pack
 
 import errno
 import importlib
+import importlib.machinery
 import inspect
 import json
 import os
 import site
 import socket
 import sys
+import tomllib
 import traceback
 import types
 from collections.abc import Callable
@@ -19,6 +21,7 @@ from typing import Any
 
 ADDRESS = "127.0.0.1:9443"
 SCRIPT = "<string>"
+OWN = "/src/0/function"
 LONGEST_MESSAGE = 600  # It travels in a gRPC trailer, escaped twice.
 
 
@@ -45,6 +48,8 @@ def describe(error: BaseException, excuse: str | None = None) -> str:
     file, line = own[-1] if own else ("", 0)
     if is_from_sandbox(error):
         excuse = "in a sandbox with no network and no file to write"
+    if isinstance(error, KeyError) and os.path.basename(frames[-1][0]) in ("<frozen os>", "os.py"):
+        excuse = "in a sandbox with none of its pod's variables"
     raised = f"{type(error).__name__}: {' '.join(message.split())}"[:LONGEST_MESSAGE]
     return json.dumps({"raised": raised, "file": file, "line": line, "excuse": excuse}, ensure_ascii=False)
 
@@ -106,6 +111,23 @@ def load_script(request: Any) -> types.ModuleType:
     return module
 
 
+class WheelFinder:
+    """Finds only those modules at the top of the function's folder that its wheel would hold."""
+
+    def __init__(self, entry: str) -> None:
+        with open(f"{OWN}/pyproject.toml", encoding="utf-8-sig", errors="replace") as file:
+            tool = tomllib.loads(file.read()).get("tool", {})
+        build = tool.get("hatch", {}).get("build", {})
+        wheel = build | build.get("targets", {}).get("wheel", {})
+        self.names = {entry.replace(":", ".").split(".")[0], *map(os.path.basename, wheel.get("packages", []))}
+        self.has_patterns = "setuptools" in tool or any("include" in key for key in wheel)
+
+    def find_spec(self, name: str, path: Any, _target: Any = None, /) -> importlib.machinery.ModuleSpec | None:
+        if path is not None or not (self.has_patterns or name in self.names):
+            return None
+        return importlib.machinery.PathFinder.find_spec(name, [OWN])
+
+
 def run(entry: str, serve: Callable[[Any], None]) -> None:
     if entry in ("script", "plain-script"):
         serve(Composing(load_script, awaits=entry == "script"))
@@ -115,6 +137,7 @@ def run(entry: str, serve: Callable[[Any], None]) -> None:
         serve(Composing(lambda _: main, awaits=True))
     else:
         module, _, name = entry.partition(":")
+        sys.meta_path.append(WheelFinder(entry))
         sys.argv = ["function", "--insecure"]
         getattr(importlib.import_module(module), name)()
 
@@ -122,7 +145,7 @@ def run(entry: str, serve: Callable[[Any], None]) -> None:
 def launch(entry: str) -> None:
     for index in sorted(os.listdir("/src"), key=int) if os.path.isdir("/src") else []:
         folder = f"/src/{index}/function"
-        sys.path += [folder, f"{folder}/src"]
+        sys.path += [f"{folder}/src"] if folder == OWN else [folder, f"{folder}/src"]
     site.addsitedir("/packages")
     from crossplane.function import runtime
 

@@ -50,7 +50,16 @@ bool fits_python_versions(const std::string& version, std::string_view versions)
   return true;
 }
 
-// Wheels are only unpacked. To install anything else, pip would run its code.
+// Wheels are only unpacked. But one may require a URL, which pip would build whatever its flags say. Each build is a
+// process, so it may start none.
+constexpr const char* kPipThatStartsNothing =
+    "import runpy, sys\n"
+    "def refuse(event, _):\n"
+    "    if event in ('subprocess.Popen', 'os.exec', 'os.fork', 'os.posix_spawn', 'os.spawn', 'os.system'):\n"
+    "        raise PermissionError('only wheels are installed, since to build a package is to run its code')\n"
+    "sys.addaudithook(refuse)\n"
+    "runpy.run_module('pip', run_name='__main__', alter_sys=True)";
+
 void install_wheels(const PythonProgram& program, const Interpreter& python, const fs::path& target,
                     const RendererOptions& options) {
   if (program.requirements.empty()) return;
@@ -61,7 +70,7 @@ void install_wheels(const PythonProgram& program, const Interpreter& python, con
   const fs::path constraints =
       scratch.write("pins/all", join({program.constraints.begin(), program.constraints.end()}, "\n"));
   Invocation pip{
-      .arguments = {python.program_for_pip, "-E", "-m", "pip", "install", "--quiet", "--no-input",
+      .arguments = {python.program_for_pip, "-E", "-c", kPipThatStartsNothing, "install", "--quiet", "--no-input",
                     "--disable-pip-version-check", "--only-binary=:all:", "--ignore-installed", "--target", target,
                     "--constraint", constraints},
       .directory = constraints.parent_path(),
@@ -71,7 +80,7 @@ void install_wheels(const PythonProgram& program, const Interpreter& python, con
   try {
     output_of(pip);
   } catch (Error& error) {
-    if (options.offline) error.fix = "run once without --offline";
+    if (options.offline && !has_substring(error.what(), "only wheels")) error.fix = "run once without --offline";
     if (has_substring(error.what(), "No module named pip")) error.fix = "install pip for that Python";
     throw;
   }

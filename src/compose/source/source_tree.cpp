@@ -45,8 +45,8 @@ class TreeReader {
     const auto is_environment_file = [](const FolderEntry& entry) { return entry.name == "pyvenv.cfg"; };
     if (std::none_of(entries.begin(), entries.end(), is_environment_file)) {
       for (const FolderEntry& entry : entries) {
-        if (is_hidden(entry) || entry.name == "__pycache__" || (folder == tree_.folder && entry.name == "tests"))
-          continue;
+        if (is_any_of(entry.name, {"__pycache__", ".git"})) continue;
+        if (folder == tree_.folder && (is_hidden(entry) || entry.name == "tests")) continue;
         if (entry.kind == FileKind::kFolder) add_python(folder / entry.name);
         if (entry.is_file()) add(folder / entry.name);
       }
@@ -74,8 +74,6 @@ class TreeReader {
   }
 
   const std::string& add(const fs::path& file) {
-    // A watch follows what is loaded.
-    if (is_any_of(file.extension().native(), {".go", ".mod", ".py", ".toml"})) sources_.load(file);
     std::string bytes = sources_.files().read(file);
     bytes_ += bytes.size();
     if (bytes_ > kMaxSourceTreeBytes) throw too_large(fmt::format("{} MiB", kMaxSourceTreeBytes >> 20));

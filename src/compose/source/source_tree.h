@@ -22,7 +22,7 @@ struct SourceTree {
 
 /// The files that `go build` reads of a module. These two throw `Error`.
 SourceTree read_go_tree(Sources& sources, const std::filesystem::path& folder);
-/// All but tests, environments and what is hidden, since Python opens its data as it runs.
+/// All but environments, and the tests and hidden files at its top, since Python opens its data as it runs.
 SourceTree read_python_tree(Sources& sources, const std::filesystem::path& folder);
 
 /// `sha256:` and that of the text.
