@@ -173,3 +173,38 @@ def write_kcl_lines(file: Path, count: int) -> None:
 def write_kcl_appends(file: Path, count: int) -> None:
     appends = "".join(f'_items += [{{name = "item-{i}", size = {i}}}]\n' for i in range(count))
     file.write_text(f"_items = []\n{appends}items = _items\n")
+
+
+def write_platform_with_tests(folder: Path, count: int) -> None:
+    shutil.copytree(PLATFORM, folder)
+    test = (
+        "- name: test {i}\n  xr: examples/orders-db.yaml\n  set: {{metadata.name: db-{i}}}\n"
+        "  expect: {{absent: [{{kind: Bucket}}]}}\n"
+    )
+    tests = "".join(test.format(i=i) for i in range(count))
+    (folder / "tests.yaml").write_text(f"apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n{tests}")
+
+
+def write_flux_tree(folder: Path, count: int) -> None:
+    """One cluster, whose root has a Kustomization for each application."""
+    kustomization = (
+        "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n"
+        "metadata: {{name: {name}, namespace: flux-system}}\n"
+        "spec: {{interval: 10m, prune: true, path: ./{path}, sourceRef: {{kind: GitRepository, name: flux-system}}}}\n"
+    )
+    (folder / ".git").mkdir(parents=True)
+    (folder / "cluster").mkdir()
+    root = [
+        "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\n"
+        "metadata: {name: flux-system, namespace: flux-system}\n"
+        "spec: {interval: 1m, url: 'https://git.example.org/fleet', ref: {branch: main}}\n",
+        "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n",
+        kustomization.format(name="flux-system", path="cluster"),
+    ]
+    for i in range(count):
+        root.append(kustomization.format(name=f"web-{i}", path=f"apps/web-{i}"))
+        application = folder / f"apps/web-{i}"
+        application.mkdir(parents=True)
+        (application / "all.yaml").write_text(APPLICATION.replace("NAME", f"web-{i}"))
+        (application / "kustomization.yaml").write_text("resources: [all.yaml]\n")
+    (folder / "cluster/all.yaml").write_text("".join(root))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -17,14 +18,14 @@ namespace {
 
 /// Fewer objects than this are not worth a thread.
 constexpr std::size_t kObjectsPerBatch = 64;
+/// The findings of so many are gathered before the next are made, so that their room is used again.
+constexpr std::size_t kObjectsPerWave = 32 * kObjectsPerBatch;
 
-std::size_t batch_count(const std::vector<Object>& all) {
-  return (all.size() + kObjectsPerBatch - 1) / kObjectsPerBatch;
-}
+std::size_t batch_count(std::span<const Object> all) { return (all.size() + kObjectsPerBatch - 1) / kObjectsPerBatch; }
 
 /// Calls `work(batch, object)` for each object.
 template <typename Work>
-void for_each_in_batches(const std::vector<Object>& all, unsigned jobs, Work work) {
+void for_each_in_batches(std::span<const Object> all, unsigned jobs, Work work) {
   parallel_for(
       batch_count(all),
       [&](std::size_t batch) {
@@ -122,19 +123,22 @@ Audit Auditor::audit_manifests(const std::vector<Manifest>& manifests, unsigned 
   hide_ignored_paths(all, rule_set.kube_linter_ignored_paths);
 
   const Neighbourhoods neighbourhoods(all, rule_set.quirks);
-  std::vector<Audit> parts(batch_count(all));
-  for_each_in_batches(all, jobs, [&](std::size_t batch, const Object& object) {
-    if (object.only_observed) return;
-    Audit& part = parts[batch];
-    part.objects += object.kind.empty() ? 0 : 1;
-    if (rule_set.reports_invalid_fields) report::append(part.findings, std::move(invalid[object.position].findings));
-    run_rules(rule_set, built_in_rules(), object, neighbourhoods.of(object), part);
-  });
   Audit whole;
-  std::size_t count = 0;
-  for (const Audit& part : parts) count += part.findings.size();
-  whole.findings.reserve(count);
-  for (Audit& part : parts) append_audit(whole, std::move(part));
+  for (std::size_t done = 0; done < all.size(); done += kObjectsPerWave) {
+    const auto wave = std::span(all).subspan(done, std::min(kObjectsPerWave, all.size() - done));
+    std::vector<Audit> parts(batch_count(wave));
+    for_each_in_batches(wave, jobs, [&](std::size_t batch, const Object& object) {
+      if (object.only_observed) return;
+      Audit& part = parts[batch];
+      part.objects += object.kind.empty() ? 0 : 1;
+      if (rule_set.reports_invalid_fields) report::append(part.findings, std::move(invalid[object.position].findings));
+      run_rules(rule_set, built_in_rules(), object, neighbourhoods.of(object), part);
+    });
+    for (Audit& part : parts) append_audit(whole, std::move(part));
+    // A list that grows holds its findings twice, while room that stays untouched costs nothing.
+    if (done == 0 && wave.size() < all.size())
+      whole.findings.reserve(whole.findings.size() * (all.size() / wave.size() + 2));
+  }
   return whole;
 }
 
