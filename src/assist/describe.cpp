@@ -47,6 +47,9 @@ doc::Value shown_default(const Field& field) {
     is_secret |= !secrets::secrets_by_shape(part.str()).empty() ||
                  (!path.empty() && !part.is_bool() && secrets::is_secret_name(path.back().key));
   });
+  // A choice is public, and is listed beside it.
+  const auto& choices = field.node->choices;
+  if (!choices.empty() && std::count(choices[0].items().begin(), choices[0].items().end(), value) > 0) return value;
   return is_secret ? doc::Value() : value;
 }
 

@@ -7,6 +7,7 @@
 
 #include "assist/describe.h"
 #include "assist/step_code.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "checks/history/replay.h"
@@ -94,21 +95,36 @@ class ValueMask {
     for (std::size_t i = pass.first_event; i < pass.end_event; ++i) {
       const Origin event = replay.trace().origin_at(i);
       const std::string& text = replay.trace().find(event)->result.value.str();
-      if (replay.is_secret(event) && text.size() >= kShortestSecretKey) secret_texts_.insert(text);
+      if (replay.is_secret(event) && text.size() >= kShortestSecretKey) secret_texts_.emplace(text);
+    }
+    for (const Pass& any : replay.passes()) {
+      for (const compose::ComposedResource& resource : any.result.resources) add_secrets_of(resource.object);
     }
   }
 
   doc::Value masked(const doc::Probe::Sighting& sighting, bool has_secret_name) {
+    // Its keys may be pieces of the secret too.
+    if (sighting.value->is_map() && replay_.is_secret(sighting.event)) return secrets::kRedacted;
     doc::Path path;
     return masked(*sighting.value, *sighting.value, path, has_secret_name || replay_.is_secret(sighting.event));
   }
 
  private:
+  void add_secrets_of(const doc::Value& object) {
+    doc::for_each_value(object, [&](const doc::Path& path, const doc::Value& value) {
+      if (value.str().size() < kShortestSecretKey || !checks::history::is_secret_field(object, path)) return;
+      secret_texts_.insert(value.str());
+      if (const std::optional<std::string> plain = base64_decode(value.str()); plain && !plain->empty())
+        secret_texts_.insert(*plain);
+    });
+  }
+
   doc::Value masked(const doc::Value& root, doc::Value value, doc::Path& path, bool is_secret) {
     const std::string key = path.empty() ? "" : secrets::plain_name(path.back().key);
     is_secret |= key == "connectiondetails" || key == "credentials";
     if (value.is_string() || value.is_number()) {
-      if (is_secret || replay_.is_secret(value.origin()) || checks::history::is_secret_field(root, path))
+      if (is_secret || replay_.is_secret(value.origin()) || secret_texts_.contains(value.str()) ||
+          checks::history::is_secret_field(root, path))
         return secrets::kRedacted;
       about_.value_origin = replay_.trace().place_of(value.origin());
       return value.is_string() ? doc::Value(masker_.masked(value.str(), about_)) : value;
@@ -130,8 +146,8 @@ class ValueMask {
   const Replay& replay_;
   report::Masker masker_;
   report::Finding about_;
-  /// A key has no history, so one that code made of a secret is known by its text.
-  std::set<std::string_view> secret_texts_;
+  /// A key has no history, and a value may become a secret only later, so these are known by their text.
+  std::set<std::string> secret_texts_;
 };
 
 std::string shortened(const std::string& text) {

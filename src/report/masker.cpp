@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "doc/rename.h"
 #include "doc/yaml.h"
 #include "report/file_changes.h"
 #include "secrets/names.h"
@@ -146,7 +147,8 @@ Excerpt Masker::excerpt_of(const Finding& finding) {
   const auto at = std::min<std::size_t>(sources_.text(origin.file).data() + origin.offset - line.data(), line.size());
   const std::string_view rest = line.substr(at);
   Excerpt excerpt{.length = static_cast<int>(count_code_points(rest.substr(0, token_length(rest))))};
-  if (is_all_secret(finding)) return excerpt;
+  // A secret's name that is misspelt still has the secret beside it.
+  if (is_all_secret(finding) || secrets::is_secret_name(doc::name_offered_by(finding.fix))) return excerpt;
   Parts parts = secrets_on(line, origin);
   for (const std::string_view secret : secrets::shaped_secrets(line)) parts.push_back(secret);
   excerpt.line = without_parts(line, parts);

@@ -230,12 +230,18 @@ TEST_CASE("kcl: a hover shows no secret, and no markup of the repository's") {
            "_password = \"hunter2\"\n_‸a = _password",
            "_‸a = \"postgres://me:hunter2@db/x\"",
            "_‸a = {kind = \"Secret\", stringData.x = \"hunter2\"}",
+           "_‸a = \"hunter2\"\n_b = {password = _a}",
+           "_‸a = {k: 1 for k in oxr.spec.adminPassword.split(\"h\")}",
        }) {
     CAPTURE(code);
     const std::string shown = to_lower_ascii(editor.kcl(kOxr + environment + code + "\nitems = []").hover());
     CHECK_CONTAINS(shown, "redacted");
     for (const char* secret : {"unter2", "pensesame", "8f3kq0zz"}) CHECK_MESSAGE(!has_substring(shown, secret), shown);
   }
+  const std::string secret = R"(items = [{apiVersion = "v1", kind = "Secret", metadata.name = "a", )";
+  CHECK_CONTAINS(editor.kcl("_‸a = \"hunter2\"\n" + secret + "stringData.x = _a}]").hover(), "REDACTED");
+  CHECK_CONTAINS(editor.kcl("import base64\n_‸a = \"hunter2\"\n" + secret + "data.x = base64.encode(_a)}]").hover(),
+                 "REDACTED");
   CHECK_CONTAINS(editor.kcl(kOxr + "_a = oxr.spec.reg‸ion").hover(), R"(\!\[x\](http\://)");
 }
 

@@ -109,6 +109,8 @@ TEST_CASE("repairs: a slip is sure only if it could be no other word") {
   CHECK_FALSE(is_sure("subnetAId", "subnetId"));
   CHECK_FALSE(is_sure("db.m5adn.large", "db.m5an.large"));
   CHECK_FALSE(is_sure("Id", "id"));
+  CHECK_FALSE(is_sure("xxlarge", "xlarge"));
+  CHECK_FALSE(is_sure("_subnetprivate", "_subnetsprivate"));
   CHECK_FALSE(doc::is_sure_slip("regoin", {"region", "regions"}));
 }
 

@@ -93,6 +93,12 @@ std::vector<report::FileChange> changes_in_repository(const Repair& repair, cons
 std::optional<Repair> waiver_for(const report::Finding& finding, const analysis::Analysis& analysis) {
   // A waiver cannot turn what is unchecked into a pass.
   if (finding.waived || finding.rules.empty() || report::explains_a_gap(finding)) return std::nullopt;
+  // One names no line and no test, so it would hide every later failure of the file's code or tests.
+  using enum report::CriterionId;
+  const report::CriterionId criterion = finding.rule().criterion().value_or(kNone);
+  if (finding.severity == report::Severity::kError && !finding.object &&
+      (criterion == kRun || criterion == kRender || criterion == kTests || criterion == kCode))
+    return std::nullopt;
   const workspace::Workspace& workspace = analysis.workspace();
   Sources& sources = analysis.sources();
   const FileId file = workspace.config.file != 0 ? workspace.config.file
@@ -103,7 +109,10 @@ std::optional<Repair> waiver_for(const report::Finding& finding, const analysis:
     const doc::Value config = doc::parse_yaml_document(text, file);
     const Edit edit = addition_to(file, text, config, waivers);
     if (!adds_just(edit, text, config, waivers)) return std::nullopt;
-    return Repair{.title = fmt::format("Waive {} here", join(finding.rule_names(), ", ")), .edits = {edit}};
+    const std::string reach = finding.object           ? "for all of " + finding.object->label()
+                              : waivers[0].has("file") ? "in this whole file"
+                                                       : "everywhere";
+    return Repair{.title = fmt::format("Waive {} {}", join(finding.rule_names(), ", "), reach), .edits = {edit}};
   } catch (const Error&) {
     return std::nullopt;
   }

@@ -1,5 +1,6 @@
 #include "checks/repairs/sure_repairs.h"
 
+#include "base/text.h"
 #include "doc/rename.h"
 #include "schema/definition.h"
 #include "schema/engine/node.h"
@@ -17,8 +18,11 @@ const schema::Node* schema_at(const schema::Node& root, const doc::Path& path) {
 bool leaves_no_doubt(const schema::Violation& violation, const schema::Node& root) {
   if (violation.fault == schema::Fault::kEnum) {
     const schema::Node* field = schema_at(root, violation.path);
-    return field != nullptr && field->choices.size() == 1 &&
-           doc::is_sure_slip(violation.value.str(), field->choices[0].strings());
+    if (field == nullptr || field->choices.size() != 1) return false;
+    const std::string& word = violation.value.str();
+    const std::vector<std::string> choices = field->choices[0].strings();
+    // With a letter more or less, it may be a value that the author wants and the schema lacks.
+    return doc::is_sure_slip(word, choices) && closest_match(word, choices).value_or("").size() == word.size();
   }
   const schema::Node* holder = schema_at(root, {violation.path.begin(), violation.path.end() - 1});
   return holder != nullptr && doc::is_sure_slip(violation.path.back().key, holder->property_names());
