@@ -34,6 +34,7 @@ void add_resources(const RenderTree& tree, const std::string& prefix, Composed& 
   if (tree.composition != nullptr) composed.compositions.insert(tree.composition);
   if (!composed.problem) composed.problem = why_not_known(tree);
   if (composed.problem) return;
+  composed.contexts.edit("all").push_back(tree.life.settled().context);
   for (const compose::ComposedResource& resource : tree.life.first().resources)
     composed.resources[prefix + resource.key] = {resource.object, resource.object};
   for (const compose::ComposedResource& resource : tree.life.settled().resources)

@@ -19,6 +19,8 @@ struct ComposedResource {
 /// All that one XR composes, through nested XRs too.
 struct Composed {
   doc::Value xr;
+  /// The context of each render, with the environment. Its secrets may be copied into the resources.
+  doc::Value contexts = doc::Value::map();
   /// By composition key; `outer/inner` for what a nested XR composes.
   std::map<std::string, ComposedResource> resources;
   std::set<const workspace::Document*> compositions;

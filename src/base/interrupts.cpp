@@ -48,13 +48,19 @@ void note_interrupt(int signal) {
   errno = saved;
 }
 
+// The lock that it returns keeps other threads from starting anything more.
+std::unique_lock<std::mutex> undo_all(InterruptState& state) {
+  std::unique_lock lock(state.mutex);
+  state.nobody_defers.wait(lock, [&] { return state.deferring_threads == 0; });
+  for (auto undo = state.undos.rbegin(); undo != state.undos.rend(); ++undo) undo->second();
+  return lock;
+}
+
 [[noreturn]] void await_interrupt() {
   InterruptState& state = interrupt_state();
   while (sem_wait(&state.doorbell) != 0) {
   }
-  std::unique_lock lock(state.mutex);
-  state.nobody_defers.wait(lock, [&] { return state.deferring_threads == 0; });
-  for (auto undo = state.undos.rbegin(); undo != state.undos.rend(); ++undo) undo->second();
+  const std::unique_lock lock = undo_all(state);
   end_by_signal(state.received);
 }
 
@@ -127,6 +133,11 @@ void on_interrupt(const void* owner, std::function<void()> undo) {
 void cancel_on_interrupt(const void* owner) {
   const std::lock_guard lock(interrupt_state().mutex);
   std::erase_if(interrupt_state().undos, [owner](const auto& undo) { return undo.first == owner; });
+}
+
+void end_at_once(int status) {
+  const std::unique_lock lock = undo_all(interrupt_state());
+  std::_Exit(status);
 }
 
 void end_by_signal(int signal) {

@@ -29,6 +29,9 @@ class InterruptsDeferred {
 void on_interrupt(const void* owner, std::function<void()> undo);
 void cancel_on_interrupt(const void* owner);
 
+/// Ends the process while other threads still work, after all that an interrupt would undo.
+[[noreturn]] void end_at_once(int status);
+
 /// Ends the process as `signal` does by default, so that a shell sees the cause.
 [[noreturn]] void end_by_signal(int signal);
 

@@ -99,8 +99,9 @@ doc::Value snapshot_of(const analysis::Composed& composed, const doc::Value& sto
   doc::Value resources = doc::Value::map();
   for (const auto& [key, resource] : composed.resources) {
     const std::string place = fmt::format("{} {}", doc::name_of(composed.xr), key);
-    resources.set(key,
-                  stored_form(resource.settled, secrets::Mask({&resource.settled, &composed.xr}), place, stored[key]));
+    resources.set(
+        key, stored_form(resource.settled, secrets::Mask({&resource.settled, &composed.xr, &composed.contexts}), place,
+                         stored[key]));
   }
   return resources;
 }

@@ -3,8 +3,8 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/interrupts.h"
 #include "cli/analysis_options.h"
 #include "cli/commands.h"
 #include "crosscheck/version.h"
@@ -38,7 +38,7 @@ class LspCommand : public Command {
           count > 0 ? server.receive({bytes.data(), static_cast<std::size_t>(count)}) : count < 0 && errno == EINTR;
     }
     // Nobody wants the rest of a download now.
-    if (!server.finish()) std::_Exit(server.exit_status());
+    if (!server.finish()) end_at_once(server.exit_status());
     return server.exit_status();
   }
 

@@ -40,12 +40,12 @@ const KeyedResource* take_successor(const doc::Value& removed, KeyedResources& a
   return nullptr;
 }
 
-ResourceChange whole_resource(Action action, const KeyedResource& resource, const doc::Value& xr) {
+ResourceChange whole_resource(Action action, const KeyedResource& resource, const analysis::Composed& all) {
   const doc::Value& object = resource.second.settled;
   return {.action = action,
           .key = resource.first,
           .object = report::ObjectRef::of(object),
-          .content = secrets::Mask({&object, &xr}).apply(object)};
+          .content = secrets::Mask({&object, &all.xr, &all.contexts}).apply(object)};
 }
 
 }  // namespace
@@ -57,20 +57,21 @@ std::vector<ResourceChange> compare_resources(const analysis::Composed& before, 
   for (const KeyedResource& resource : after.resources) {
     if (counterpart_in(before, resource) != nullptr) continue;
     added.push_back(&resource);
-    changes.push_back(whole_resource(Action::kAdded, resource, after.xr));
+    changes.push_back(whole_resource(Action::kAdded, resource, after));
   }
   for (const KeyedResource& resource : before.resources) {
     const auto& [key, was] = resource;
     const analysis::ComposedResource* is = counterpart_in(after, resource);
     if (is == nullptr) {
-      changes.push_back(whole_resource(Action::kRemoved, resource, before.xr));
+      changes.push_back(whole_resource(Action::kRemoved, resource, before));
       if (const KeyedResource* successor = take_successor(was.settled, added)) {
         findings.push_back(renamed_key_hazard(key, was.settled, successor->first, successor->second.settled));
       } else {
         report::append(findings, removal_hazards(fmt::format("`{}` is no longer composed", key), was.settled));
       }
     } else if (was.settled != is->settled || was.first != is->first) {
-      const secrets::Mask mask({&is->settled, &is->first, &was.settled, &was.first, &before.xr, &after.xr});
+      const secrets::Mask mask({&is->settled, &is->first, &was.settled, &was.first, &before.xr, &after.xr,
+                                &before.contexts, &after.contexts});
       std::vector<FieldChange> fields = changed_fields(was, *is, mask);
       if (fields.empty()) continue;
       changes.push_back({Action::kChanged, key, report::ObjectRef::of(is->settled), std::move(fields)});

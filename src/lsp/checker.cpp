@@ -4,8 +4,26 @@
 
 #include <algorithm>
 #include <utility>
+#include "base/file_system.h"
+#include "base/text.h"
 
 namespace crosscheck::lsp {
+namespace {
+
+// Another file's save must not run a command that is half typed.
+bool has_unsaved_suite(const Buffers& buffers) {
+  return std::any_of(buffers.begin(), buffers.end(), [](const auto& open) {
+    const auto& [path, buffer] = open;
+    if (!to_lower_ascii(path.stem().native()).ends_with("xprin")) return false;
+    try {
+      return with_unix_line_ends(FileSystem().read_text(path)) != with_unix_line_ends(*buffer.text);
+    } catch (const Error&) {
+      return true;
+    }
+  });
+}
+
+}  // namespace
 
 Checker::Checker(Settings settings, const Abilities& abilities, Client& client)
     : settings_(std::move(settings)), abilities_(abilities), client_(client) {}
@@ -113,7 +131,8 @@ void Checker::check_fully(bool may_run_hooks) {
 void Checker::run_full_check() {
   std::unique_lock lock(mutex_);
   is_full_check_waiting_ = false;
-  const validate::Editing editing{ending_.get_token(), std::exchange(may_run_hooks_, false)};
+  const validate::Editing editing{ending_.get_token(),
+                                  std::exchange(may_run_hooks_, false) && !has_unsaved_suite(snapshot_->buffers)};
   const std::vector<Folder> folders = snapshot_->folders;
   const std::shared_ptr<const FileStore> store = snapshot_store(snapshot_->buffers);
   Progress progress(client_, abilities_, fmt::format("crosscheck/{}", ++full_checks_));

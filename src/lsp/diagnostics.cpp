@@ -106,6 +106,8 @@ class DiagnosticMaker {
 
   // The check that follows a keystroke is always offline, whatever the flags say.
   static std::string advice_for(const std::string& fix) {
+    if (has_substring(fix, "--allow-hooks"))
+      return "save the suite, which runs its hooks if the server was started with `--allow-hooks`";
     const bool wants_network = has_substring(fix, "without --offline") || has_substring(fix, "without `--offline`");
     return wants_network ? "save a file, which downloads it unless the server was started with `--offline`" : fix;
   }

@@ -94,7 +94,7 @@ std::string rendered(const analysis::Analysis& analysis, const workspace::Target
     if (result.status != compose::RenderStatus::kRendered) return "# This does not render.\n" + comments;
     std::vector<Value> documents = compose::printed_documents(result, tree.input.crossplane);
     for (Value& document : documents)
-      document = without_secrets(document, secrets::Mask({&document, &result.input_xr}));
+      document = without_secrets(document, secrets::Mask({&document, &result.input_xr, &result.context}));
     return comments + doc::to_yaml_stream(documents);
   } catch (const Error& error) {
     return "# This does not render.\n" + as_comments(analysis, target, {report::finding_from(error)});

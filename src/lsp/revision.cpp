@@ -4,8 +4,24 @@
 
 #include "doc/load.h"
 #include "report/masker.h"
+#include "workspace/layout.h"
+#include "workspace/workspace.h"
 
 namespace crosscheck::lsp {
+namespace {
+
+// As `validate` finds it when run in the folder. Our own working directory may be all of a home, and means nothing.
+workspace::Workspace workspace_of(const fs::path& folder, const analysis::Options& options, Sources& sources) {
+  const FileSystem& files = sources.files();
+  files.admit(folder);
+  workspace::Config config = workspace::load_config(sources, folder, options.config_file);
+  files.require(folder);
+  const bool is_marked = (config.file != 0 && is_under(folder, config.root)) || files.git_top(folder);
+  const fs::path root = is_marked ? workspace::repository_root(files, config, folder) : folder;
+  return workspace::discover(root, std::move(config), sources);
+}
+
+}  // namespace
 
 bool Lineage::is_worn() const {
   constexpr std::size_t kSpareBytes = std::size_t{3} << 20;
@@ -39,7 +55,7 @@ Revision::Revision(fs::path folder, std::shared_ptr<Lineage> lineage, std::share
 const Revision::Opened& Revision::opened() const {
   return opened_.get([&]() -> Opened {
     try {
-      return {std::make_unique<analysis::Analysis>(*sources_, workspace::Request{folder_}, options_)};
+      return {std::make_unique<analysis::Analysis>(workspace_of(folder_, options_, *sources_), folder_, options_)};
     } catch (const Error& error) {
       return {nullptr, error};
     }

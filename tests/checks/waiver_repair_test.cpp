@@ -22,6 +22,8 @@ struct WaivingRepository {
     if (applies) {
       const std::optional<Repair> repair = waiver_for(finding, analysis);
       REQUIRE(repair);
+      CHECK(repair->title.ends_with(" for all of Pod/" + name));
+      CHECK_FALSE(waiver_for({.rules = report::rules_named({"test/failed"}), .origin = finding.origin}, analysis));
       const std::vector<report::FileChange> changes = changes_in_repository(*repair, sources, folder.path());
       REQUIRE(changes.size() == 1);
       CHECK(changes[0].path == folder.path() / "crosscheck.yaml");

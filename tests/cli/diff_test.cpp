@@ -208,6 +208,17 @@ TEST_CASE_FIXTURE(DiffedPlatform, "diff: a bad base is refused") {
   CHECK_CONTAINS(refusal("HEAD"), "is not in a git checkout");
 }
 
+TEST_CASE_FIXTURE(DiffedPlatform, "diff: a secret of the environment is hidden in any field, and in a snapshot too") {
+  edit("examples/environment.yaml", "  region: eu-west-1", "  region: eu-west-1\n  dbPassword: hunterx");
+  edit(kDatabase, "username = \"app\"",
+       "username = _params.ctx[\"apiextensions.crossplane.io/environment\"].dbPassword");
+  const std::string shown = run({"diff", "--base", "HEAD"}).out;
+  CHECK_CONTAINS(shown, "username");
+  CHECK_FALSE(has_substring(shown, "hunterx"));
+  run({"validate", "--snapshots", "snapshots", "--update-snapshots"});
+  CHECK_CONTAINS(read("snapshots/examples/orders-db/databases_shop_orders.snapshot.yaml"), "username: REDACTED");
+}
+
 TEST_CASE_FIXTURE(DiffedPlatform, "validate --snapshots: differences are found by field, and updated") {
   const std::vector<std::string> check = {"validate", "--snapshots", "snapshots"};
   const std::vector<std::string> update = {"validate", "--snapshots", "snapshots", "--update-snapshots"};

@@ -221,6 +221,46 @@ TEST_CASE("trust: an open folder reads no more than `validate` does, though the 
   }
 }
 
+TEST_CASE("trust: the server's working directory does not widen a folder that nothing marks") {
+  const TemporaryFolder home;
+  const fs::path notes = home.write("notes.txt", "canary");
+  home.write("unpacked/kcl.mod", "[package]\nname = \"unpacked\"\n");
+  home.write("unpacked/main_test.k", "test_a = lambda {\n    assert True\n}\n");
+  home.write("unpacked/main.k", fmt::format("import file\n\nassert False, file.read(\"{}\")\n", notes.native()));
+  const fs::path before = fs::current_path();
+  fs::current_path(home.path());
+  {
+    Editor editor(home.path() / "unpacked");
+    editor.start();
+    CHECK(error_codes(editor) != "");
+    CHECK_FALSE(has_substring(doc::to_json(Value::list(editor.messages())), "canary"));
+  }
+  fs::current_path(before);
+}
+
+TEST_CASE("trust: a hook runs at a save, and only as it was saved") {
+  const ExampleCopy platform("platform");
+  const std::string suite =
+      "tests:\n- name: a\n  inputs: {xr: examples/orders-db.yaml, composition: apis/database/composition.yaml, "
+      "functions: functions.yaml}\n  hooks: {pre-test: [{run: touch saved}]}\n";
+  platform.write("xprin.yaml", suite);
+  lsp::Settings settings = test::offline_settings();
+  settings.allow_hooks = true;
+  Editor editor(platform.path(), settings);
+  editor.start();
+  editor.open("xprin.yaml", replace_all(suite, "saved", "typed"));
+  const auto save_another = [&] {
+    editor.notify("textDocument/didSave", Value::map({{"textDocument", Value::map({{"uri", editor.uri(kOrders)}})}}));
+    editor.settle();
+  };
+  save_another();
+  CHECK_FALSE(fs::exists(platform.path() / "typed"));
+  CHECK_FALSE(fs::exists(platform.path() / "saved"));
+  editor.close("xprin.yaml");
+  save_another();
+  CHECK(fs::exists(platform.path() / "saved"));
+}
+
 TEST_CASE("downloads: typing goes on while a schema is fetched, and the schema then counts") {
   const ExampleCopy testing("testing");
   const TemporaryFolder cache;
@@ -312,6 +352,9 @@ TEST_CASE("render: it follows the unsaved text, offers each example, and masks s
   CHECK(editor.ask("crosscheck/render", kOrders)["examples"].size() == 1);
   CHECK(editor.ask("textDocument/codeLens", "apis/database/composition.yaml").size() == 2);
   CHECK(editor.ask("crosscheck/render", "crosscheck.yaml").is_null());
+  editor.replace("examples/environment.yaml", "  region: eu-west-1", "  region: eu-west-1\n  dbPassword: hunterx");
+  editor.replace(kDatabase, "].region", "].dbPassword");
+  CHECK_CONTAINS(editor.ask("crosscheck/render", kDatabase)["yaml"].str(), "region: REDACTED\n");
   editor.replace(kDatabase, "_classes[", "_clases[");
   const std::string broken = editor.ask("crosscheck/render", kDatabase)["yaml"].str();
   CHECK_CONTAINS(broken, "# This does not render.\n");

@@ -98,6 +98,7 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: sure slips that hide each other are all
 
 TEST_CASE_FIXTURE(SlippedPlatform, "fix: a slip that leaves any doubt is not corrected") {
   SUBCASE("another word") { edit(kDatabase, "region = _region", "region = _regions"); }
+  SUBCASE("a value with a letter more") { edit(kOrders, "size: medium", "size: meedium"); }
   SUBCASE("the right key is there too") { edit(kOrders, "  storageGB: 100", "  storageGB: 100\n  storageGb: 50"); }
   SUBCASE("two slips for one key") { edit(kOrders, "  storageGB: 100", "  storgaeGB: 100\n  storageGb: 50"); }
   SUBCASE("the value would not fit") { edit(kOrders, "storageGB: 100", "storageGb: much"); }
@@ -284,6 +285,10 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: no repair shows a secret") {
   CHECK_FALSE(findings_with(result, "schema/enum").at(0).has("repairs"));
   CHECK(findings_with(result, "kcl/format").at(0).has("repairs"));
   for (const char* secret : {"Canary-2", "Canary-3"}) CHECK_FALSE(has_substring(doc::to_json(result), secret));
+  edit(kOrders, "  password:", "  passwrod:");
+  const std::string shown = run({"validate"}).out;
+  CHECK_CONTAINS(shown, "did you mean `password`");
+  CHECK_FALSE(has_substring(shown, "Canary-2"));
 }
 
 }  // namespace crosscheck::test
