@@ -10,6 +10,7 @@
 #include "compose/objects/metadata.h"
 #include "compose/remote/verify.h"
 #include "doc/object.h"
+#include "report/formats.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -60,7 +61,7 @@ class PipelineRun {
     try {
       const StepFunction function = functions_.resolve(step, input_, report, result_.findings);
       const Request request = first_request(step);
-      Response response = call_until_settled(function.run, request);
+      Response response = call_until_settled(function.run, request, /*is_opaque=*/report.builtin == nullptr);
       if (function.real) verify(function.real, request, response, report);
       return accept(std::move(response), report);
     } catch (const Unchecked& reason) {
@@ -116,7 +117,22 @@ class PipelineRun {
     throw Unchecked(message, reference.place(), fix);
   }
 
-  Response call_until_settled(const Function& function, const Request& first) const {
+  // A cluster may hold what the repository does not, and nothing tells us whether that is why it failed.
+  void excuse_missing_objects(const Result& fatal, const Requirements& asked) const {
+    std::vector<std::string> missing;
+    for (const auto* selectors : {&asked.resources, &asked.extra_resources}) {
+      for (const auto& [key, wanted] : *selectors) {
+        if (seen_.store.select(wanted).empty())
+          missing.push_back(wanted.kind + (wanted.name ? '/' + *wanted.name : ""));
+      }
+    }
+    if (missing.empty()) return;
+    throw Unchecked(fmt::format("it asks for {}, which this repository does not supply, and then fails: {}",
+                                report::first_few(missing), fatal.message),
+                    {}, "add a manifest of what it needs beside the example");
+  }
+
+  Response call_until_settled(const Function& function, const Request& first, bool is_opaque = false) const {
     Response response = call_function(function, first);
     Requirements answered;
     for (int round = 0; response.fatal() == nullptr && response.requirements != answered; ++round) {
@@ -134,6 +150,8 @@ class PipelineRun {
         request.required_schemas[key] = find_openapi_schema(input_.openapi_documents, wanted);
       }
       response = call_function(function, request);
+      if (is_opaque && !input_.imitate_cli && response.fatal() != nullptr)
+        excuse_missing_objects(*response.fatal(), answered);
     }
     return response;
   }

@@ -329,6 +329,11 @@ TEST_CASE_FIXTURE(SourceRepository, "source: a script sees nothing of this machi
       "from crossplane.function import response\ndef compose(req, rsp):\n"
       "    response.fatal(rsp, 'no zones: [Errno 111] Connection refused')");
   CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "in a sandbox with no network");
+  run_script(
+      "from crossplane.function import response\ndef compose(req, rsp):\n"
+      "    response.require_resources(rsp, 'net', 'example.org/v1', 'Network', match_name='main')\n"
+      "    if 'net' in req.required_resources:\n        response.fatal(rsp, 'no network')");
+  CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "it asks for Network/main");
   run_script("import os\ndef compose(req, rsp):\n    os.environ['REGION']");
   CHECK_CONTAINS(finding("render/unchecked")["message"].str(), "none of its pod's variables");
 }

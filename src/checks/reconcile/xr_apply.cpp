@@ -56,7 +56,7 @@ class XrApplyChecker {
       const doc::Value& desired = desired_of(*pass).composite.object;
       if (earlier != nullptr && *earlier == desired) continue;
       check_status(written_status(*pass), earlier == nullptr);
-      if (life_.is_pipeline()) check_other_fields(desired);
+      if (life_.is_pipeline()) check_other_fields(desired, pass->observed_xr);
       earlier = &desired;
     }
     if (!life_.imagined.empty()) check_imagined_status(written_status(life_.imagined.back()));
@@ -115,7 +115,7 @@ class XrApplyChecker {
   }
 
   // The server reads all of the object before it keeps only the status.
-  void check_other_fields(const doc::Value& desired) {
+  void check_other_fields(const doc::Value& desired, const doc::Value& shown) {
     doc::Value xr = life_.xr();
     bool has_any = false;
     for (const auto& [key, value] : desired.entries()) {
@@ -129,7 +129,7 @@ class XrApplyChecker {
           violation.fault == schema::Fault::kUnknownField || violation.fault == schema::Fault::kType;
       // What the function was shown is not its fault.
       if (is_unreadable && doc::find_at(desired, violation.path) != nullptr &&
-          doc::nearest_at(life_.settled().observed_xr, violation.path) != doc::nearest_at(desired, violation.path))
+          doc::nearest_at(shown, violation.path) != doc::nearest_at(desired, violation.path))
         add(xr, violation);
     }
   }

@@ -115,6 +115,17 @@ TEST_CASE_FIXTURE(Store, "reconcile: the XR's status must fit the XRD") {
   CHECK(faults() == "error reconcile/status");
 }
 
+TEST_CASE_FIXTURE(Store, "reconcile: a function may return the XR as each reconcile shows it") {
+  // With no namespace of its own, the XR refers to each resource with that of the resource.
+  leave_namespace("Namespaced");
+  use_kcl(R"(_map = lambda name: str, space: str {
+    {apiVersion = "v1", kind = "ConfigMap", metadata = {name = name, namespace = space}}
+}
+_seen = option("params").ocds or {}
+items = [_map("first", "y"), {**option("params").oxr}] + ([_map("second", "x")] if _seen else []))");
+  CHECK_FALSE(has_substring(faults(), "reconcile/status"));
+}
+
 TEST_CASE_FIXTURE(Store, "reconcile: whatever else a function writes to the XR is lost") {
   use_template(bucket() + xr_with("metadata: {labels: {tier: gold} }"));
   CHECK(faults() == "warning reconcile/ignored-write");
