@@ -97,8 +97,8 @@ std::string differences(const Shown& wanted, Shown got) {
 /// Edits as people do: mostly a word or a line at a time, and mostly undone soon after.
 class Typist {
  public:
-  Typist(test::Editor& editor, fs::path root, unsigned seed)
-      : editor_(editor), root_(std::move(root)), files_(files_of(root_)), random_(seed) {}
+  Typist(test::Editor& editor, fs::path root, std::vector<std::string> files, unsigned seed)
+      : editor_(editor), root_(std::move(root)), files_(std::move(files)), random_(seed) {}
 
   void edit() {
     if (!editor_.buffers().empty() && below(5) < editor_.buffers().size()) {
@@ -154,7 +154,7 @@ TEST_CASE("editing: after each of a seeded sequence of edits, the diagnostics ar
   for (const fs::path& root : roots) {
     test::Editor editor(root);
     editor.start();
-    Typist typist(editor, root, ++seed);
+    Typist typist(editor, root, files_of(root), ++seed);
     for (std::size_t step = 0; step < 100 / kSlowdown; ++step) {
       // Some come so soon after another that they cut its check short.
       if (step % 3 == 0) typist.edit();
@@ -165,6 +165,58 @@ TEST_CASE("editing: after each of a seeded sequence of edits, the diagnostics ar
     }
   }
   CHECK(states.size() > roots.size());
+}
+
+// A cluster whose parent patches and substitutes into an XR.
+void add_flux_tree(const TemporaryFolder& platform) {
+  const auto kustomization = [](std::string_view name, std::string_view more) {
+    return fmt::format(
+        "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata:\n  name: {0}\n"
+        "  namespace: flux-system\nspec:\n  interval: 10m\n  prune: true\n  path: ./fleet/{0}\n  sourceRef:\n"
+        "    kind: GitRepository\n    name: flux-system\n{1}",
+        name, more);
+  };
+  platform.write(
+      "fleet/flux-system/sync.yaml",
+      kustomization("flux-system", "") + kustomization("shop", "  postBuild:\n    substitute:\n      size: large\n"));
+  platform.write("fleet/shop/kustomization.yaml",
+                 "resources:\n- live.yaml\npatches:\n- path: storage.yaml\n  target:\n    kind: Database\n");
+  platform.write("fleet/shop/storage.yaml", "- op: replace\n  path: /spec/storageGB\n  value: 200\n");
+  const std::string orders = read_file(platform.path() / "examples/orders-db.yaml");
+  platform.write("fleet/shop/live.yaml", replace_all(replace_all(orders, "medium", "${size}"), "orders", "live"));
+}
+
+TEST_CASE("editing: the same holds in a Flux tree, and for files that go and come on disk") {
+  const test::ExampleCopy platform("platform");
+  add_flux_tree(platform);
+  const fs::path& root = platform.path();
+  test::Editor editor(root);
+  editor.start();
+  editor.replace("fleet/shop/storage.yaml", "200", "much");
+  CHECK_FALSE(editor.diagnostics("fleet/shop/storage.yaml", "schema/type").empty());
+  editor.close("fleet/shop/storage.yaml");
+
+  const unsigned seed = doctest::getContextOptions()->rand_seed;
+  const std::vector<std::string> files = files_of(root);
+  std::vector<std::string> typed_in = files;
+  std::erase_if(typed_in, [](const std::string& file) { return !file.starts_with("fleet/"); });
+  Typist typist(editor, root, typed_in, seed);
+  std::mt19937 random(seed);
+  const auto require_agreement = [&](const std::string& file, std::size_t step) {
+    editor.notify("workspace/didChangeWatchedFiles",
+                  Value::map({{"changes", Value::list({Value::map({{"uri", editor.uri(file)}, {"type", 2}})})}}));
+    const std::string wrong = differences(by_validate(editor, root), by_server(editor));
+    REQUIRE_MESSAGE(wrong.empty(), fmt::format("seed {}, step {}, {}:\n{}", seed, step, file, wrong));
+  };
+  for (std::size_t step = 0; step < 20 / kSlowdown; ++step) {
+    typist.edit();
+    const std::string& file = files[random() % files.size()];
+    const std::string text = read_file(root / file);
+    fs::remove(root / file);
+    require_agreement(file, step);
+    platform.write(file, text);
+    require_agreement(file, step);
+  }
 }
 
 // All prefixes take minutes, so it strides over them unless `CROSSCHECK_TEST_EVERY_PREFIX` is set. The tests of
