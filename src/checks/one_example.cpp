@@ -8,6 +8,7 @@
 #include "checks/made_up/mark.h"
 #include "checks/made_up/surroundings.h"
 #include "doc/object.h"
+#include "workspace/broken_xrds.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -54,6 +55,11 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
   if (std::any_of(targets.begin(), targets.end(), is_named)) std::erase_if(targets, std::not_fn(is_named));
   if (targets.empty()) throw no_example(analysis, request);
   settle_on(targets, &workspace::Target::example, choice.xr_name, "XR", "--xr, or give its file");
+  const workspace::Document& example = *targets.front().example;
+  if (analysis.xrd_of(example.value, example.path) == nullptr) {
+    const auto broken = workspace::broken_xrds(analysis.workspace(), doc::kind_of(example.value));
+    if (!broken.empty()) throw Error(broken[0]->finding.message, broken[0]->finding.origin, broken[0]->finding.fix);
+  }
   if (const workspace::Target& first = targets.front(); first.composition == nullptr) {
     const report::Finding problem = first.problem.value_or(report::Finding{.message = "the XR has no composition"});
     throw Error(problem.message, problem.origin, problem.fix);

@@ -13,6 +13,7 @@
 #include "checks/acceptance.h"
 #include "checks/audit.h"
 #include "checks/facts.h"
+#include "checks/misplaced_fields.h"
 #include "checks/reads/read_repairs.h"
 #include "checks/reconcile/apply.h"
 #include "checks/reconcile/claims.h"
@@ -166,7 +167,9 @@ class TargetChecker {
     check_schema(xr, {}, true, [&](schema::Verdict& verdict) {
       const schema::Xrd* xrd = verdict.violations.empty() ? nullptr : analysis_.xrd_of(xr, example_.path);
       const schema::Definition* definition = xrd == nullptr ? nullptr : analysis_.definition_of(xr, xrd);
-      if (definition != nullptr) mark_sure_repairs(xr, *definition, verdict);
+      if (definition == nullptr) return;
+      mark_sure_repairs(xr, *definition, verdict);
+      advise_on_misplaced_fields(*definition, verdict);
     });
   }
 

@@ -16,6 +16,7 @@
 #include "diff/resources.h"
 #include "doc/object.h"
 #include "secrets/secret_text.h"
+#include "workspace/broken_xrds.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::diff {
@@ -103,8 +104,16 @@ void add_xr_hazards(const analysis::Analysis& base, const analysis::Analysis& he
 }
 
 analysis::Composed composed_in(const analysis::Analysis& side, const std::optional<workspace::Target>& target) {
-  return target ? analysis::composed_by(analysis::render_tree(side, *target, analysis::Detail::kResources))
-                : analysis::Composed();
+  if (!target) return {};
+  const workspace::Document& xr = *target->example;
+  if (side.xrd_of(xr.value, xr.path) == nullptr) {
+    const auto broken = workspace::broken_xrds(side.workspace(), doc::kind_of(xr.value));
+    if (!broken.empty()) {
+      return {.xr = xr.value,
+              .problem = report::Finding{.message = "its XRD cannot be read", .origin = broken[0]->finding.origin}};
+    }
+  }
+  return analysis::composed_by(analysis::render_tree(side, *target, analysis::Detail::kResources));
 }
 
 PairOutcome compare_pair(const analysis::Analysis& base, const analysis::Analysis& head, const TargetPair& pair) {
@@ -150,7 +159,7 @@ void add_definition_changes(const analysis::Analysis& base, const analysis::Anal
         {{"apiVersion", was.xrd.group() + '/' + was.xrd.referenceable_version()}, {"kind", was.xrd.kind()}});
     if (const workspace::XrdDocument* is = workspace::xrd_for(head.workspace(), type, was.path)) {
       report::append(findings, compare_definitions(was.xrd, is->xrd));
-    } else {
+    } else if (workspace::broken_xrds(head.workspace(), was.xrd.kind()).empty()) {
       findings.push_back(diff_finding(kDeletionRule, report::Severity::kError,
                                       fmt::format("the XRD is removed, which deletes every {}", was.xrd.kind()),
                                       was.xrd.document().place()));

@@ -27,7 +27,7 @@ bool is_slip_for(std::string_view word, std::string_view name) {
   if (shorter.size() == longer.size())
     return word[at] == name[at + 1] && word[at + 1] == name[at] && word.substr(at + 2) == name.substr(at + 2);
   // A plural inside a name, and `xxlarge`.
-  if (longer[at] == 's' || (at == 1 && longer[0] == longer[1])) return false;
+  if (at > 0 && ((longer[at] == 's' && longer[at - 1] != 's') || (at == 1 && longer[0] == longer[1]))) return false;
   return shorter.size() >= kShortestName && at > 0 && std::isalpha(static_cast<unsigned char>(longer[at - 1])) != 0 &&
          shorter.substr(at) == longer.substr(at + 1);
 }

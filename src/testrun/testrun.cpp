@@ -10,6 +10,7 @@
 #include "checks/acceptance.h"
 #include "checks/search/coverage.h"
 #include "checks/testing/suites.h"
+#include "workspace/broken_xrds.h"
 
 namespace crosscheck::testrun {
 namespace {
@@ -80,6 +81,11 @@ TestRun run_tests(const analysis::Analysis& analysis, const workspace::Scope& sc
                 "`crosscheck kcl test`");
   }
   report.criteria.push_back(counts.criterion());
+  report::Findings unread;
+  for (const workspace::Omission* broken : workspace::broken_xrds(analysis.workspace()))
+    unread.push_back(broken->finding);
+  if (!unread.empty())
+    report.criteria.push_back({"files", ledger.record(unread), count_of(unread.size(), "XRD") + " not read"});
   report.extra.set("tests", doc::Value::map({{"passed", counts.passed},
                                              {"failed", counts.failed},
                                              {"unchecked", counts.unchecked},

@@ -219,6 +219,22 @@ TEST_CASE_FIXTURE(DiffedPlatform, "diff: a secret of the environment is hidden i
   CHECK_CONTAINS(read("snapshots/examples/orders-db/databases_shop_orders.snapshot.yaml"), "username: REDACTED");
 }
 
+TEST_CASE_FIXTURE(DiffedPlatform,
+                  "diff: an XRD that does not parse is not a removed one, nor passed over by any command") {
+  write("tests.yaml",
+        "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n"
+        "- {name: a, xr: examples/orders-db.yaml, expect: {absent: [{kind: Bucket}]}}\n");
+  REQUIRE(run({"test"}).status == 0);
+  edit(kDefinition, "                size:", "               size:");
+  for (const char* command : {"diff --base HEAD", "test", "render orders-db", "why orders-db Instance"}) {
+    const std::vector<std::string_view> words = split(command, ' ');
+    const ProcessResult result = run({words.begin(), words.end()});
+    CHECK_MESSAGE(result.status != 0, command);
+    CHECK_CONTAINS(result.out + result.err, "invalid YAML");
+    CHECK_FALSE(has_substring(result.out, "diff/deletion"));
+  }
+}
+
 TEST_CASE_FIXTURE(DiffedPlatform, "validate --snapshots: differences are found by field, and updated") {
   const std::vector<std::string> check = {"validate", "--snapshots", "snapshots"};
   const std::vector<std::string> update = {"validate", "--snapshots", "snapshots", "--update-snapshots"};

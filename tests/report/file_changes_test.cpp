@@ -101,6 +101,7 @@ TEST_CASE("repairs: a slip is sure only if it could be no other word") {
   const auto is_sure = [](std::string_view word, const std::string& name) { return doc::is_sure_slip(word, {name}); };
   CHECK(is_sure("regoin", "region"));
   CHECK(is_sure("regon", "region"));
+  CHECK(is_sure("_clases", "_classes"));
   CHECK(is_sure("reggion", "region"));
   CHECK(is_sure("storageGb", "storageGB"));
   CHECK_FALSE(is_sure("regions", "region"));

@@ -276,6 +276,18 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: SARIF has the repairs, and so has a mer
   CHECK_CONTAINS(whole, "Format this file");
 }
 
+TEST_CASE_FIXTURE(SlippedPlatform, "fix: a field at the wrong depth is not to be removed") {
+  const auto advice = [&] { return findings_with(report(), "schema/unknown-field").at(0)["fix"].str(); };
+  SUBCASE("too deep") {
+    edit(kOrders, "  storageGB: 100\n  backups:", "  backups:\n    storageGB: 100");
+    CHECK_CONTAINS(advice(), "`spec.storageGB`");
+  }
+  SUBCASE("too shallow") {
+    edit(kOrders, "  backups:\n    retentionDays", "  retentionDays");
+    CHECK_CONTAINS(advice(), "`spec.backups.retentionDays`");
+  }
+}
+
 TEST_CASE_FIXTURE(SlippedPlatform, "fix: no repair shows a secret") {
   edit(kDefinition, "                size:",
        "                password: {type: string, enum: [hunter-Canary-1]}\n                size:");

@@ -226,8 +226,11 @@ std::vector<Value> JoinedTemplate::render(const Value& data, std::vector<kcl::Br
   try {
     documents = parse_manifests(output.text);
   } catch (const Error& error) {
-    throw Error(fmt::format("cannot decode manifest: the template wrote invalid YAML: {}", error.what()),
-                error.origin ? in_part(output.origin_at(error.origin.offset)) : Origin{}, error.fix);
+    throw Error(
+        "cannot decode manifest: the template wrote invalid YAML: " + replace_all(error.what(), "invalid YAML: ", ""),
+        error.origin ? in_part(output.origin_at(error.origin.offset)) : Origin{},
+        error.fix.empty() ? "look at the actions here and just above: `{{-` and `-}}` also remove line breaks"
+                          : error.fix);
   }
   doc::Trace* trace = doc::Trace::current();
   const std::vector<Value> parsed = trace == nullptr ? std::vector<Value>() : documents;
