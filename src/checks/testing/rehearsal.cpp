@@ -44,7 +44,7 @@ const std::string& key_of(const Value& object) {
 std::string with_origins(const Value& whole) {
   std::string text = doc::to_json(whole);
   doc::for_each_value(whole, [&](const doc::Path&, const Value& value) {
-    fmt::format_to(std::back_inserter(text), " {}:{}", value.origin().file, value.origin().offset);
+    text += fmt::format(" {}:{}", value.origin().file, value.origin().offset);
   });
   return text;
 }
