@@ -87,7 +87,8 @@ std::vector<FilePlace> sort_by_place(Findings& findings, const Sources& sources)
   order.reserve(findings.size());
   for (const Finding& finding : findings) {
     const Origin origin = sources.outermost(finding.origin);
-    order.emplace_back(FilePlace(origin ? std::string_view(sources.name(origin.file)) : "", origin.offset), order.size());
+    order.emplace_back(FilePlace(origin ? std::string_view(sources.name(origin.file)) : "", origin.offset),
+                       order.size());
   }
   std::sort(order.begin(), order.end());
   std::vector<FilePlace> places;

@@ -20,9 +20,7 @@ constexpr std::size_t kNone = std::string_view::npos;
 /// Of a token or a generated key.
 constexpr std::size_t kShortestKey = 16;
 
-bool is_key_character(char c) {
-  return is_alphanumeric(c) || c == '_' || c == '-' || c == '.';
-}
+bool is_key_character(char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '.'; }
 bool is_quote(char c) { return c == '"' || c == '\''; }
 bool ends_word(char c) { return c == ' ' || c == '\t' || c == '\n' || c == '`' || is_quote(c); }
 
@@ -276,8 +274,8 @@ std::vector<std::string_view> shaped_secrets(std::string_view text) {
     bool has_colon = false;
     for (; end < text.size() && !ends_word(text[end]); ++end) has_colon |= text[end] == ':';
     const std::string_view word = text.substr(start, end - start);
-    const bool is_address = has_colon &&
-                            (has_substring(word, "@") || (has_substring(word, "?") && has_substring(word, "=")));
+    const bool is_address =
+        has_colon && (has_substring(word, "@") || (has_substring(word, "?") && has_substring(word, "=")));
     if (is_address || may_be_token(word)) {
       for (const std::string_view secret : secrets_by_shape(word)) secrets.push_back(secret);
     }
