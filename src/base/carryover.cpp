@@ -29,7 +29,9 @@ std::shared_ptr<const void> Carryover::keep(const Key& key, std::shared_ptr<cons
   const std::lock_guard lock(mutex_);
   Slot& slot = slots_[key.slot];
   if (slot.version != key.version) former = std::exchange(slot, {key.version});
-  return slot.items.try_emplace(key.item, std::move(result)).first->second;
+  std::shared_ptr<const void>& kept = slot.items[key.item];
+  if (!kept) kept = std::move(result);
+  return kept;
 }
 
 }  // namespace crosscheck
