@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/carryover.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "doc/rename.h"
@@ -86,7 +87,11 @@ const Masker::Known& Masker::secrets_around(Origin outermost) {
     const std::size_t end = next == starts->second.end() ? text.size() : *next;
     const std::string_view written = text.substr(start, end - start);
     Known& known = document->second;
-    known.secrets = secrets::named_secrets(written, syntax_of(outermost.file));
+    const auto key = [&] {
+      return Carryover::Key{"secrets " + sources_.name(outermost.file), std::to_string(outermost.file),
+                            std::to_string(start)};
+    };
+    known.secrets = *carried<Parts>(key, [&] { return secrets::named_secrets(written, syntax_of(outermost.file)); });
     for (const std::string_view secret : known.secrets) {
       if (secret.size() >= kShortestCopy && !is_field_name(secret) && !is_public_word(secret, written, known.secrets))
         known.telling.insert(secret);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/carryover.h"
 #include "base/file_system.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -46,16 +47,21 @@ Verdict verdict_of(Violations violations, const doc::Value& object) {
   return verdict;
 }
 
+std::shared_ptr<const BuiltinKinds> builtin_kinds_of(const std::string& version) {
+  const auto key = [&] { return Carryover::Key{"kinds", version, ""}; };
+  return *carried<std::shared_ptr<const BuiltinKinds>>(key, [&] { return std::make_shared<BuiltinKinds>(version); });
+}
+
 }  // namespace
 
 class Catalog::Index {
  public:
   Index(Sources& sources, CatalogOptions options)
       : added(sources),
-        builtins(options.kubernetes_version),
+        builtins(builtin_kinds_of(options.kubernetes_version)),
         sources_(sources),
         options_(std::move(options)),
-        kubeconform_(sources, options_, builtins.minor()),
+        kubeconform_(sources, options_, builtins->minor()),
         providers_(options_),
         public_catalog_(options_) {
     for (const std::string& location : options_.locations) {
@@ -93,14 +99,14 @@ class Catalog::Index {
   }
 
   ControlPlane control_plane(const CheckOptions& options, std::shared_ptr<const Definition> definition) const {
-    return {options.crossplane.value_or(options_.crossplane), builtins,
-            options_.kubernetes_version.empty() ? std::nullopt : std::optional(builtins.minor()),
+    return {options.crossplane.value_or(options_.crossplane), *builtins,
+            options_.kubernetes_version.empty() ? std::nullopt : std::optional(builtins->minor()),
             std::move(definition)};
   }
 
   Shelf added;
   std::vector<FetchedPackage> added_packages;
-  BuiltinKinds builtins;
+  std::shared_ptr<const BuiltinKinds> builtins;
 
  private:
   Resolution search(std::string_view api_version, std::string_view kind) const {
@@ -116,8 +122,8 @@ class Catalog::Index {
     for (const FetchedPackage& package : added_packages) {
       if (settles(choose_version(package.find(group, kind), api_version))) return best;
     }
-    if (settles({builtins.find(api_version, kind), {}})) return best;
-    if (std::optional<Violation> absence = builtins.explain_absence(api_version, kind); absence && !best.obstacle)
+    if (settles({builtins->find(api_version, kind), {}})) return best;
+    if (std::optional<Violation> absence = builtins->explain_absence(api_version, kind); absence && !best.obstacle)
       return {{nullptr, absence}};
     if (settles(choose_version(located().find(group, kind), api_version))) return best;
 
@@ -223,7 +229,7 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
     const Definition& definition = *options.xrd->definitions()[i];
     if (definition.served && doc::is_kind(object, definition.group, definition.kind) &&
         doc::version_of(doc::api_version_of(object)) == definition.version) {
-      return verdict_of(admit(object, definition, index_->builtins, options), object);
+      return verdict_of(admit(object, definition, *index_->builtins, options), object);
     }
   }
   const Resolution& resolution = index_->resolve(doc::api_version_of(object), doc::kind_of(object));
@@ -232,7 +238,7 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
     if (std::optional<Verdict> verdict = check_own_object(object, cluster, options)) return std::move(*verdict);
   }
   const auto admit_by = [&](const Definition& definition) {
-    return admit(object, definition, index_->builtins, options);
+    return admit(object, definition, *index_->builtins, options);
   };
   if (resolution.definition || resolution.obstacle) {
     Verdict verdict = verdict_of(
@@ -243,7 +249,7 @@ Verdict Catalog::check(const doc::Value& object, const CheckOptions& options) co
     }
     return verdict;
   }
-  Verdict verdict = verdict_of(admit_without_schema(object, index_->builtins, options), object);
+  Verdict verdict = verdict_of(admit_without_schema(object, *index_->builtins, options), object);
   verdict.outcome = Outcome::kNoSchema;
   return verdict;
 }
@@ -269,6 +275,6 @@ SchemaGap Catalog::gap_for(std::string_view api_version, std::string_view kind) 
           SchemaGap{std::string(group.empty() ? api_version : group), "no CRD for it is at hand", kHowToGetSchema});
 }
 
-std::string Catalog::version_remark() const { return index_->builtins.remark(); }
+std::string Catalog::version_remark() const { return index_->builtins->remark(); }
 
 }  // namespace crosscheck::schema

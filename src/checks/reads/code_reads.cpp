@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "base/carryover.h"
 #include "checks/reads/gaps.h"
 #include "checks/reads/step_reads.h"
 #include "compose/functions/go_templating/helpers.h"
@@ -11,6 +12,7 @@
 #include "compose/objects/metadata.h"
 #include "doc/yaml.h"
 #include "kcl/lint/lint.h"
+#include "kcl/syntax/ast.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -140,7 +142,17 @@ void add_kcl_reads(const compose::Pin& pin, StepReads& found) {
   std::vector<const kcl::ast::Module*> files;
   files.reserve(found.kcl_files.size());
   for (const auto& file : found.kcl_files) files.push_back(file.get());
-  add_request_reads(kcl::find_param_reads(files), kcl_request(), pin, found);
+  // A text has one tree for each version of KCL, which lasts as long as the text is the present one.
+  const auto key = [&] {
+    Carryover::Key made{"reads " + found.place.native(), "", ""};
+    for (const kcl::ast::Module* file : files) {
+      made.version += fmt::format("{} ", file->file);
+      made.item += fmt::format("{} ", static_cast<const void*>(file));
+    }
+    return made;
+  };
+  const auto reads = carried<std::vector<ReadPath>>(key, [&] { return kcl::find_param_reads(files); });
+  add_request_reads(*reads, kcl_request(), pin, found);
 }
 
 void add_template_reads(const compose::JoinedTemplate& templates, const compose::Pin& pin, StepReads& found) {
