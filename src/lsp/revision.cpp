@@ -24,7 +24,7 @@ workspace::Workspace workspace_of(const fs::path& folder, const analysis::Option
 }  // namespace
 
 bool Lineage::is_worn() const {
-  constexpr std::size_t kSpareBytes = std::size_t{3} << 20;
+  constexpr std::size_t kSpareBytes = std::size_t{1} << 20;
   const std::lock_guard lock(mutex_);
   return bytes_ > first_bytes_ + first_bytes_ / 2 + kSpareBytes;
 }
