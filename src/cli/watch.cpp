@@ -5,6 +5,7 @@
 #include <map>
 #include <thread>
 
+#include "base/all_accesses.h"
 #include "base/file_system.h"
 #include "cli/terminal.h"
 #include "workspace/layout.h"
@@ -17,12 +18,6 @@ using WatchedStamps = std::map<Access, std::string>;
 
 std::string watched_stamp(const FileSystem& files, const Access& access) {
   return access.kind == Access::Kind::kRead ? files.stamp(access.path) : files.answer(access);
-}
-
-void add_accesses(const Footprint& footprint, std::set<const Footprint*>& seen, std::set<Access>& accesses) {
-  if (!seen.insert(&footprint).second) return;
-  accesses.insert(footprint.accesses.begin(), footprint.accesses.end());
-  for (const auto& part : footprint.parts) add_accesses(*part, seen, accesses);
 }
 
 }  // namespace
@@ -52,8 +47,7 @@ void watch(const AnalysisOptions& analysis, Sources& first, const std::function<
       } catch (const Error& error) {
         print_findings({report::finding_from(error)}, sources);
       }
-      std::set<const Footprint*> seen;
-      add_accesses(*recording.footprint(), seen, accesses);
+      accesses = all_accesses(*recording.footprint());
     }
     for (const FileId file : sources.loaded()) accesses.insert({Access::Kind::kRead, sources.path(file)});
     checked = stamp;

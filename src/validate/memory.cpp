@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/all_accesses.h"
 #include "doc/json.h"
 #include "doc/object.h"
 #include "validate/changes.h"
@@ -13,20 +14,6 @@ namespace crosscheck::validate {
 namespace {
 
 constexpr std::size_t kRememberedSettings = 3;
-
-std::set<Access> all_accesses(const Footprint& whole) {
-  std::set<Access> accesses;
-  std::set<const Footprint*> seen;
-  for (std::vector<const Footprint*> pending = {&whole}; !pending.empty();) {
-    const Footprint* next = pending.back();
-    pending.pop_back();
-    accesses.insert(next->accesses.begin(), next->accesses.end());
-    for (const std::shared_ptr<const Footprint>& part : next->parts) {
-      if (seen.insert(part.get()).second) pending.push_back(part.get());
-    }
-  }
-  return accesses;
-}
 
 // A footprint has the documents that a job found, but not those that it searched in vain. So an edit of any manifest
 // may concern any job, but for the kinds that are never searched for by their content.

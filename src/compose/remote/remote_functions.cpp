@@ -185,7 +185,7 @@ Function RemoteFunctions::from_image(const doc::Value& function) {
       return fetch_function_image(name, options_.offline, options_.on_notice);
     } catch (const Error& error) {
       throw Unchecked(fmt::format("the function {} cannot be had: {}", name.package, error.what()), {},
-                      error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+                      remedy_for(error));
     }
   };
   return images_.get(name.text(), [&] { return in_sandbox({name.text(), name.digest, prepare}, options_); });

@@ -72,7 +72,7 @@ class SandboxedFunction {
       server_.reset();
       throw Unchecked(fmt::format("the function {} cannot be started: {}", client.code.label,
                                   ending.empty() ? error.what() : ending),
-                      {}, error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+                      {}, remedy_for(error));
     }
   }
 

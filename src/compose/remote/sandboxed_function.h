@@ -13,6 +13,11 @@
 
 namespace crosscheck::compose {
 
+/// For a function that cannot run here, unless its fault has a fix of its own.
+inline constexpr const char* kMendOrRunIt = "mend that, or run it yourself and pass --function";
+
+inline std::string remedy_for(const Error& obstacle) { return obstacle.fix.empty() ? kMendOrRunIt : obstacle.fix; }
+
 /// The native code of a function, as one revision has it.
 struct NativeCode {
   /// Completes "the function".

@@ -19,7 +19,7 @@ using SourceTrees = std::vector<const SourceTree*>;
 
 Unchecked not_buildable(std::string_view label, const Error& error) {
   return Unchecked(fmt::format("the function {} cannot be built: {}", label, error.what()), error.origin,
-                   error.fix.empty() ? "mend that, or run it yourself and pass --function" : error.fix);
+                   remedy_for(error));
 }
 
 Error no_python(std::string_view versions) {
@@ -58,8 +58,7 @@ Function with_python_lines(Function function, SourceTrees trees, Sources& source
       const Origin origin = origin_of_exception(exception, request, trees, sources);
       const std::string message = "the function raised " + exception["raised"].str();
       if (!exception["excuse"].is_string()) throw Error(message, origin);
-      throw Unchecked(fmt::format("{}, {}", message, exception["excuse"].str()), origin,
-                      "mend that, or run it yourself and pass --function");
+      throw Unchecked(fmt::format("{}, {}", message, exception["excuse"].str()), origin, kMendOrRunIt);
     }
   };
 }
