@@ -73,7 +73,7 @@ endif()
 if(CROSSCHECK_INSTALL)
   include(cmake/install.cmake)
 endif()
-if(CROSSCHECK_INSTALL AND PROJECT_IS_TOP_LEVEL)
+if(CROSSCHECK_INSTALL AND PROJECT_IS_TOP_LEVEL AND NOT APPLE)
   include(cmake/package.cmake)
 endif()
 

@@ -10,6 +10,13 @@ target_compile_options(crosscheck_options INTERFACE
   $<$<AND:$<CXX_COMPILER_ID:GNU>,$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>>:-Wno-dangling-reference>
   $<$<BOOL:${CROSSCHECK_WARNINGS_AS_ERRORS}>:-Werror>
   ${CROSSCHECK_EXTRA_FLAGS})
+# The same numbers and text as on x86-64, where `char` has a sign and `a * b + c` rounds twice.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(crosscheck_options INTERFACE -fsigned-char -ffp-contract=off)
+endif()
+if(APPLE)
+  include(${CMAKE_CURRENT_LIST_DIR}/macos.cmake)
+endif()
 
 # With CMAKE_UNITY_BUILD each folder is one translation unit, which parses the headers once.
 function(crosscheck_group_by_folder target)

@@ -4,6 +4,11 @@
 add_executable(crosscheck src/main.cpp)
 target_link_libraries(crosscheck PRIVATE crosscheck_cli)
 
+# On macOS the C++ runtime is part of the system.
+if(APPLE)
+  target_link_options(crosscheck PRIVATE LINKER:-dead_strip LINKER:-dead_strip_dylibs)
+  return()
+endif()
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT CROSSCHECK_SELF_CONTAINED)
   return()
 endif()

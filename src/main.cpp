@@ -1,6 +1,8 @@
-#include <malloc.h>
-
 #include "cli/run.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 int main(int argc, char** argv) {
 #ifdef __GLIBC__

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 #include <tuple>
 
 #include "base/descriptor.h"
@@ -26,8 +27,8 @@ namespace {
 
 // Not the process id: containers that share a cache have the same ones.
 std::string temporary_name() {
-  std::uint64_t random = ::gettid();
-  std::ignore = ::getrandom(&random, sizeof random, GRND_NONBLOCK);
+  std::uint64_t random = std::hash<std::thread::id>()(std::this_thread::get_id()) + ::getpid();
+  std::ignore = ::getentropy(&random, sizeof random);
   return fmt::format(".crosscheck-{:016x}.tmp", random);
 }
 

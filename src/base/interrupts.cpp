@@ -1,6 +1,6 @@
 #include "base/interrupts.h"
 
-#include <semaphore.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -10,7 +10,10 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <vector>
+
+#include "base/streams.h"
 
 namespace crosscheck {
 namespace {
@@ -22,7 +25,7 @@ struct InterruptState {
   std::once_flag watched;
   /// The first interrupt, and its doorbell. A handler may touch nothing else.
   std::atomic<int> received = 0;
-  sem_t doorbell{};
+  StreamEnds doorbell;
 
   std::mutex mutex;
   std::condition_variable nobody_defers;
@@ -44,7 +47,8 @@ int& deferral_depth() {
 void note_interrupt(int signal) {
   const int saved = errno;
   int none = 0;
-  if (interrupt_state().received.compare_exchange_strong(none, signal)) sem_post(&interrupt_state().doorbell);
+  if (interrupt_state().received.compare_exchange_strong(none, signal))
+    std::ignore = ::write(interrupt_state().doorbell.second.get(), "!", 1);
   errno = saved;
 }
 
@@ -58,8 +62,7 @@ std::unique_lock<std::mutex> undo_all(InterruptState& state) {
 
 [[noreturn]] void await_interrupt() {
   InterruptState& state = interrupt_state();
-  while (sem_wait(&state.doorbell) != 0) {
-  }
+  for (char ring = 0; state.received == 0;) std::ignore = ::read(state.doorbell.first.get(), &ring, 1);
   const std::unique_lock lock = undo_all(state);
   end_by_signal(state.received);
 }
@@ -67,7 +70,13 @@ std::unique_lock<std::mutex> undo_all(InterruptState& state) {
 // Only once there is something to protect, which most runs never have. The watcher inherits the caller's mask, so it
 // takes no signal that another thread waits for.
 void start_watching() {
-  sem_init(&interrupt_state().doorbell, 0, 0);
+  StreamEnds& doorbell = interrupt_state().doorbell;
+  doorbell = open_pipe();
+  for (Descriptor* end : {&doorbell.first, &doorbell.second}) {
+    // It stays open, so it must not stand in for a standard stream that was closed.
+    *end = Descriptor(::fcntl(end->get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  }
+  if (!doorbell.first || !doorbell.second) return;
   try {
     std::thread(await_interrupt).detach();
   } catch (const std::system_error&) {

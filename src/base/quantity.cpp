@@ -1,5 +1,7 @@
 #include "base/quantity.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 #include <string>
@@ -97,7 +99,12 @@ std::int64_t Quantity::value() const { return divided_away_from_zero(nanos_, kBi
 
 std::int64_t Quantity::milli_value() const { return divided_away_from_zero(nanos_, kBillion / 1000); }
 
-double Quantity::to_double() const { return static_cast<double>(static_cast<long double>(nanos_) / 1e9L); }
+double Quantity::to_double() const {
+  constexpr Nanos kLargestExact = Nanos{1} << std::numeric_limits<double>::digits;
+  if (nanos_ >= -kLargestExact && nanos_ <= kLargestExact) return static_cast<double>(nanos_) / 1e9;
+  // Dividing would round twice.
+  return parse_double(fmt::format("{}e-9", nanos_)).value_or(0);
+}
 
 int Quantity::sign() const { return static_cast<int>(nanos_ > 0) - static_cast<int>(nanos_ < 0); }
 

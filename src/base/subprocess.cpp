@@ -21,7 +21,12 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/interrupts.h"
+#include "base/streams.h"
 #include "base/text.h"
+
+#ifdef __APPLE__
+extern char** environ;
+#endif
 
 namespace crosscheck {
 namespace {
@@ -64,8 +69,14 @@ int spawn(const Invocation& invocation, const std::vector<int>& streams, Apart a
   posix_spawn_file_actions_init(&actions);
   for (int number = 0; number < std::ssize(streams); ++number)
     posix_spawn_file_actions_adddup2(&actions, streams[number], number);
+#ifdef __APPLE__
+  // Another thread may have a descriptor that it has not yet marked, so every child gets `streams` alone.
+  constexpr int kSystemFlags = POSIX_SPAWN_CLOEXEC_DEFAULT;
+#else
+  constexpr int kSystemFlags = 0;
   // What we inherited is not the child's to have.
   if (apart == Apart::kInSession) posix_spawn_file_actions_addclosefrom_np(&actions, static_cast<int>(streams.size()));
+#endif
   if (!invocation.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, invocation.directory.c_str());
 
   posix_spawnattr_t attributes;
@@ -76,7 +87,7 @@ int spawn(const Invocation& invocation, const std::vector<int>& streams, Apart a
   sigaddset(&signals, SIGPIPE);
   sigaddset(&signals, SIGXFSZ);
   posix_spawnattr_setsigdefault(&attributes, &signals);
-  const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+  const int flags = kSystemFlags | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                     (apart == Apart::kInGroup ? POSIX_SPAWN_SETPGROUP : 0) |
                     (apart == Apart::kInSession ? POSIX_SPAWN_SETSID : 0);
   posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
@@ -111,16 +122,17 @@ struct ChildStream {
 };
 
 ChildStream pipe_from_child(const Invocation& invocation) {
-  int ends[2];
-  if (::pipe2(ends, O_CLOEXEC) != 0) fail_to_start(invocation, errno);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  auto [ours, theirs] = open_pipe();
+  if (!ours) fail_to_start(invocation, errno);
+  return {std::move(ours), std::move(theirs)};
 }
 
 // A socket, because writing to one can be told not to raise SIGPIPE.
 ChildStream pipe_to_child(const Invocation& invocation) {
-  int ends[2];
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail_to_start(invocation, errno);
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  auto [ours, theirs] = open_socket_pair();
+  if (!ours) fail_to_start(invocation, errno);
+  stop_blocking(ours.get());
+  return {std::move(ours), std::move(theirs)};
 }
 
 void drain(Descriptor& stream, std::string& text) {
@@ -131,7 +143,7 @@ void drain(Descriptor& stream, std::string& text) {
 }
 
 void feed(Descriptor& stream, std::string_view& input) {
-  const ssize_t count = ::send(stream.get(), input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  const ssize_t count = ::send(stream.get(), input.data(), input.size(), MSG_NOSIGNAL);
   if (count > 0) input.remove_prefix(count);
   if (input.empty() || (count < 0 && errno != EINTR && errno != EAGAIN)) stream.close();
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/double_chars.h"
+
 namespace crosscheck {
 namespace {
 
@@ -125,7 +127,7 @@ std::optional<std::int64_t> parse_int(std::string_view text, int base) {
 
 std::optional<double> parse_double(std::string_view text) {
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = double_from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
 }

@@ -9,6 +9,7 @@
 #include <exception>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "base/duration.h"
 #include "base/error.h"
@@ -40,7 +41,10 @@ std::string utc_time_now() {
 void raise_open_file_limit() {
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
+  const rlim_t usual = std::exchange(limit.rlim_cur, limit.rlim_max);
+  if (setrlimit(RLIMIT_NOFILE, &limit) == 0) return;
+  // macOS has no hard limit, and yet may refuse more than its OPEN_MAX.
+  limit.rlim_cur = std::max<rlim_t>(usual, 10240);
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 

@@ -21,7 +21,11 @@ constexpr const char* kBadSubstitution = "bad substitution";
 using Arguments = std::vector<std::string>;
 
 std::string with_case(std::string_view value, bool is_upper, bool is_whole) {
-  static const auto unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  static const auto unicode = [] {
+    auto* const usual = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    // Every macOS has this one.
+    return usual != nullptr ? usual : newlocale(LC_CTYPE_MASK, "en_US.UTF-8", nullptr);
+  }();
   std::string result;
   std::size_t at = 0;
   while (at < value.size() && (is_whole || at == 0)) {

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <charconv>
 
+#include "base/double_chars.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -40,7 +41,7 @@ std::optional<double> parse_go_float(std::string_view text) {
   double number = 0;
   const char* last = text.data() + text.size();
   const auto [end, error] =
-      std::from_chars(text.data(), last, number, hex ? std::chars_format::hex : std::chars_format::general);
+      double_from_chars(text.data(), last, number, hex ? std::chars_format::hex : std::chars_format::general);
   if (error != std::errc() || end != last) return std::nullopt;
   return negative ? -number : number;
 }

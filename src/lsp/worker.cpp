@@ -12,7 +12,6 @@ Worker::~Worker() {
     is_ending_ = true;
   }
   changed_.notify_all();
-  thread_.join();
 }
 
 void Worker::post(std::function<void()> task) {

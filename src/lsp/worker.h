@@ -5,7 +5,8 @@
 #include <deque>
 #include <functional>
 #include <mutex>
-#include <thread>
+
+#include "base/deep_thread.h"
 
 namespace crosscheck::lsp {
 
@@ -34,7 +35,8 @@ class Worker {
   std::deque<std::function<void()>> tasks_;
   bool is_busy_ = false;
   bool is_ending_ = false;
-  std::thread thread_;
+  /// Last, so that it ends before the rest.
+  DeepThread thread_;
 };
 
 }  // namespace crosscheck::lsp

@@ -21,7 +21,7 @@ namespace crosscheck::net {
 namespace {
 
 struct LibArchive {
-  SharedLibrary library{"libarchive.so.13", "libarchive13"};
+  SharedLibrary library{kArchiveFile, "libarchive13"};
   CROSSCHECK_IMPORT(archive_read_new);
   CROSSCHECK_IMPORT(archive_read_free);
   CROSSCHECK_IMPORT(archive_read_support_filter_gzip);

@@ -23,7 +23,7 @@ using CurlHandle = std::unique_ptr<CURL, void (*)(CURL*)>;
 namespace {
 
 struct Curl {
-  SharedLibrary library{"libcurl.so.4", "libcurl4"};
+  SharedLibrary library{kCurlFile, "libcurl4"};
   CROSSCHECK_IMPORT(curl_global_init);
   CROSSCHECK_IMPORT(curl_easy_init);
   CROSSCHECK_IMPORT(curl_easy_cleanup);

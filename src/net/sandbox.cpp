@@ -1,5 +1,7 @@
 #include "net/sandbox.h"
 
+#ifdef __linux__
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/nsfs.h>
@@ -17,6 +19,7 @@
 #include <tuple>
 
 #include "base/files.h"
+#include "base/streams.h"
 #include "base/subprocess.h"
 #include "base/text.h"
 #include "doc/json.h"
@@ -77,16 +80,16 @@ std::vector<std::string> guarded_command(const Confined& program) {
 }
 
 /// The end to read, and the end to write.
-std::pair<Descriptor, Descriptor> open_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("no more files can be opened");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+std::pair<Descriptor, Descriptor> require_pipe() {
+  auto [to_read, to_write] = open_pipe();
+  if (!to_read) throw Error("no more files can be opened");
+  return {std::move(to_read), std::move(to_write)};
 }
 
 /// What a child writes, of which only the end is kept.
 class Tail {
  public:
-  Tail() { std::tie(ours_, theirs) = open_pipe(); }
+  Tail() { std::tie(ours_, theirs) = require_pipe(); }
 
   /// Returns whether there was more.
   bool read(int milliseconds) {
@@ -176,6 +179,8 @@ void require_set_up(std::string_view ending) {
 
 }  // namespace
 
+void require_system_with_sandbox() {}
+
 ProcessResult run_confined(const Confined& tool, std::chrono::milliseconds timeout) {
   ProcessResult result = run_process({.arguments = with_bubblewrap({}, {"--new-session"}, tool),
                                       .directory = "/",
@@ -210,7 +215,7 @@ Sandbox::~Sandbox() {
 
 void Sandbox::supervise(const Confined& program, std::promise<void>& started) {
   constexpr int kSetUpMilliseconds = 10'000;
-  const auto [guard_input, lifeline] = open_pipe();
+  const auto [guard_input, lifeline] = require_pipe();
   Tail output;
   Tail info;
   BackgroundProcess process(
@@ -285,3 +290,5 @@ std::string Sandbox::ending() const {
 }
 
 }  // namespace crosscheck::net
+
+#endif

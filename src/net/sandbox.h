@@ -35,6 +35,9 @@ struct Confined {
   std::vector<Mount> mounts;
 };
 
+/// Throws `Error` unless this is Linux.
+void require_system_with_sandbox();
+
 /// Runs a tool of the user's to its end, kept apart as a `Sandbox` is, with no limit but time. Throws `Error` if there
 /// can be no sandbox here.
 ProcessResult run_confined(const Confined& tool, std::chrono::milliseconds timeout);

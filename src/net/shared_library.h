@@ -8,6 +8,15 @@
 
 namespace crosscheck::net {
 
+// macOS would look for a bare name in the working folder too, which is the repository's.
+#ifdef __APPLE__
+inline constexpr const char* kCurlFile = "/usr/lib/libcurl.4.dylib";
+inline constexpr const char* kArchiveFile = "/usr/lib/libarchive.2.dylib";
+#else
+inline constexpr const char* kCurlFile = "libcurl.so.4";
+inline constexpr const char* kArchiveFile = "libarchive.so.13";
+#endif
+
 /// A library that is too slow to load at start-up. It stays loaded until the process ends.
 class SharedLibrary {
  public:

@@ -15,6 +15,7 @@
 #include <system_error>
 #include <utility>
 
+#include "base/streams.h"
 #include "base/text.h"
 #include "net/http.h"
 
@@ -39,9 +40,7 @@ AddressList look_up(const HostPort& address, int flags) {
   return {found, &freeaddrinfo};
 }
 
-int open_socket(const addrinfo& address) {
-  return ::socket(address.ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-}
+int open_socket(const addrinfo& address) { return open_stream_socket(address.ai_family); }
 
 void switch_on(int descriptor, int level, int option) {
   const int on = 1;
@@ -133,7 +132,7 @@ bool Socket::wait(short events, Deadline deadline) const {
 
 std::optional<Socket> Socket::accept(Deadline deadline) const {
   if (!wait(POLLIN, deadline)) return std::nullopt;
-  const int accepted = ::accept4(descriptor_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+  const int accepted = accept_connection(descriptor_);
   if (accepted < 0) return std::nullopt;
   return Socket(accepted);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/double_chars.h"
 #include "base/duration.h"
 #include "base/encoding.h"
 #include "base/unicode.h"
@@ -22,8 +23,13 @@ template <typename T>
 std::optional<T> read_number(std::string_view text) {
   if (std::is_signed_v<T> && text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   T number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+  std::from_chars_result read{};
+  if constexpr (std::is_floating_point_v<T>) {
+    read = double_from_chars(text.begin(), text.end(), number);
+  } else {
+    read = std::from_chars(text.begin(), text.end(), number);
+  }
+  return read.ec == std::errc() && read.ptr == text.end() ? std::optional(number) : std::nullopt;
 }
 
 Value convert_to_int(const Call& call) {

@@ -32,6 +32,10 @@ void require_no_need_of_network(const std::string& message, const NativeCode& co
   }
 }
 
+Unchecked not_started(const NativeCode& code, std::string_view cause, const Error& error) {
+  return Unchecked(fmt::format("the function {} cannot be started: {}", code.label, cause), {}, remedy_for(error));
+}
+
 }  // namespace
 
 class SandboxedFunction {
@@ -63,6 +67,12 @@ class SandboxedFunction {
   };
 
   void start(const SandboxClient& client) {
+    try {
+      // First, so that nothing is fetched or built in vain.
+      net::require_system_with_sandbox();
+    } catch (const Error& error) {
+      throw not_started(client.code, error.what(), error);
+    }
     const net::Confined program = client.code.prepare();
     try {
       server_ = std::make_unique<Server>(program, client.timeout);
@@ -70,9 +80,7 @@ class SandboxedFunction {
     } catch (const Error& error) {
       const std::string ending = server_ && error.fix.empty() ? server_->sandbox.ending() : "";
       server_.reset();
-      throw Unchecked(fmt::format("the function {} cannot be started: {}", client.code.label,
-                                  ending.empty() ? error.what() : ending),
-                      {}, remedy_for(error));
+      throw not_started(client.code, ending.empty() ? error.what() : ending, error);
     }
   }
 

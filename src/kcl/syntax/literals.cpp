@@ -16,6 +16,7 @@
 #include <system_error>
 #include <vector>
 
+#include "base/double_chars.h"
 #include "kcl/syntax/ast.h"
 
 namespace crosscheck::kcl::syntax {
@@ -25,7 +26,7 @@ constexpr std::string_view kDigitsAndSeparator = "0123456789_";
 
 std::optional<std::string> read_float(std::string_view spelling, ast::NumberLit& number) {
   const char* const last = spelling.data() + spelling.size();
-  const auto [stop, status] = std::from_chars(spelling.data(), last, number.float_value);
+  const auto [stop, status] = double_from_chars(spelling.data(), last, number.float_value);
   const std::string_view digits(spelling.data(), stop);
   const std::string_view rest(stop, last);
   if (status == std::errc::result_out_of_range) {

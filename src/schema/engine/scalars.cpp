@@ -104,9 +104,11 @@ void check_go_string(const Subject& subject, Collector& out) {
 /// The sign of `value - limit`. The API server cuts the limit to a whole number when the value is one.
 int compare_to_limit(const Subject& subject, double limit) {
   if (subject.dialect == Dialect::kCustomResource && is_whole(subject.value)) limit = std::trunc(limit);
-  const long double value =
-      subject.value.is_int() ? static_cast<long double>(subject.value.as_int()) : subject.value.as_double();
-  return static_cast<int>(value > limit) - static_cast<int>(value < limit);
+  const auto sign = [](auto a, auto b) { return static_cast<int>(a > b) - static_cast<int>(a < b); };
+  const double rounded = subject.value.as_double();
+  if (!subject.value.is_int() || rounded != limit) return sign(rounded, limit);
+  // Large integers share a double, and `long double` is no wider on every machine.
+  return limit >= 0x1p63 ? -1 : sign(subject.value.as_int(), static_cast<std::int64_t>(limit));
 }
 
 bool is_multiple(const Subject& subject, double factor) {
