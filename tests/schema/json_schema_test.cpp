@@ -24,6 +24,8 @@ TEST_CASE("JSON Schema keywords") {
 - {schema: {uniqueItems: true}, valid: [[1, "1"]], invalid: [[1, 1.0], [{a: 1, b: 2}, {b: 2, a: 1}]]}
 - {schema: {contains: {const: 1}, maxContains: 2}, valid: [[0, 1], {}], invalid: [[], [1, 1, 1]]}
 - {schema: {if: {type: string}, then: {minLength: 2}, else: {type: integer}}, valid: [ab, 1], invalid: [a, true]}
+- {schema: {maximum: 9007199254740992}, valid: [9007199254740992], invalid: [9007199254740993]}
+- {schema: {exclusiveMaximum: 9223372036854775808.0}, valid: [9223372036854775807], invalid: [1e19]}
 - {schema: {not: {type: "null"}, oneOf: [{minimum: 2}, {maximum: 4}]}, valid: [1, 5], invalid: [3, null]}
 - schema: {$ref: "#/$defs/a~1b", $defs: {a/b: {type: array, items: {$ref: "#tree"}, $anchor: tree}}}
   valid: [[[], [[]]]]

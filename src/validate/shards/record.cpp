@@ -170,8 +170,8 @@ doc::Value make_record(const ShardRun& run, const report::Terms& terms, const Ev
   for (const checks::Work& work : evidence.works) works.push_back(write_work(work, places));
   const Inputs inputs = digest_inputs(workspace);
   Value record =
-      Value::map({{"index", number_of(run.shard)},
-                  {"count", run.shard.count},
+      Value::map({{"index", std::size_t{number_of(run.shard)}},
+                  {"count", std::size_t{run.shard.count}},
                   {"program", run.program},
                   {"options", options},
                   {"terms", write_terms(terms)},

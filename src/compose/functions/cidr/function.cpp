@@ -177,7 +177,7 @@ class CidrCalculation {
       throw Error("give a count of subnets or items to count, not both", place_of("netNumItems"));
     const std::vector<std::int64_t> bits = new_bits();
     const std::int64_t offset = number("offset");
-    const std::int64_t count = std::max(number("netNumCount"), std::ssize(list("netNumItems", kItems).items()));
+    const auto count = std::max<std::int64_t>(number("netNumCount"), std::ssize(list("netNumItems", kItems).items()));
     doc::Value all;
     for (std::int64_t i = 0; i < count; ++i) {
       if (i == kMostSubnets) throw Unchecked(fmt::format("there are over {} subnets", i), place_of("netNumCount"));
