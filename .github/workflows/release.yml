@@ -31,8 +31,27 @@ jobs:
           name: ${{ matrix.runner }}
           path: build/packages
 
+  macos:
+    # Homebrew's archives are for the runner's release, so that is the oldest on which the program runs.
+    runs-on: macos-15
+    timeout-minutes: 60
+    env:
+      MACOSX_DEPLOYMENT_TARGET: "15.0"
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: scripts/package-macos
+      - run: python3 -B tests/install/macos_smoke.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: macos
+          path: build/packages
+
   publish:
-    needs: linux
+    needs: [linux, macos]
+    # It waits for macOS, but does without it.
+    if: ${{ !cancelled() && needs.linux.result == 'success' }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
@@ -49,10 +68,14 @@ jobs:
           path: downloaded
       - name: Gather the files under one list of digests
         run: |
+          is_sound() { (cd "$1" && sha256sum --check SHA256SUMS) && scripts/source-digest | cmp - "$1/SOURCE"; }
+          if ! is_sound downloaded/macos; then
+            echo "::warning::This release has no program for macOS."
+            rm -rf downloaded/macos
+          fi
           mkdir release
           for folder in downloaded/*; do
-            (cd "$folder" && sha256sum --check SHA256SUMS)
-            scripts/source-digest | cmp - "$folder/SOURCE"
+            is_sound "$folder"
             cp "$folder"/crosscheck* "$folder/SOURCE" release/
           done
           cd release

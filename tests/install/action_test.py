@@ -206,8 +206,19 @@ class Case(unittest.TestCase):
         self.assertNotIn(TOKEN, job.log)
         return job
 
-    def tamper(self) -> None:
-        self.github.assets[PROGRAM.name] = b"#!/bin/sh\necho TAMPERED\n"
+    def tamper(self, asset: str = PROGRAM.name) -> None:
+        self.github.assets[asset] = b"#!/bin/sh\necho TAMPERED\n"
+
+    def check_manual(self, block: int, output: str, asset: str) -> None:
+        lines = (SOURCE / "docs/install.md").read_text().split("```sh\n")[block].split("```")[0]
+        lines = lines.replace("https://github.com/YOUR_ORG", f"{self.github.url}/acme")
+        installed = self.home / ".local/bin/crosscheck"
+        self.must(lines)
+        self.assertRegex(self.must(f"'{installed}' validate --offline"), output)
+        installed.unlink()
+        self.tamper(asset)
+        self.shell("set +e\n" + lines)
+        self.assertFalse(installed.exists())
 
 
 class Program(Case):
@@ -252,15 +263,52 @@ class Program(Case):
         self.assertIn("COMPILING", self.job(0).log)
 
     def test_the_lines_of_the_manual_install_it(self) -> None:
-        lines = (SOURCE / "docs/install.md").read_text().split("```sh\n")[1].split("```")[0]
-        lines = lines.replace("https://github.com/YOUR_ORG", f"{self.github.url}/acme")
-        installed = self.home / ".local/bin/crosscheck"
-        self.must(lines)
-        self.assertIn("PASS", self.must(f"'{installed}' validate --offline"))
-        installed.unlink()
-        self.tamper()
-        self.shell("set +e\n" + lines)
-        self.assertFalse(installed.exists())
+        self.check_manual(1, "PASS", PROGRAM.name)
+
+
+class MacOS(Case):
+    """With a stand-in for `uname`, and on the PATH only tools that macOS has."""
+
+    ASSET = "crosscheck-darwin-arm64"
+    TOOLS = "awk bash cat chmod cksum cp curl cut date dirname find git grep install ln mkdir mktemp mv rm sed shasum"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.tools = self.home / "tools"
+        self.tools.mkdir()
+        for name in (*self.TOOLS.split(), "sort", "tr", "xargs"):
+            (self.tools / name).symlink_to(shutil.which(name) or name)
+        self.pretend("Darwin", "arm64")
+        self.variables["PATH"] = str(self.tools)
+        program = f"#!/bin/sh\necho FOR A MAC\nexec '{PROGRAM}' \"$@\"\n".encode()
+        self.github.assets[self.ASSET] = program
+        self.github.assets["SHA256SUMS"] += f"{hashlib.sha256(program).hexdigest()}  {self.ASSET}\n".encode()
+
+    def pretend(self, system: str, machine: str) -> None:
+        (self.tools / "uname").write_text(f'#!/bin/sh\nif [ "$1" = -m ]; then echo {machine}; else echo {system}; fi\n')
+        (self.tools / "uname").chmod(0o755)
+
+    def test_the_action_takes_its_file_and_checks_the_digest(self) -> None:
+        log = self.job(0).log
+        self.assertIn("FOR A MAC", log)
+        self.assertNotIn("not found", log)
+        self.github.assets[self.ASSET] += b"\n"
+        self.assertIn("has the digest", self.job(2).log)
+
+    def test_the_hook_takes_its_file(self) -> None:
+        self.variables["CROSSCHECK_RELEASES"] = self.github.url + RELEASES
+        self.assertRegex(self.must("../action/scripts/hook validate"), "(?s)FOR A MAC.*PASS")
+
+    def test_a_release_without_its_file_means_a_build(self) -> None:
+        self.pretend("Darwin", "x86_64")
+        self.assertRegex(self.job(0).log, "(?s)lists no crosscheck-darwin-x86_64.*COMPILING")
+
+    def test_another_system_is_refused(self) -> None:
+        self.pretend("FreeBSD", "arm64")
+        self.assertIn("only on Linux and macOS", self.job(2).log)
+
+    def test_the_lines_of_the_manual_install_it(self) -> None:
+        self.check_manual(2, "(?s)FOR A MAC.*PASS", self.ASSET)
 
 
 class Schemas(Case):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 PACKAGES = SOURCE / "build/packages"
-PROGRAM = PACKAGES / f"crosscheck-linux-{platform.machine()}"
+PROGRAM = PACKAGES / f"crosscheck-{platform.system().lower()}-{platform.machine()}"
 
 
 @contextlib.contextmanager
