@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "doc/expect.h"
+#include "report/placeholder_reason.h"
 
 namespace crosscheck::report {
 namespace {
@@ -32,6 +33,12 @@ bool waives(const Waiver& waiver, const Finding& finding, const Sources& sources
          (waiver.file.empty() || file_matches(waiver.file, waiver.root, sources.locate(finding.origin).path)) &&
          (waiver.example.empty() || (!finding.examples.empty() &&
                                      std::all_of(finding.examples.begin(), finding.examples.end(), is_waived_example)));
+}
+
+void tell_of_placeholder(const Waiver& waiver, Finding& finding) {
+  const auto is_told = [&](const Related& related) { return related.origin == waiver.origin; };
+  if (std::none_of(finding.related.begin(), finding.related.end(), is_told))
+    finding.related.push_back({waiver.origin, std::string(kWaiverLacksReason)});
 }
 
 }  // namespace
@@ -62,6 +69,10 @@ void apply_waivers(const std::vector<Waiver>& waivers, Findings& findings, const
   for (Finding& finding : findings) {
     for (auto waiver = waivers.begin(); !finding.waived && waiver != waivers.end(); ++waiver) {
       if (!waives(*waiver, finding, sources)) continue;
+      if (trim(waiver->reason) == kPlaceholderReason) {
+        tell_of_placeholder(*waiver, finding);
+        continue;
+      }
       finding.waived = true;
       finding.waiver_reason = waiver->reason;
     }

@@ -1,6 +1,7 @@
 #include "checks/repairs/repairs.h"
 
 #include "base/files.h"
+#include "report/placeholder_reason.h"
 #include "support/check.h"
 
 namespace crosscheck::checks {
@@ -37,6 +38,11 @@ struct WaivingRepository {
     return !report::has_failure(unmerged);
   }
 
+  void write_reasons() const {
+    folder.write("crosscheck.yaml",
+                 replace_all(read_file(folder.path() / "crosscheck.yaml"), report::kPlaceholderReason, "It is meant"));
+  }
+
   TemporaryFolder folder;
 };
 
@@ -44,6 +50,8 @@ struct WaivingRepository {
 
 TEST_CASE_FIXTURE(WaivingRepository, "repairs: a waiver makes crosscheck.yaml, and accepts only its finding") {
   CHECK_FALSE(is_waived("yes: #1", true));
+  CHECK_FALSE(is_waived("yes: #1"));
+  write_reasons();
   CHECK(is_waived("yes: #1"));
   CHECK_FALSE(is_waived("other"));
   CHECK_CONTAINS(read_file(folder.path() / "crosscheck.yaml"), "    file: apps/web.yaml\n");
@@ -57,6 +65,7 @@ TEST_CASE_FIXTURE(WaivingRepository, "repairs: a waiver joins crosscheck.yaml ho
     INFO(config);
     folder.write("crosscheck.yaml", config);
     CHECK_FALSE(is_waived("web", true));
+    write_reasons();
     CHECK(is_waived("web"));
     const std::string text = read_file(folder.path() / "crosscheck.yaml");
     CHECK_CONTAINS(text, "kept");

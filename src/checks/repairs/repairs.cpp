@@ -10,11 +10,10 @@
 #include "doc/json.h"
 #include "doc/yaml.h"
 #include "report/causes.h"
+#include "report/placeholder_reason.h"
 
 namespace crosscheck::checks {
 namespace {
-
-constexpr std::string_view kReasonToWrite = "TODO say why this is acceptable";
 
 // A finding that was merged needs one for each of its rules.
 doc::List waivers_of(const report::Finding& finding, const analysis::Analysis& analysis, const fs::path& folder) {
@@ -27,7 +26,7 @@ doc::List waivers_of(const report::Finding& finding, const analysis::Analysis& a
       {"name", object.name},
       {"namespace", object.namespace_name},
       {"file", is_in_file ? sources.path(origin.file).lexically_relative(folder).string() : ""},
-      {"reason", std::string(kReasonToWrite)}};
+      {"reason", std::string(report::kPlaceholderReason)}};
   doc::List waivers;
   for (const std::string& rule : finding.rule_names()) {
     doc::Value& waiver = waivers.emplace_back(doc::Value::map({{"rule", rule}}));
@@ -93,6 +92,8 @@ std::vector<report::FileChange> changes_in_repository(const Repair& repair, cons
 std::optional<Repair> waiver_for(const report::Finding& finding, const analysis::Analysis& analysis) {
   // A waiver cannot turn what is unchecked into a pass.
   if (finding.waived || finding.rules.empty() || report::explains_a_gap(finding)) return std::nullopt;
+  const auto is_begun = [](const Related& related) { return related.message == report::kWaiverLacksReason; };
+  if (std::any_of(finding.related.begin(), finding.related.end(), is_begun)) return std::nullopt;
   // One names no line and no test, so it would hide every later failure of the file's code or tests.
   using enum report::CriterionId;
   const report::CriterionId criterion = finding.rule().criterion().value_or(kNone);

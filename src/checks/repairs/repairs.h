@@ -15,8 +15,8 @@ std::vector<report::FileChange> changes_in_repository(const Repair& repair, cons
                                                       const std::filesystem::path& root);
 
 /// The repair that waives `finding` and as little else as it can, in the crosscheck.yaml of `analysis`, which it makes
-/// if there is none. The reason is left for the author to write. Nothing if the finding is waived already, breaks no
-/// rule, or the file is written in a way that cannot be extended.
+/// if there is none. It counts once the author has written its reason. Nothing if the finding has a waiver already,
+/// breaks no rule, or the file is written in a way that cannot be extended.
 std::optional<Repair> waiver_for(const report::Finding& finding, const analysis::Analysis& analysis);
 
 }  // namespace crosscheck::checks
