@@ -20,6 +20,7 @@
 #include "report/masker.h"
 #include "secrets/names.h"
 #include "secrets/secret_text.h"
+#include "secrets/secrets.h"
 
 namespace crosscheck::assist {
 namespace {
@@ -136,8 +137,12 @@ class ValueMask {
       path.pop_back();
     }
     for (const std::string& name : value.keys()) {
-      if (!secret_texts_.contains(name)) continue;
-      value.set(secrets::kRedacted, doc::Value(value[name]));
+      const auto is_in_name = [&](const std::string& secret) { return has_substring(name, secret); };
+      const std::string shown = std::any_of(secret_texts_.begin(), secret_texts_.end(), is_in_name)
+                                    ? std::string(secrets::kRedacted)
+                                    : masker_.masked(name, about_);
+      if (shown == name) continue;
+      value.set(secrets::unused_key(value, shown), doc::Value(value[name]));
       value.erase(name);
     }
     return value;

@@ -71,14 +71,15 @@ std::string fingerprint(const doc::Value& value, const std::string& place) {
 
 bool is_hidden(const doc::Value& value) { return value.str().starts_with(secrets::kRedacted); }
 
-// `value` as a snapshot holds it. A scalar keeps the form that `stored` has for it, if that still fits: plain,
+// `value` as a snapshot holds it. A key or a scalar keeps the form that `stored` has for it, if that still fits: plain,
 // a fingerprint, or the bare mark, which fits anything.
 doc::Value stored_form(const doc::Value& value, const secrets::Mask& mask, const std::string& place,
                        const doc::Value& stored) {
   if (value.is_map()) {
     doc::Value map = doc::Value::map();
     for (const doc::Entry& entry : value.entries()) {
-      const std::string key = secrets::scrub_shapes(entry.key);
+      std::string key = secrets::scrub_shapes(entry.key);
+      if (!stored.has(key) && mask.hides_key(entry.key)) key = secrets::unused_key(map, fingerprint(entry.key, place));
       map.set(key, stored_form(entry.value, mask, doc::child_path(place, key), stored[key]));
     }
     return map;

@@ -10,7 +10,7 @@ namespace crosscheck::diff {
 std::vector<FieldChange> changed_fields(const doc::Value& before, const doc::Value& after, const secrets::Mask& mask) {
   std::vector<FieldChange> fields;
   for (doc::Change& change : doc::changes_between(before, after)) {
-    for (doc::PathSegment& segment : change.path) segment.key = secrets::scrub_shapes(segment.key);
+    for (doc::PathSegment& segment : change.path) segment.key = mask.key(segment.key);
     FieldChange& field = fields.emplace_back(FieldChange{.path = doc::to_string(change.path)});
     if (change.before != nullptr) field.before = mask.apply(*change.before);
     if (change.after != nullptr) field.after = mask.apply(*change.after);

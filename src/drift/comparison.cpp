@@ -22,7 +22,7 @@ Difference masked(const Sighting& sighting, const secrets::Secrets& secrets) {
     if (step.is_index()) {
       difference.path.emplace_back(step.index);
     } else {
-      difference.path.emplace_back(secrets::scrub_shapes(step.key));
+      difference.path.emplace_back(secrets.masked_key(step.key));
     }
   }
   difference.name = doc::to_string(difference.path);

@@ -11,7 +11,6 @@
 #include "lsp/answers.h"
 #include "report/write.h"
 #include "secrets/mask.h"
-#include "secrets/secret_text.h"
 
 namespace crosscheck::lsp {
 namespace {
@@ -59,15 +58,6 @@ std::vector<Example> examples_beside(const Question& question) {
   return examples;
 }
 
-// As in a snapshot, since nobody pointed at these values.
-Value without_secrets(const Value& value, const secrets::Mask& mask) {
-  Value shown = value.is_list() ? Value::list() : Value::map();
-  for (const Value& item : value.items()) shown.push_back(without_secrets(item, mask));
-  for (const auto& [key, entry] : value.entries()) shown.set(secrets::scrub_shapes(key), without_secrets(entry, mask));
-  if (value.is_list() || value.is_map()) return shown;
-  return mask.hides(value) ? Value(secrets::kRedacted) : value;
-}
-
 std::string as_comments(const analysis::Analysis& analysis, const workspace::Target& target,
                         report::Findings findings) {
   for (report::Finding& finding : findings) {
@@ -93,8 +83,9 @@ std::string rendered(const analysis::Analysis& analysis, const workspace::Target
     std::string comments = as_comments(analysis, target, std::move(faults));
     if (result.status != compose::RenderStatus::kRendered) return "# This does not render.\n" + comments;
     std::vector<Value> documents = compose::printed_documents(result, tree.input.crossplane);
+    // As in `diff`, since nobody pointed at these values.
     for (Value& document : documents)
-      document = without_secrets(document, secrets::Mask({&document, &result.input_xr, &result.context}));
+      document = secrets::Mask({&document, &result.input_xr, &result.context}).apply(document);
     return comments + doc::to_yaml_stream(documents);
   } catch (const Error& error) {
     return "# This does not render.\n" + as_comments(analysis, target, {report::finding_from(error)});

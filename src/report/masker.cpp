@@ -166,6 +166,8 @@ void Masker::mask(Finding& finding) {
   finding.excerpt = excerpt_of(finding);
   finding.message = masked(finding.message, finding);
   finding.fix = masked(finding.fix, finding);
+  // A key may be a secret too.
+  if (!has_substring(finding.message, finding.path)) finding.path = masked(finding.path, finding);
   if (!finding.detail.empty()) finding.detail = masked_lines(finding.detail, finding);
   for (Related& related : finding.related) related.message = masked(related.message, finding);
   // A masked edit would write the mask, so a repair is kept whole or not at all.

@@ -18,7 +18,7 @@ Mask::Mask(std::initializer_list<const doc::Value*> objects) : secrets_(doc::kin
 doc::Value Mask::apply(const doc::Value& value) const {
   if (value.is_map()) {
     doc::Value masked = doc::Value::map();
-    for (const doc::Entry& entry : value.entries()) masked.set(scrub_shapes(entry.key), apply(entry.value));
+    for (const doc::Entry& entry : value.entries()) masked.set(unused_key(masked, key(entry.key)), apply(entry.value));
     return masked;
   }
   if (value.is_list()) {

@@ -18,6 +18,8 @@ class Mask {
   /// `value` must be one of the objects, or lie in one.
   doc::Value apply(const doc::Value& value) const;
   bool hides(const doc::Value& scalar) const { return secrets_.covers(scalar); }
+  bool hides_key(std::string_view key) const { return secrets_.covers_key(key); }
+  std::string key(std::string_view key) const { return secrets_.masked_key(key); }
   std::string scrub(std::string_view message) const { return secrets_.scrub(message); }
 
  private:

@@ -1,6 +1,7 @@
 #include "secrets/secrets.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/encoding.h"
 #include "base/error.h"
@@ -11,6 +12,7 @@
 #include "doc/yaml.h"
 #include "secrets/names.h"
 #include "secrets/secret_text.h"
+#include "secrets/source_lines.h"
 
 namespace crosscheck::secrets {
 namespace {
@@ -63,7 +65,31 @@ bool suggests_hidden_structure(const std::string& text) {
          (is_sensitive_name(text) && has_substring(to_lower_ascii(text), "value"));
 }
 
+/// Names of fields are made of common words, so a short secret counts only where it stands whole. A few words
+/// under a secret's name are themselves names of fields, as in `secretKey: password`.
+bool key_repeats(std::string_view key, std::string_view secret) {
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
+  std::size_t at = key.find(secret);
+  if (at == std::string_view::npos) return false;
+  if (!std::all_of(secret.begin(), secret.end(), is_letter)) return true;
+  if (is_listed(to_lower_ascii(secret), "password username endpoint address secret credentials kubeconfig"))
+    return false;
+  for (; at != std::string_view::npos; at = key.find(secret, at + 1)) {
+    const std::size_t end = at + secret.size();
+    const bool is_whole = (at == 0 || !is_letter(key[at - 1])) && (end == key.size() || !is_letter(key[end]));
+    if (is_whole || secret.size() >= 2 * kShortestTellingSecret) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+std::string unused_key(const Value& map, const std::string& key) {
+  // Starting from the size keeps a map of many masked keys from taking quadratic time.
+  std::string unused = key;
+  for (std::size_t number = map.size() + 1; map.has(unused); ++number) unused = key + "-" + std::to_string(number);
+  return unused;
+}
 
 Secrets::Secrets(std::string_view kind, bool literal)
     : literal_(literal), is_secret_store_(is_sensitive_name(kind) || ends_with_any(kind, {"Parameter", "Variable"})) {}
@@ -169,7 +195,31 @@ void Secrets::remember(std::string_view text, Exposure exposure) {
 bool Secrets::covers(const Value& value) const { return holds_secret(value) || screen_.withholds(value); }
 
 Value Secrets::masked(const Value& value) const {
-  return holds_secret(value) ? Value(kRedacted) : screen_.apply(value);
+  return holds_secret(value) ? Value(kRedacted) : with_masked_keys(screen_.apply(value));
+}
+
+Value Secrets::with_masked_keys(const Value& value) const {
+  if (value.empty()) return value;
+  Value shown;
+  for (const auto& [key, entry] : value.entries())
+    shown.set(unused_key(shown, masked_key(key)), with_masked_keys(entry));
+  for (const Value& item : value.items()) shown.push_back(with_masked_keys(item));
+  return shown;
+}
+
+bool Secrets::covers_key(std::string_view key) const {
+  const std::string plain = scrub_shapes(key);
+  if (!has_substring(plain, kRedacted) && !shaped_secrets(plain).empty()) return true;
+  if (telling_texts_.empty()) return false;
+  const std::string forms[] = {plain, percent_decode(plain).value_or(""), decoded_text(plain).value_or("")};
+  return std::any_of(telling_texts_.begin(), telling_texts_.end(), [&](const std::string& secret) {
+    return std::any_of(std::begin(forms), std::end(forms),
+                       [&](const std::string& form) { return key_repeats(form, secret); });
+  });
+}
+
+std::string Secrets::masked_key(std::string_view key) const {
+  return covers_key(key) ? std::string(kRedacted) : scrub_shapes(key);
 }
 
 bool Secrets::holds_secret(const Value& value) const {

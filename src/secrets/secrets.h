@@ -14,6 +14,9 @@ namespace crosscheck::secrets {
 /// How deep texts that hold documents (JSON in YAML in base64) are opened. Anything deeper is hidden unread.
 inline constexpr int kMaxEmbeddingDepth = 5;
 
+/// `key`, with a number if `map` has it already: masked keys are alike, and no entry may replace another.
+std::string unused_key(const doc::Value& map, const std::string& key);
+
 /// The values of one resource that must not be printed: those that are recognised as secrets, and every other text
 /// that is not known to be harmless.
 class Secrets {
@@ -31,6 +34,11 @@ class Secrets {
   /// in it that are not known to be harmless are replaced.
   doc::Value masked(const doc::Value& value) const;
 
+  /// Whether a key of a map must not be printed: it repeats a secret, or reads as a generated one.
+  bool covers_key(std::string_view key) const;
+  /// What may be printed of a key.
+  std::string masked_key(std::string_view key) const;
+
   /// A condition's message, made safe to print.
   std::string scrub(std::string_view message) const;
 
@@ -44,6 +52,7 @@ class Secrets {
     kSecret,
   };
 
+  doc::Value with_masked_keys(const doc::Value& value) const;
   /// Whether a value is secret, holds a secret, or repeats one that stands elsewhere.
   bool holds_secret(const doc::Value& value) const;
   /// Each returns whether anything in the value is hidden. `embedding` counts the texts that it was parsed from.

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "doc/json.h"
 #include "report/masker.h"
+#include "secrets/mask.h"
 #include "secrets/secret_text.h"
 #include "why/questions.h"
 
@@ -90,8 +91,38 @@ class AnswerMask {
 
 }  // namespace
 
-void mask(Answer& answer, const Sources& sources) {
+std::set<std::string> secret_keys_in(const Replay& replay) {
+  std::set<std::string_view> texts;
+  for (std::size_t i = 0; i < replay.trace().size(); ++i) {
+    const Origin event = replay.trace().origin_at(i);
+    const std::string& text = replay.trace().find(event)->result.value.str();
+    if (text.size() >= kShortestSecretInWord && replay.is_secret(event)) texts.insert(text);
+  }
+  std::set<std::string> keys;
+  const auto add_from = [&](const doc::Value& object, const compose::RenderResult& result) {
+    const secrets::Mask mask({&object, &result.input_xr, &result.context});
+    doc::for_each_value(object, [&](const doc::Path& path, const doc::Value& /*value*/) {
+      if (path.empty() || path.back().index) return;
+      const std::string& key = path.back().key;
+      const auto is_in_key = [&](std::string_view text) { return has_substring(key, text); };
+      if (mask.key(key) != key || std::any_of(texts.begin(), texts.end(), is_in_key)) keys.insert(key);
+    });
+  };
+  for (const Pass& pass : replay.passes()) {
+    add_from(pass.result.xr, pass.result);
+    for (const compose::ComposedResource& resource : pass.result.resources) add_from(resource.object, pass.result);
+  }
+  return keys;
+}
+
+void mask(Answer& answer, const Sources& sources, const std::set<std::string>& secret_keys) {
   AnswerMask hide(answer, sources);
+  // In reverse, a key comes before those that it starts with.
+  const auto without_keys = [&](std::string text) {
+    for (auto key = secret_keys.rbegin(); key != secret_keys.rend(); ++key) text = without_secret(text, *key);
+    return text;
+  };
+  answer.field = without_keys(answer.field);
   hide.value(answer.value, answer.is_secret, {});
   for (Reason& reason : answer.reasons) {
     for_each_hop(reason.hops, [&](Hop& hop) {
@@ -99,6 +130,7 @@ void mask(Answer& answer, const Sources& sources) {
       // Only these quote what a function or a check said.
       if (hop.kind == "finding" || hop.kind == "skipped" || hop.kind == "unknown")
         hop.says = hide.text(hop.says, hop.place);
+      hop.says = without_keys(hop.says);
       hop.code = hide.line(hop.place);
     });
   }

@@ -35,6 +35,8 @@ Answer why_ready(const Replay& replay, const Pass& pass);
 Reason reason_for_site(const Replay& replay, const Pass& pass, const compose::StepReport& step, const Site& site);
 
 /// Replaces each secret, and gives each hop its line.
-void mask(Answer& answer, const Sources& sources);
+void mask(Answer& answer, const Sources& sources, const std::set<std::string>& secret_keys);
+/// The keys of the render's objects that are secrets, or were made from one.
+std::set<std::string> secret_keys_in(const Replay& replay);
 
 }  // namespace crosscheck::why

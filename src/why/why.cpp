@@ -136,10 +136,13 @@ std::vector<Answer> answer(const Replay& replay, const Question& question) {
   }
   if (answers.empty()) answers = why_absent(replay, wanted, question.subject);
   const std::vector<Reason> notes = steps_not_run(replay);
+  std::set<std::string> secret_keys = secret_keys_in(replay);
+  // Whoever asks about a key knows it.
+  std::erase_if(secret_keys, [&](const std::string& key) { return has_substring(question.field, key); });
   for (Answer& one : answers) {
     one.reasons.insert(one.reasons.end(), notes.begin(), notes.end());
     one.is_known = one.is_known && notes.empty();
-    mask(one, replay.sources());
+    mask(one, replay.sources(), secret_keys);
   }
   return answers;
 }

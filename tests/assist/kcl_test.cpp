@@ -231,6 +231,7 @@ TEST_CASE("kcl: a hover shows no secret, and no markup of the repository's") {
            "_‸a = \"postgres://me:hunter2@db/x\"",
            "_‸a = {kind = \"Secret\", stringData.x = \"hunter2\"}",
            "_‸a = \"hunter2\"\n_b = {password = _a}",
+           "_‸a = {\"of-${oxr.spec.adminPassword}\" = 1}",
            "_‸a = {k: 1 for k in oxr.spec.adminPassword.split(\"h\")}",
        }) {
     CAPTURE(code);

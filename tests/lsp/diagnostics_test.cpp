@@ -331,6 +331,9 @@ TEST_CASE("actions: each editor gets the edits that it can make, for the text th
     const Value& waive = actions.at(1)["edit"]["documentChanges"];
     CHECK(waive.at(0) == Value::map({{"kind", "create"}, {"uri", editor.uri("crosscheck.yaml")}}));
     editor.open("crosscheck.yaml", waive.at(1)["edits"].at(0)["newText"].str());
+    CHECK(editor.diagnostics(kOrders, "schema/unknown-field").size() == 1);
+    CHECK(editor.ask("textDocument/codeAction", kOrders, line).size() == 1);
+    editor.replace("crosscheck.yaml", "TODO say why this is acceptable", "It is meant");
     CHECK(editor.diagnostics(kOrders, "schema/unknown-field").empty());
   }
 }
@@ -355,6 +358,10 @@ TEST_CASE("render: it follows the unsaved text, offers each example, and masks s
   editor.replace("examples/environment.yaml", "  region: eu-west-1", "  region: eu-west-1\n  dbPassword: hunterx");
   editor.replace(kDatabase, "].region", "].dbPassword");
   CHECK_CONTAINS(editor.ask("crosscheck/render", kDatabase)["yaml"].str(), "region: REDACTED\n");
+  editor.replace(kDatabase, "engine = ", "tags = {\"of-${_region}\" = \"a\"}\n        engine = ");
+  const std::string keyed = editor.ask("crosscheck/render", kDatabase)["yaml"].str();
+  CHECK_CONTAINS(keyed, "REDACTED: a\n");
+  CHECK_FALSE(has_substring(keyed, "hunterx"));
   editor.replace(kDatabase, "_classes[", "_clases[");
   const std::string broken = editor.ask("crosscheck/render", kDatabase)["yaml"].str();
   CHECK_CONTAINS(broken, "# This does not render.\n");
