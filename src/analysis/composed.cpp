@@ -36,9 +36,12 @@ void add_resources(const RenderTree& tree, const std::string& prefix, Composed& 
   if (composed.problem) return;
   composed.contexts.edit("all").push_back(tree.life.settled().context);
   for (const compose::ComposedResource& resource : tree.life.first().resources)
-    composed.resources[prefix + resource.key] = {resource.object, resource.object};
-  for (const compose::ComposedResource& resource : tree.life.settled().resources)
-    composed.resources[prefix + resource.key].settled = resource.object;
+    composed.resources[prefix + resource.key] = {resource.object, resource.object, resource.key_origin};
+  for (const compose::ComposedResource& resource : tree.life.settled().resources) {
+    ComposedResource& held = composed.resources[prefix + resource.key];
+    held.settled = resource.object;
+    held.key_origin = resource.key_origin;
+  }
   for (const RenderTree& inner : tree.nested) add_resources(inner, prefix + inner.key + '/', composed);
 }
 

@@ -14,6 +14,7 @@ struct ComposedResource {
   doc::Value settled;
   /// In the first render; null if it waits for others.
   doc::Value first;
+  Origin key_origin;
 };
 
 /// All that one XR composes, through nested XRs too.

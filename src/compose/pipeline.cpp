@@ -199,6 +199,7 @@ class PipelineRun {
   void record(const std::string& key, const Resource& resource, const StepReport& report) {
     ComposedResource& history =
         histories_.try_emplace(key, ComposedResource{.key = key, .step = report.name}).first->second;
+    if (!history.key_origin) history.key_origin = resource.key_origin;
     if (history.ready == resource.ready) return;
     history.ready = resource.ready;
     history.ready_step = resource.ready == Ready::kUnspecified ? "" : report.name;

@@ -33,6 +33,8 @@ struct Resource {
   Ready ready = Ready::kUnspecified;
   /// The code that set `ready`, if the function knows.
   Origin ready_origin;
+  /// The code that gave it its key, if the function knows.
+  Origin key_origin;
 };
 
 struct State {

@@ -88,6 +88,7 @@ struct ComposedResource {
   Ready ready = Ready::kUnspecified;
   std::string ready_step;  ///< The step that set `ready`; empty while that is unspecified.
   Origin ready_origin;
+  Origin key_origin;  ///< The code that gave it its key; empty if its function does not say.
 };
 
 class JoinedTemplate;

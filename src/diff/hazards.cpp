@@ -143,7 +143,7 @@ report::Findings update_hazards(const doc::Value& before, const doc::Value& afte
                                           {})));
   }
   if (doc::name_of(before) != doc::name_of(after) || doc::namespace_of(before) != doc::namespace_of(after)) {
-    findings.push_back(about(after, {"metadata", "name"},
+    findings.push_back(about(after, {"metadata", doc::name_of(before) != doc::name_of(after) ? "name" : "namespace"},
                              diff_finding(kRenamedObjectRule, Severity::kWarning,
                                           "its name or namespace changes under the same key: an existing resource "
                                           "keeps the old one, so references to the new one will not find it",

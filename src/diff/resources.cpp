@@ -65,7 +65,10 @@ std::vector<ResourceChange> compare_resources(const analysis::Composed& before, 
     if (is == nullptr) {
       changes.push_back(whole_resource(Action::kRemoved, resource, before));
       if (const KeyedResource* successor = take_successor(was.settled, added)) {
-        findings.push_back(renamed_key_hazard(key, was.settled, successor->first, successor->second.settled));
+        report::Finding& finding =
+            findings.emplace_back(renamed_key_hazard(key, was.settled, successor->first, successor->second.settled));
+        if (successor->second.key_origin) finding.origin = successor->second.key_origin;
+        if (was.key_origin) finding.related.push_back({was.key_origin, "the old key"});
       } else {
         report::append(findings, removal_hazards(fmt::format("`{}` is no longer composed", key), was.settled));
       }

@@ -73,8 +73,9 @@ TEST_CASE_FIXTURE(DiffedPlatform, "diff: equal changes are grouped, with XRs fro
 
 TEST_CASE_FIXTURE(DiffedPlatform, "diff: a renamed composition key is a deletion, unless it is waived") {
   release_database();
-  edit(kDatabase, "= \"instance\"", "= \"database\"");
+  const std::string place = edit(kDatabase, "= \"instance\"", "= \"database\"");
   const doc::Value result = gate();
+  CHECK(places_of(result, "diff/renamed-key") == place);
   CHECK(result["ok"] == false);
   CHECK(changes_of(result) == "removed Instance x1; added Instance x1");
   CHECK(rules_of(result) == "diff/renamed-key");

@@ -26,6 +26,11 @@ bool take_ready_annotation(Resource& resource, std::string_view annotation) {
   return true;
 }
 
+Origin origin_of_key(const doc::Value& key, const Request& request) {
+  const bool is_in_code = key.origin() && key.origin().file != request.observed.composite.object["kind"].origin().file;
+  return is_in_code ? key.origin() : key.place();
+}
+
 void merge_status(doc::Value& desired_xr, const doc::Value& object) {
   const doc::Value& incoming = object["status"];
   if (!incoming.is_map() && !incoming.is_null()) throw Error("the XR's `status` must be a map", incoming.place());

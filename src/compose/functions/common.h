@@ -15,6 +15,9 @@ namespace crosscheck::compose {
 /// Returns whether there was one.
 bool take_ready_annotation(Resource& resource, std::string_view annotation);
 
+/// The line to edit for another composition key: where its text is written, unless that is in the XR.
+Origin origin_of_key(const doc::Value& key, const Request& request);
+
 /// Merges the `status` of an object that stands for the XR into the desired XR.
 void merge_status(doc::Value& desired_xr, const doc::Value& object);
 

@@ -170,6 +170,7 @@ void apply_manifest(Value object, const Request& request, const Pin& pin, std::m
     return;
   }
   const std::string key = annotation->str();
+  resource.key_origin = origin_of_key(*annotation, request);
   remove_annotation(resource.object, kTemplateNameAnnotation);
   if (const auto [first, is_new] = claimed.try_emplace(key, resource.object); !is_new) {
     response.findings.push_back(duplicate_key(key, first->second, resource.object, kTemplateNameAnnotation));

@@ -49,9 +49,13 @@ void lose_final_newline(Value& item) {
   *leaf = std::move(shortened);
 }
 
-std::string take_key(Value& item) {
+const Value& written_key(const Value& item) {
   const Value* annotation = find_annotation(item, kKclNameAnnotation);
-  std::string key = annotation == nullptr ? doc::name_of(item) : annotation->str();
+  return annotation == nullptr ? item["metadata"]["name"] : *annotation;
+}
+
+std::string take_key(Value& item) {
+  std::string key = written_key(item).str();
   remove_annotation(item, kKclNameAnnotation);
   return key;
 }
@@ -89,6 +93,7 @@ class ItemApplier {
       } else {
         Resource resource{.object = std::move(item)};
         take_ready_annotation(resource, kKclReadyAnnotation);
+        resource.key_origin = origin_of_key(written_key(resource.object), request_);
         const std::string key = claim_key(resource.object);
         response_.desired.resources[key] = std::move(resource);
       }
@@ -100,12 +105,13 @@ class ItemApplier {
 
   void add_all(doc::List items) {
     for (Value& item : items) {
+      const Origin key_origin = origin_of_key(written_key(item), request_);
       const std::string key = claim_key(item);
       Resource& resource = response_.desired.resources[key];
       for (const auto& [field, earlier] : resource.object.entries()) {
         if (!item.has(field)) item.set(field, earlier);
       }
-      resource = {.object = std::move(item)};
+      resource = {.object = std::move(item), .key_origin = key_origin};
     }
     take_ready_annotations();
   }
@@ -269,7 +275,8 @@ void apply_kcl_items(doc::List items, const Request& request, const Pin& pin, Re
     applier.patch_desired(std::move(items));
   } else if (target == "PatchResources") {
     for (const Value& resource : spec["resources"].items()) {
-      response.desired.resources[resource["name"].str()] = {.object = resource["base"]};
+      response.desired.resources[resource["name"].str()] = {.object = resource["base"],
+                                                            .key_origin = resource["name"].place()};
     }
     applier.patch_desired(std::move(items));
   } else {

@@ -202,7 +202,7 @@ class PatchRun {
 
   void compose(const Value& resource) {
     const std::string& key = resource["name"].str();
-    Resource desired{.object = starting_object(resource)};
+    Resource desired{.object = starting_object(resource), .key_origin = resource["name"].place()};
     Value seen;
     if (const auto observed = request_.observed.resources.find(key); observed != request_.observed.resources.end()) {
       seen = as_seen(observed->second.object);
