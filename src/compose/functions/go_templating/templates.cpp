@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "compose/functions/common.h"
 #include "compose/functions/go_templating/helpers.h"
+#include "compose/functions/go_templating/written_lines.h"
 #include "compose/objects/findings.h"
 #include "compose/objects/metadata.h"
 #include "compose/objects/shape.h"
@@ -226,11 +227,14 @@ std::vector<Value> JoinedTemplate::render(const Value& data, std::vector<kcl::Br
   try {
     documents = parse_manifests(output.text);
   } catch (const Error& error) {
-    throw Error(
+    Error fault(
         "cannot decode manifest: the template wrote invalid YAML: " + replace_all(error.what(), "invalid YAML: ", ""),
         error.origin ? in_part(output.origin_at(error.origin.offset)) : Origin{},
         error.fix.empty() ? "look at the actions here and just above: `{{-` and `-}}` also remove line breaks"
                           : error.fix);
+    if (error.origin)
+      fault.related.push_back({{}, "what it wrote:\n" + written_lines_around(output, error.origin.offset)});
+    throw Error(fault);
   }
   doc::Trace* trace = doc::Trace::current();
   const std::vector<Value> parsed = trace == nullptr ? std::vector<Value>() : documents;
