@@ -109,8 +109,12 @@ void report_silent_faults(const std::string& key, const Value& object, report::F
   for (const char* map_name : {"labels", "annotations"}) {
     const doc::Entry* entry = first_non_string(object["metadata"][map_name]);
     if (entry == nullptr) continue;
+    // Alone it is only ignored. Sound entries beside it are lost, and taken off a resource that has them.
+    const auto& entries = object["metadata"][map_name].entries();
+    const bool loses_others =
+        std::any_of(entries.begin(), entries.end(), [](const doc::Entry& other) { return other.value.is_string(); });
     report::Finding& finding = findings.emplace_back(make_finding(
-        kDroppedMetadataRule, report::Severity::kWarning,
+        kDroppedMetadataRule, loses_others ? report::Severity::kError : report::Severity::kWarning,
         fmt::format("`{}` is not a string, so Crossplane drops all of the resource's {}", entry->key, map_name),
         entry->value.place(), "quote the value, or convert it to a string"));
     finding.object = report::ObjectRef::of(object);
