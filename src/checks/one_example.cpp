@@ -7,7 +7,10 @@
 #include "base/text.h"
 #include "checks/made_up/mark.h"
 #include "checks/made_up/surroundings.h"
+#include "checks/misplaced_fields.h"
+#include "checks/testing/suites.h"
 #include "doc/object.h"
+#include "schema/xrd.h"
 #include "workspace/broken_xrds.h"
 
 namespace crosscheck::checks {
@@ -31,6 +34,24 @@ void settle_on(std::vector<workspace::Target>& targets, const workspace::Documen
   for (const workspace::Document* document : offered)
     error.related.push_back({document->value.place(), doc::name_of(document->value)});
   throw error;
+}
+
+workspace::Target with_one_composition(std::vector<workspace::Target> targets, const ExampleChoice& choice) {
+  if (const workspace::Target& first = targets.front(); first.composition == nullptr) {
+    const report::Finding problem = first.problem.value_or(report::Finding{.message = "the XR has no composition"});
+    throw Error(problem.message, problem.origin, problem.fix);
+  }
+  settle_on(targets, &workspace::Target::composition, choice.composition_name, "composition", "--composition");
+  return targets.front();
+}
+
+report::Findings refusals_as_warnings(report::Findings findings, const doc::Value& xr) {
+  findings = report::failures_in(std::move(findings));
+  for (report::Finding& finding : findings) {
+    finding.severity = report::Severity::kWarning;
+    finding.input = xr.origin();
+  }
+  return findings;
 }
 
 Error no_example(const analysis::Analysis& analysis, const workspace::Request& request) {
@@ -60,12 +81,12 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
     const auto broken = workspace::broken_xrds(analysis.workspace(), doc::kind_of(example.value));
     if (!broken.empty()) throw Error(broken[0]->finding.message, broken[0]->finding.origin, broken[0]->finding.fix);
   }
-  if (const workspace::Target& first = targets.front(); first.composition == nullptr) {
-    const report::Finding problem = first.problem.value_or(report::Finding{.message = "the XR has no composition"});
-    throw Error(problem.message, problem.origin, problem.fix);
-  }
-  settle_on(targets, &workspace::Target::composition, choice.composition_name, "composition", "--composition");
-  return targets.front();
+  return with_one_composition(std::move(targets), choice);
+}
+
+workspace::Target choose_composition(const analysis::Analysis& analysis, const workspace::Document& xr,
+                                     const ExampleChoice& choice) {
+  return with_one_composition(workspace::targets_of(analysis.workspace(), xr), choice);
 }
 
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target) {
@@ -76,6 +97,49 @@ analysis::RenderTree render_example(const analysis::Analysis& analysis, const wo
       analysis::render_tree(analysis, target, analysis::Detail::kResources, surroundings.supplier());
   report::append(tree.notes, surroundings.warnings());
   return tree;
+}
+
+report::Findings warnings_about(const analysis::Analysis& analysis, const workspace::Document& xr) {
+  const schema::Xrd* xrd = analysis.xrd_of(xr.value, xr.path);
+  if (xrd == nullptr) return {};
+  schema::Verdict verdict = analysis.check_schema(xr.value, {.xrd = xrd});
+  if (const schema::Definition* definition = analysis.definition_of(xr.value, xrd))
+    advise_on_misplaced_fields(*definition, verdict);
+  analysis.ledger().waive(verdict.findings);
+  return refusals_as_warnings(std::move(verdict.findings), xr.value);
+}
+
+report::Findings warnings_about(const compose::RenderInput& input, const workspace::Config& config, Sources& sources) {
+  if (!input.xrd.is_map()) return {};
+  try {
+    const schema::Xrd xrd(input.xrd);
+    if (!xrd.defines(input.xr)) return {};
+    report::Findings findings = schema::Catalog(sources, {.offline = true}).check(input.xr, {.xrd = &xrd}).findings;
+    report::Ledger(sources, config.waivers).waive(findings);
+    return refusals_as_warnings(std::move(findings), input.xr);
+  } catch (const Error&) {
+    // The render says what is wrong with the XRD.
+    return {};
+  }
+}
+
+std::vector<fs::path> own_test_files(const analysis::Analysis& analysis, const workspace::Request& request,
+                                     bool by_name) {
+  const std::vector<workspace::Document>& examples = analysis.workspace().examples;
+  const auto is_in_file = [&](const workspace::Document& example) { return example.path == request.path; };
+  if (!by_name &&
+      (!analysis.files().is_file(request.path) || std::any_of(examples.begin(), examples.end(), is_in_file)))
+    return {};
+  std::vector<fs::path> files;
+  for (const TestSuite& suite : find_test_suites(analysis, workspace::narrow(analysis.workspace(), request))) {
+    if (suite.place == request.path && suite.format == TestSuite::Format::kOwn) return {suite.place};
+    if (suite.place == request.path && analysis.files().is_file(suite.place))
+      throw Error("only a test of `kind: Tests` can be explained", {},
+                  "name its XR's file, and change that with --set");
+    if (by_name && suite.format == TestSuite::Format::kOwn) files.push_back(suite.place);
+  }
+  if (by_name && files.empty()) throw Error("there is no file of `kind: Tests` here", {}, "name the test's file");
+  return files;
 }
 
 bool is_made_up(const Sources& sources, Origin origin) {

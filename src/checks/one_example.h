@@ -18,8 +18,23 @@ struct ExampleChoice {
 workspace::Target choose_example(const analysis::Analysis& analysis, const workspace::Request& request,
                                  const ExampleChoice& choice);
 
+/// The same for an XR that was changed, and may now select another composition. The result points to `xr`.
+workspace::Target choose_composition(const analysis::Analysis& analysis, const workspace::Document& xr,
+                                     const ExampleChoice& choice);
+
 /// As `validate` renders it: an object that a step fails without is made up, and the tree's `notes` say so.
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target);
+
+/// What the API server would refuse in an XR whose XRD is at hand, as warnings: a render goes on regardless, and
+/// ignores a misspelt field.
+report::Findings warnings_about(const analysis::Analysis& analysis, const workspace::Document& xr);
+/// The same for a render without discovery.
+report::Findings warnings_about(const compose::RenderInput& input, const workspace::Config& config, Sources& sources);
+
+/// The files of tests in our own format that the request stands for. Unless `by_name`, that is only a file of tests
+/// which has no example. Throws `Error` for tests that `why` cannot play.
+std::vector<std::filesystem::path> own_test_files(const analysis::Analysis& analysis, const workspace::Request& request,
+                                                  bool by_name);
 
 /// Whether a value of such a render was made up.
 bool is_made_up(const Sources& sources, Origin origin);

@@ -358,8 +358,13 @@ bool fails_whatever_the_input(const analysis::Analysis& analysis, const workspac
   const std::vector<compose::StepReport>& steps = result.steps;
   const compose::BoundComposition& bound = analysis.steps_of(composition);
   if (steps.empty() || steps.size() > bound.size()) return false;
-  return bound[steps.size() - 1].fault.has_value() ||
-         (steps.back().builtin == &compose::kKcl && !steps.back().kcl_program);
+  const compose::StepReport& step = steps.back();
+  // A template from the environment may be another for another XR.
+  const bool is_unparsed = step.builtin == &compose::kGoTemplating && step.joined_template == nullptr &&
+                           step.input["source"] != "Environment";
+  return bound[steps.size() - 1].fault.has_value() || is_unparsed ||
+         (step.builtin == &compose::kKcl && !step.kcl_program) ||
+         (step.builtin == &compose::kPatchAndTransform && has_substring(result.failure, "invalid Function input"));
 }
 
 std::vector<Unseen> unseen_in(const analysis::RenderTree& tree) {

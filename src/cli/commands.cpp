@@ -30,7 +30,9 @@ std::span<const CommandEntry> all_commands() {
        "crosscheck render xr.yaml composition.yaml functions.yaml -e environment.yaml",
        make_render_command},
       {"why", "Say where a value came from, or why a resource is not composed or not ready",
-       "crosscheck why examples/orders-db.yaml Instance spec.forProvider.instanceClass", make_why_command},
+       "crosscheck why examples/orders-db.yaml Instance spec.forProvider.instanceClass\n"
+       "crosscheck why tests/queue.yaml ConfigMap data.depth --run 'a large queue'",
+       make_why_command},
       {"lsp", "Serve an editor: findings as you type, completion, fixes and a live render", "crosscheck lsp --offline",
        make_lsp_command},
       {"inspect", "Count, select and find duplicates in rendered output",

@@ -59,6 +59,8 @@ int ExampleRender::run(Sources& sources, const std::string& example, const analy
   report::Findings& findings = shown.result.findings;
   report::append(findings, compose::unchecked_findings(shown.result, report::Severity::kError));
   report::append(findings, root.notes);
+  const report::Findings refusals = checks::warnings_about(analysis, root.xr);
+  findings.insert(findings.begin(), refusals.begin(), refusals.end());
   // The state that is shown may not be where the XR ends up.
   for (const report::Finding& finding : life.findings) {
     if (reconcile_ == 0 && !life.complete && finding.severity == report::Severity::kWarning)

@@ -70,6 +70,8 @@ class RenderCommand : public Command {
     compose::RenderResult result =
         workspace::render_single(input, renderer_options(root, *repository), config, sources);
     workspace::judge_as_upstream(result);
+    const report::Findings refusals = checks::warnings_about(input, config, sources);
+    result.findings.insert(result.findings.begin(), refusals.begin(), refusals.end());
     return finish(result, input.crossplane, sources);
   }
 

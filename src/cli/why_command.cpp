@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "checks/one_example.h"
+#include "checks/testing/own_tests.h"
+#include "checks/xr_changes.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/trust.h"
@@ -13,9 +15,11 @@ namespace {
 class WhyCommand : public Command {
  public:
   void declare(Options& options) override {
-    options.add("EXAMPLE", &example_, "The file or the name of an example").required = true;
+    options.add("EXAMPLE", &example_, "The file or the name of an example, or a file of tests").required = true;
     options.add("KIND", &question_.subject, "KIND or KIND/NAME: a composed resource, or the XR itself").required = true;
     options.add("FIELD", &question_.field, "A path such as spec.forProvider.region, or . for every field");
+    options.add("--set", &assignments_, "PATH=VALUE: change a field of the XR, as a test's `set` does; repeatable");
+    options.add("--run", &test_name_, "Ask about the test with this text in its name, where it fails or ends");
     options.add("--reconcile", &reconcile_, "Ask about this reconcile, from 1 (default: the settled state)");
     options.add("--xr", &choice_.xr_name, "The XR's name, if the example has several");
     options.add("--composition", &choice_.composition_name, "The composition's name, if several fit");
@@ -36,8 +40,36 @@ class WhyCommand : public Command {
     options_.on_notice = print_notice;
     const workspace::Request request = workspace::Request::parse(sources.files(), example_);
     const analysis::Analysis analysis(sources, request, options_);
-    const analysis::RenderTree tree =
-        checks::render_example(analysis, checks::choose_example(analysis, request, choice_));
+    const std::vector<fs::path> tests = checks::own_test_files(analysis, request, !test_name_.empty());
+    return tests.empty() ? explain_example(analysis, request) : explain_test(analysis, tests);
+  }
+
+ private:
+  int explain_example(const analysis::Analysis& analysis, const workspace::Request& request) const {
+    workspace::Target target = checks::choose_example(analysis, request, choice_);
+    workspace::Document xr = *target.example;
+    checks::XrChanges changes(analysis);
+    changes.apply(checks::parse_assignments(assignments_, analysis.sources()), xr);
+    if (!assignments_.empty()) target = checks::choose_composition(analysis, xr, choice_);
+    report::Findings warnings = checks::warnings_about(analysis, xr);
+    changes.blame(warnings, xr);
+    print_findings(warnings, analysis.sources());
+    if (!warnings.empty()) print_diagnostic("\n");
+    return explain(analysis, checks::render_example(analysis, target));
+  }
+
+  int explain_test(const analysis::Analysis& analysis, const std::vector<fs::path>& files) const {
+    if (!assignments_.empty() || !choice_.xr_name.empty() || !choice_.composition_name.empty())
+      throw Error("--set, --xr and --composition are for an example", {}, "a test gives these itself");
+    const checks::PlayedTest played = checks::play_own_test(analysis, files, test_name_);
+    if (played.tree) return explain(analysis, *played.tree);
+    print_diagnostic("crosscheck: error: the test ends before its XR is rendered\n\n");
+    print_findings(played.obstacles, analysis.sources());
+    return kExitFindings;
+  }
+
+  int explain(const analysis::Analysis& analysis, const analysis::RenderTree& tree) const {
+    const Sources& sources = analysis.sources();
     const compose::RenderResult& asked = tree.life.reconciles[checks::reconcile_index(tree.life, reconcile_)].result;
     if (asked.status == compose::RenderStatus::kFailed) {
       print_diagnostic("crosscheck: error: the XR does not render, so it composes nothing and is not Ready\n\n");
@@ -52,8 +84,9 @@ class WhyCommand : public Command {
     return is_known ? kExitClean : kExitFindings;
   }
 
- private:
   std::string example_;
+  std::vector<std::string> assignments_;
+  std::string test_name_;
   why::Question question_;
   checks::ExampleChoice choice_;
   std::int64_t reconcile_ = 0;

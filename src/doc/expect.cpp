@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "doc/rename.h"
+#include "doc/rival_name.h"
 
 namespace crosscheck::doc {
 namespace {
@@ -29,6 +30,9 @@ void expect_keys(const Value& map, std::string_view what, const std::vector<std:
                 suggestion.empty() ? "the keys are " + join(known, ", ") : suggestion);
     if (const std::string_view meant = name_offered_by(suggestion); !map.has(meant))
       error.repairs = renamings(entry.value.slot(), entry.key, meant, is_sure_slip(entry.key, known));
+    if (const std::string rival = rival_name(entry.key, known); !error.repairs.empty() && !map.has(rival)) {
+      for (Repair& other : renamings(entry.value.slot(), entry.key, rival)) error.repairs.push_back(std::move(other));
+    }
     throw Error(error);
   }
 }

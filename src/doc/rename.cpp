@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "doc/object.h"
+#include "doc/rival_name.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::doc {
@@ -50,10 +51,7 @@ std::string_view name_offered_by(std::string_view suggestion) {
 
 bool is_sure_slip(std::string_view word, const std::vector<std::string>& names) {
   const std::optional<std::string> meant = closest_match(word, names);
-  if (!meant || !is_slip_for(word, *meant)) return false;
-  std::vector<std::string> others = names;
-  std::erase(others, *meant);
-  return !closest_match(word, others);
+  return meant && is_slip_for(word, *meant) && rival_name(word, names).empty();
 }
 
 bool is_as_plain(std::string_view name, std::string_view former) {

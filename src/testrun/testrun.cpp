@@ -91,7 +91,9 @@ TestRun run_tests(const analysis::Analysis& analysis, const workspace::Scope& sc
                                              {"unchecked", counts.unchecked},
                                              {"skipped", counts.skipped}}));
   if (options.record_coverage) coverage.describe_in(report, analysis.sources());
-  return {std::move(ledger).close(std::move(report)), coverage.lcov(analysis.sources())};
+  report = std::move(ledger).close(std::move(report));
+  checks::merge_shared_faults(report.findings, analysis.sources());
+  return {std::move(report), coverage.lcov(analysis.sources())};
 }
 
 }  // namespace crosscheck::testrun

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "checks/repairs/own_files.h"
 #include "checks/repairs/repairs.h"
+#include "doc/rename.h"
 #include "kcl/format/format.h"
 #include "report/masker.h"
 #include "workspace/layout.h"
@@ -28,6 +29,7 @@ struct Trial {
   std::unique_ptr<Sources> sources;
   fs::path root;
   report::Findings failures;
+  report::Findings warnings;
   bool has_verdict = false;
 
   Line line_of(Origin origin) const {
@@ -44,9 +46,13 @@ struct Correction {
   std::string key() const { return line.first.native() + '\n' + title; }
 };
 
+// The format check rewrites its files itself, after these repairs.
+bool is_of_layout(const report::Finding& finding) {
+  return !finding.rules.empty() && finding.rule().criterion() == report::CriterionId::kFormat;
+}
+
 const Repair* safe_repair_of(const report::Finding& finding) {
-  // The format check rewrites its files itself, after these repairs.
-  if (!finding.rules.empty() && finding.rule().criterion() == report::CriterionId::kFormat) return nullptr;
+  if (is_of_layout(finding)) return nullptr;
   return finding.repairs.size() == 1 && finding.repairs[0].is_safe && finding.repairs[0].edits.size() == 1
              ? finding.repairs.data()
              : nullptr;
@@ -95,6 +101,27 @@ bool conflict(const Edit& a, const Edit& b) {
   return a.origin.file == b.origin.file && (overlap || without_quotes(a.text) == without_quotes(b.text));
 }
 
+/// Why a finding's repair is not one to try; empty if it is.
+std::string doubt_about(const report::Finding& finding, const Sources& sources) {
+  if (finding.repairs.empty())
+    return fmt::format("`{}` is there already, or cannot be written in its place", doc::name_offered_by(finding.fix));
+  if (!report::is_failure(finding)) return "it is only a warning, so it may work as it is";
+  const Edit& edit = finding.repairs[0].edits.at(0);
+  const std::string_view former = without_quotes(edit.former);
+  const std::string name(without_quotes(edit.text));
+  const bool is_renaming = finding.repairs[0].title.starts_with("Change ");
+  if (is_renaming && finding.repairs.size() > 1)
+    return fmt::format("`{}` is near to `{}` too", former, without_quotes(finding.repairs[1].edits.at(0).text));
+  if (is_renaming && !doc::is_sure_slip(former, {name}))
+    return fmt::format("`{}` may be another word, and no slip", former);
+  const bool is_safe = safe_repair_of(finding) != nullptr;
+  // The type checker calls no repair of a name safe once it has met the name twice.
+  if ((is_safe || (!finding.rules.empty() && finding.rule().text().starts_with("kcl/"))) && is_renaming &&
+      !is_written_once(edit, sources))
+    return fmt::format("`{}` is written more than once, so its definition may be what is wrong", former);
+  return is_safe ? "" : "a repair of this kind may change what is meant, so a person must accept it";
+}
+
 class Fixer {
  public:
   Fixer(const FileSystem& files, const workspace::Request& request, const fs::path& config_file, const DryRun& dry_run)
@@ -115,6 +142,7 @@ class Fixer {
     // With no report, nothing could say what was changed.
     if (!last.has_verdict) return {};
     for (const auto& [file, text] : texts_) write(file, text);
+    note_held_back(last);
     std::stable_sort(fixed_.begin(), fixed_.end(), [](const Fixed& a, const Fixed& b) {
       return std::tie(a.file, a.line) < std::tie(b.file, b.line);
     });
@@ -130,7 +158,10 @@ class Fixer {
     try {
       trial.root = workspace::repository_root(
           sources.files(), workspace::load_config(sources, request_.path, config_file_), request_.path);
-      trial.failures = report::failures_in(dry_run_(sources).findings);
+      for (report::Finding& finding : dry_run_(sources).findings) {
+        if (finding.waived || finding.severity == report::Severity::kNote) continue;
+        (report::is_failure(finding) ? trial.failures : trial.warnings).push_back(std::move(finding));
+      }
       trial.has_verdict = true;
     } catch (const Error& error) {
       report::Masker(sources).mask(trial.failures.emplace_back(report::finding_from(error)));
@@ -199,6 +230,40 @@ class Fixer {
     writer_ = trial.sources->files().over(disk_store());
   }
 
+  std::string why_not_applied(const report::Finding& finding, const Trial& trial,
+                              const std::vector<Correction>& all) const {
+    if (std::string doubt = doubt_about(finding, *trial.sources); !doubt.empty()) return doubt;
+    const Repair& repair = finding.repairs[0];
+    const Correction correction{repair.title, repair.edits[0], trial.line_of(repair.edits[0].origin)};
+    if (checks::changes_in_repository(repair, *trial.sources, trial.root).empty()) {
+      const std::string_view place =
+          checks::why_not_editable(trial.sources->files(), trial.root, correction.line.first);
+      return fmt::format("the file is {}", place.empty() ? "generated" : place);
+    }
+    for (const Correction& other : all) {
+      if (other.title != correction.title && conflict(correction.edit, other.edit))
+        return fmt::format("it clashes with the repair on line {}", other.line.second);
+    }
+    if (rejected_.contains(correction.key())) return "with it there would be a new error";
+    return fmt::format("--fix stops after {} rounds; run it again", kMostTrials);
+  }
+
+  void note_held_back(const Trial& trial) {
+    const std::vector<Correction> all = corrections_in(trial);
+    std::set<std::pair<Line, std::string>> seen;
+    for (const report::Findings* findings : {&trial.failures, &trial.warnings}) {
+      for (const report::Finding& finding : *findings) {
+        const bool has_repair = !finding.repairs.empty();
+        const bool has_hint = report::is_failure(finding) && !doc::name_offered_by(finding.fix).empty();
+        if (is_of_layout(finding) || (!has_repair && !has_hint)) continue;
+        const Line line = trial.line_of(has_repair ? finding.repairs[0].edits.at(0).origin : finding.origin);
+        const std::string title = has_repair ? finding.repairs[0].title : "";
+        if (line.second != 0 && seen.emplace(line, title).second)
+          fixed_.push_back({line.first, line.second, title, why_not_applied(finding, trial, all)});
+      }
+    }
+  }
+
   void write(const fs::path& file, std::string_view text) {
     try {
       if (writer_->read_text(file) != originals_.at(file)) throw Error("the file has changed meanwhile");
@@ -230,14 +295,29 @@ std::vector<Fixed> apply_safe_repairs(const FileSystem& files, const workspace::
 }
 
 void tell_of(const std::vector<Fixed>& fixed, report::Report& report) {
+  constexpr std::size_t kMostReasonsShown = 10;
   doc::Value rows = doc::Value::list();
+  doc::Value held = doc::Value::list();
   for (const auto& [file, line, title, failure] : fixed) {
     const std::string name = display_path(file);
-    report.remarks.push_back(failure.empty() ? fmt::format("Fixed {}:{}: {}", name, line, title)
-                                             : fmt::format("Not fixed {}:{}: {}", name, line, failure));
-    if (failure.empty()) rows.push_back(doc::Value::map({{"file", name}, {"line", line}, {"title", title}}));
+    doc::Value row = doc::Value::map({{"file", name}, {"line", line}, {"title", title}});
+    if (failure.empty()) {
+      report.remarks.push_back(fmt::format("Fixed {}:{}: {}", name, line, title));
+      rows.push_back(std::move(row));
+      continue;
+    }
+    if (held.size() < kMostReasonsShown) {
+      report.remarks.push_back(
+          fmt::format("Not fixed {}:{}: {}{}", name, line, title.empty() ? "" : title + ": ", failure));
+    }
+    row.set("reason", failure);
+    held.push_back(std::move(row));
   }
+  if (held.size() > kMostReasonsShown)
+    report.remarks.push_back(
+        fmt::format("Not fixed: {} more (`notFixed` in the JSON has each).", held.size() - kMostReasonsShown));
   report.extra.set("fixed", std::move(rows));
+  report.extra.set("notFixed", std::move(held));
 }
 
 }  // namespace crosscheck::validate

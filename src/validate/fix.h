@@ -23,7 +23,7 @@ struct Fixed {
 using DryRun = std::function<report::Report(Sources&)>;
 
 /// Applies the safe repairs of the errors that `dry_run` finds, but for those of layout. They are tried in memory
-/// first, again and again, since one fault may hide the next.
+/// first, again and again, since one fault may hide the next. The result also has the names that it left wrong.
 std::vector<Fixed> apply_safe_repairs(const FileSystem& files, const workspace::Request& request,
                                       const fs::path& config_file, const DryRun& dry_run);
 

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "checks/reconcile/claims.h"
+#include "checks/testing/test_result.h"
 #include "validate/coverage.h"
 
 namespace crosscheck::validate {
@@ -132,7 +133,7 @@ void settle(Evidence& evidence, const Sources& sources) {
 class Judge {
  public:
   Judge(Evidence evidence, const Sources& sources, report::Terms terms, bool is_part)
-      : evidence_(std::move(evidence)), ledger_(sources, {}, std::move(terms)), is_part_(is_part) {}
+      : evidence_(std::move(evidence)), sources_(sources), ledger_(sources, {}, std::move(terms)), is_part_(is_part) {}
 
   report::Report judge() && {
     const bool is_idle = !evidence_.changed_since.empty() && evidence_.works.empty();
@@ -144,7 +145,9 @@ class Judge {
                                             evidence_.changed_since, affected,
                                             count_of(evidence_.examples, "example")));
     }
-    return std::move(ledger_).close(std::move(report_));
+    report::Report report = std::move(ledger_).close(std::move(report_));
+    checks::merge_shared_faults(report.findings, sources_);
+    return report;
   }
 
  private:
@@ -234,6 +237,7 @@ class Judge {
   }
 
   Evidence evidence_;
+  const Sources& sources_;
   report::Ledger ledger_;
   bool is_part_;
   report::Report report_;

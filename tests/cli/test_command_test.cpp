@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/tested.h"
 #include "doc/json.h"
 #include "support/check.h"
 #include "support/platform.h"
@@ -10,41 +11,6 @@
 
 namespace crosscheck::test {
 namespace {
-
-constexpr const char* kQueue = "apis/queue/composition.yaml";
-constexpr const char* kSite = "apis/site/composition.yaml";
-constexpr const char* kVolume = "apis/volume/composition.yaml";
-
-/// A private copy of `examples/testing`.
-class Tested : public Platform {
- public:
-  Tested() {
-    for (const auto& entry : fs::directory_iterator(path())) fs::remove_all(entry.path());
-    fs::copy(source_directory() / "examples/testing", path(), fs::copy_options::recursive);
-  }
-
-  doc::Value tested(std::vector<std::string> arguments = {}) const {
-    arguments.insert(arguments.begin(), "test");
-    return report(arguments);
-  }
-
-  /// The statuses of the tests in one file, joined by spaces.
-  std::string statuses(const std::string& file, std::vector<std::string> flags = {}) const {
-    flags.push_back(file);
-    const doc::Value result = tested(flags);
-    std::vector<std::string> all;
-    for (const doc::Value& target : result["targets"].items()) all.push_back(target["status"].str());
-    return join(all, " ");
-  }
-
-  /// The first finding of a test of the example Queue, whose other keys are `rest`; null if it passes.
-  doc::Value finding_of(const std::string& rest) const {
-    write("tests/one.yaml",
-          "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n- {name: one, xr: ../examples/queue.yaml, " + rest +
-              "}\n");
-    return tested({"tests/one.yaml"})["findings"].at(0);
-  }
-};
 
 struct Break {
   const char* file;
@@ -87,7 +53,7 @@ TEST_CASE("test: each way to break a composition fails the right test, at the ri
     const doc::Value result = repository.tested();
     std::vector<std::string> places;
     for (const doc::Value& finding : result["findings"].items()) {
-      if (!has_substring(finding["message"].str(), broken.test)) continue;
+      if (!has_substring(doc::to_json(finding), broken.test)) continue;
       places.push_back(place_of(finding));
       for (const doc::Value& related : finding["related"].items()) places.push_back(place_of(related));
     }

@@ -9,4 +9,7 @@ namespace crosscheck::checks {
 /// XR as it is, so no working XR changes.
 void mark_sure_repairs(const doc::Value& xr, const schema::Definition& definition, schema::Verdict& verdict);
 
+/// The names of the fields that the map at `path` may have.
+std::vector<std::string> fields_at(const schema::Definition& definition, const doc::Path& path);
+
 }  // namespace crosscheck::checks

@@ -49,6 +49,7 @@ class Expecter {
         test_.fail(fmt::format("{} is composed, but should not be", label_of(*nearest.object)), expected.place());
     finding.object = report::ObjectRef::of(*nearest.object);
     finding.related.push_back({(*nearest.object)["kind"].place(), "it is composed here"});
+    test_.suggest_why(finding, subject_of(*nearest.object));
   }
 
   /// Of every kind if `kind` is empty.
@@ -62,6 +63,7 @@ class Expecter {
                                counted.size(), wanted.as_int()),
                    wanted.place());
     for (const Value& object : counted) finding.related.push_back({object["kind"].place(), label_of(object)});
+    test_.suggest_why(finding, kind);
   }
 
   void expect_status(const Value& status) {
@@ -81,6 +83,7 @@ class Expecter {
           {resource.ready_origin ? resource.ready_origin : resource.object.origin(),
            fmt::format("`{}` is {}", resource.key, is_ready ? "marked ready here" : "not ready")});
     }
+    test_.suggest_why(finding, subject_of(xr_));
   }
 
   void expect_true(const Value& expression) {
@@ -197,7 +200,7 @@ void check_expectations(const analysis::Analysis& analysis, const Value& expect,
   if (expect.has("cel") && !expect["cel"].is_list()) expecter.expect_true(expect["cel"]);
   for (const Value& expression : expect["cel"].items()) expecter.expect_true(expression);
   for (report::Finding& fault : expect.has("valid") ? rehearsal.faults() : report::Findings()) {
-    fault.message += fmt::format(" ({})", join(fault.rule_names(), ", "));
+    fault.message = with_rule_names(fault);
     test.fail_with(std::move(fault));
   }
   if (!expect.has("golden")) return;
@@ -220,6 +223,8 @@ void check_refusal(const Value& wanted, const report::Findings& refusals, TestRe
     report::Finding& finding =
         test.fail("the XR is refused for another reason: " + refusals[0].message, wanted.place());
     finding.input = refusals[0].input;
+    finding.fix = refusals[0].fix;
+    finding.repairs = refusals[0].repairs;
     finding.related.push_back({refusals[0].origin, "it is refused here"});
   }
 }

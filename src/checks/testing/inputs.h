@@ -16,6 +16,7 @@ class TestInputs {
   TestInputs(const analysis::Analysis& analysis, std::filesystem::path file, std::filesystem::path folder)
       : analysis_(analysis), file_(std::move(file)), folder_(std::move(folder)) {}
 
+  const std::filesystem::path& file() const { return file_; }
   const std::filesystem::path& folder() const { return folder_; }
 
   /// `given` is an object, the path of a file or of a folder, a list of those, or null.

@@ -156,6 +156,12 @@ std::string label_of(const Value& object) {
                                       : report::ObjectRef::of(object).label();
 }
 
+std::string subject_of(const Value& object) {
+  const std::string& key = doc::annotations_of(object)["crossplane.io/composition-resource-name"].str();
+  const std::string& name = key.empty() ? doc::name_of(object) : key;
+  return name.empty() ? doc::kind_of(object) : fmt::format("{}/{}", doc::kind_of(object), name);
+}
+
 void report_mismatch(TestResult& test, const Value& object, const Mismatch& mismatch) {
   const Value& actual = *mismatch.actual;
   const std::string found =
@@ -171,6 +177,7 @@ void report_mismatch(TestResult& test, const Value& object, const Mismatch& mism
     finding.related.push_back({actual.place(), mismatch.is_missing ? "it would belong here" : "it is set here"});
   const bool has_own_source = !actual.is_map() && actual.origin() && actual.origin() != actual.place();
   if (has_own_source) finding.related.push_back({actual.origin(), "the value comes from here"});
+  test.suggest_why(finding, subject_of(object), finding.path);
 }
 
 void report_nearest(TestResult& test, const Value& expected, const Nearest& nearest, const doc::List& objects) {
@@ -185,8 +192,10 @@ void report_nearest(TestResult& test, const Value& expected, const Nearest& near
   const std::string wanted = doc::kind_of(expected).empty() ? "resource" : label_of(expected);
   report::Finding& finding = test.fail(fmt::format("no {} is composed", wanted), expected.place());
   finding.fix = did_you_mean(doc::kind_of(expected), kinds);
-  if (finding.fix.empty() && !kinds.empty())
-    finding.fix = fmt::format("there are only {}; `crosscheck why` says what kept it out", join(kinds, ", "));
+  if (finding.fix.empty()) {
+    if (!kinds.empty()) finding.fix = fmt::format("there are only {}", join(kinds, ", "));
+    test.suggest_why(finding, doc::kind_of(expected));
+  }
   const std::optional<std::string> meant = closest_match(doc::kind_of(expected), kinds);
   for (const Value& object : objects) {
     if (meant && finding.related.empty() && doc::kind_of(object) == *meant)

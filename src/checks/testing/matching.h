@@ -52,4 +52,7 @@ void report_nearest(TestResult& test, const doc::Value& expected, const Nearest&
 /// `Kind/name`, or the composition key where the name is generated.
 std::string label_of(const doc::Value& object);
 
+/// The object as `why` is asked about it.
+std::string subject_of(const doc::Value& object);
+
 }  // namespace crosscheck::checks

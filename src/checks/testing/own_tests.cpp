@@ -6,11 +6,13 @@
 #include <set>
 
 #include "base/file_system.h"
+#include "base/moment.h"
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "checks/testing/expectations.h"
 #include "checks/testing/inputs.h"
+#include "checks/xr_changes.h"
 #include "doc/expect.h"
 #include "doc/load.h"
 #include "doc/merge.h"
@@ -51,23 +53,6 @@ void require_test(const Value& test) {
                 "expect this in a later step");
 }
 
-void set_field(Value& xr, const doc::Entry& change) {
-  try {
-    doc::Path path = doc::parse_path(change.key);
-    if (path.empty()) throw Error("it names no field");
-    if (!change.value.is_null()) return doc::set_at(xr, path, change.value);
-    const doc::PathSegment last = path.back();
-    path.pop_back();
-    const Value* found = doc::find_at(xr, path);
-    if (found == nullptr || !found->has(last.key)) throw Error("the XR has no such field to remove");
-    Value parent = *found;
-    parent.erase(last.key);
-    doc::set_at(xr, path, std::move(parent));
-  } catch (const Error& error) {
-    throw Error(fmt::format("cannot set `{}`: {}", change.key, error.what()), change.value.place());
-  }
-}
-
 class OwnTest {
  public:
   OwnTest(const analysis::Analysis& analysis, const TestInputs& inputs, const Value& test, const TestOptions& options,
@@ -76,10 +61,33 @@ class OwnTest {
         inputs_(inputs),
         test_(test),
         options_(options),
-        result_{.name = test["name"].str(), .origin = test.place()},
+        result_{.name = test["name"].str(),
+                .origin = test.place(),
+                .own = TestResult::Address{display_path(inputs.file()), test["name"].str()}},
+        changes_(analysis),
         rehearsal_(analysis, result_, options.record_coverage, nested) {}
 
   TestResult run() && {
+    play_all();
+    return std::move(result_);
+  }
+
+  /// Of the step at which it ends: the first that fails, or else the last.
+  PlayedTest trace() && {
+    const Moment now;
+    play_all();
+    if (!refusals_.empty()) return {.obstacles = std::move(refusals_), .has_failed = result_.has_failed()};
+    const auto is_invalid = [](const report::Finding& finding) { return finding.is(kInvalidTestRule); };
+    report::Findings& findings = result_.outcome.findings;
+    if (std::any_of(findings.begin(), findings.end(), is_invalid))
+      return {.obstacles = std::move(findings), .has_failed = true};
+    analysis::RenderTree tree = rehearsal_.tree();
+    tree.reads_clock_or_chance = !now.calls().empty();
+    return {.tree = std::move(tree), .has_failed = result_.has_failed()};
+  }
+
+ private:
+  void play_all() {
     try {
       require_test(test_);
       xr_ = inputs_.one(test_["xr"], "`xr`");
@@ -98,10 +106,12 @@ class OwnTest {
     } catch (const Error& error) {
       result_.invalidate(error);
     }
-    return std::move(result_);
+    // A message may quote any secret of the XR.
+    for (report::Finding& finding : result_.outcome.findings) {
+      if (!finding.input) finding.input = xr_.value.origin();
+    }
   }
 
- private:
   const workspace::Document* named_composition() const {
     const Value& name = doc::expect_kind(test_["composition"], "`composition`", Kind::kString);
     if (name.is_null()) return nullptr;
@@ -121,7 +131,7 @@ class OwnTest {
   }
 
   void change(const Value& step) {
-    for (const doc::Entry& entry : step["set"].entries()) set_field(xr_.value, entry);
+    changes_.apply(step["set"], xr_);
     if (step["environment"].is_map()) doc::deep_merge(scenery_.environment, step["environment"]);
     if (step["context"].is_map()) doc::deep_merge(scenery_.context, step["context"]);
     for (Value& object : inputs_.all(step["required"], "`required`")) {
@@ -139,10 +149,12 @@ class OwnTest {
     change(step);
     const Value& expect = step["expect"];
     const bool expects_refusal = expect.has("refused");
-    if (const report::Findings refusals = rehearsal_.apply(xr_, composition_, scenery_); !refusals.empty()) {
+    refusals_ = rehearsal_.apply(xr_, composition_, scenery_);
+    if (!refusals_.empty()) {
+      changes_.blame(refusals_, xr_);
       xr_.value = before;
-      if (expects_refusal) check_refusal(expect["refused"], refusals, result_);
-      if (!expects_refusal) result_.fail_with(refusals.front());
+      if (expects_refusal) check_refusal(expect["refused"], refusals_, result_);
+      if (!expects_refusal) result_.fail_with(refusals_.front());
       return !result_.has_failed();
     }
     rehearsal_.observe(std::exchange(observed_, {}));
@@ -181,7 +193,10 @@ class OwnTest {
   const Value& test_;
   const TestOptions& options_;
   TestResult result_;
+  XrChanges changes_;
   Rehearsal rehearsal_;
+  /// What the API server refused in the last step.
+  report::Findings refusals_;
   workspace::Document xr_;
   const workspace::Document* composition_ = nullptr;
   Scenery scenery_;
@@ -211,6 +226,36 @@ TestResults run_own_tests(const analysis::Analysis& analysis, const fs::path& fi
   const NestedRenders nested;
   const auto run = [&](const Value& test) { return OwnTest(analysis, inputs, test, options, nested).run(); };
   return parallel_map(tests_in(analysis, file), run, options.in_parallel && !options.update ? 0 : 1);
+}
+
+PlayedTest play_own_test(const analysis::Analysis& analysis, const std::vector<fs::path>& files,
+                         const std::string& filter) {
+  std::vector<std::pair<fs::path, Value>> all;
+  for (const fs::path& file : files) {
+    for (Value& test : tests_in(analysis, file)) all.emplace_back(file, std::move(test));
+  }
+  auto chosen = all;
+  const auto has_the_name = [&](const auto& test) { return test.second["name"].str() == filter; };
+  const bool is_whole_name = std::any_of(all.begin(), all.end(), has_the_name);
+  std::erase_if(chosen, [&](const auto& test) {
+    return is_whole_name ? !has_the_name(test) : !has_substring(test.second["name"].str(), filter);
+  });
+  if (chosen.empty() || (chosen.size() > 1 && !is_whole_name)) {
+    Error error(chosen.empty() ? fmt::format("no test has `{}` in its name", filter) : "more than one test fits", {},
+                "name one with --run");
+    for (const auto& [file, test] : chosen.empty() ? all : chosen)
+      error.related.push_back({test.place(), test["name"].str()});
+    throw Error(error);
+  }
+  // Of several with one name, the one that fails is meant.
+  PlayedTest played;
+  const NestedRenders nested;
+  const TestOptions options;
+  for (auto test = chosen.begin(); test != chosen.end() && !played.has_failed; ++test) {
+    const TestInputs inputs(analysis, test->first, test->first.parent_path());
+    played = OwnTest(analysis, inputs, test->second, options, nested).trace();
+  }
+  return played;
 }
 
 }  // namespace crosscheck::checks

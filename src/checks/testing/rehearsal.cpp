@@ -161,19 +161,23 @@ compose::RenderInput Rehearsal::next_input() const {
 }
 
 void Rehearsal::reconcile() {
-  const compose::RenderInput input = next_input();
-  take({{input.observed_resources, analysis_.renderer().render(input)}}, false);
+  played_ = next_input();
+  life_ = {};
+  life_.reconciles.push_back({played_.observed_resources, analysis_.renderer().render(played_)});
+  take(life_.reconciles, false);
 }
 
 void Rehearsal::settle() {
-  const compose::ReadinessReport life = analysis_.readiness().check(next_input());
-  take(life.reconciles, true);
+  played_ = next_input();
+  life_ = analysis_.readiness().check(played_);
+  take(life_.reconciles, true);
   if (result_.status != compose::RenderStatus::kRendered) return;
-  if (!life.complete) test_.fail("the render never settles", composition_->value.place());
+  if (!life_.complete) test_.fail("the render never settles", composition_->value.place());
   for (const ComposedResource& resource : result_.resources) add_nested(resource);
 }
 
 void Rehearsal::take(const std::vector<compose::Reconcile>& passes, bool is_settled) {
+  is_settled_ = is_settled;
   before_ = result_.resources;
   passes_.clear();
   for (const compose::Reconcile& pass : passes) {
@@ -209,6 +213,21 @@ analysis::Supplier Rehearsal::scenery_supplier() const {
     input.context = input_.context;
     return true;
   };
+}
+
+analysis::RenderTree Rehearsal::tree() const {
+  analysis::RenderTree tree{
+      .xr = applied_.value_or(workspace::Document()), .composition = composition_, .input = played_, .life = life_};
+  if (!is_settled_) return tree;
+  for (const ComposedResource& resource : result_.resources) {
+    const workspace::Document xr{resource.object, composition_->path};
+    for (const workspace::Target& target : workspace::targets_of(analysis_.workspace(), xr)) {
+      if (target.composition == nullptr) continue;
+      tree.nested.push_back(analysis::render_tree(analysis_, target, analysis::Detail::kResources, scenery_supplier()));
+      tree.nested.back().key = resource.key;
+    }
+  }
+  return tree;
 }
 
 report::Findings Rehearsal::faults() const {
@@ -262,7 +281,7 @@ bool Rehearsal::is_refused() const {
     return false;
   const compose::StepReport& step = result_.steps.back();
   if (step.builtin == &compose::kEnvironmentConfigs) return false;
-  if (!step.templates.empty()) return has_substring(result_.failure, "error calling fail");
+  if (step.builtin == &compose::kGoTemplating) return has_substring(result_.failure, "error calling fail");
   return step.builtin != &compose::kKcl ||
          std::any_of(result_.findings.begin(), result_.findings.end(),
                      [](const report::Finding& finding) { return finding.is_assertion; });

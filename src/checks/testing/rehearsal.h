@@ -48,6 +48,8 @@ class Rehearsal {
 
   /// Of the last `reconcile` or `settle`. Nothing else counts unless it rendered.
   const compose::RenderResult& result() const { return result_; }
+  /// The same reconciles, with those of nested XRs, for `why`. There must have been one.
+  analysis::RenderTree tree() const;
   /// A function turned the XR down on purpose. A crash, or an object that is missing, is no refusal.
   bool is_refused() const;
   bool reads_other_objects() const;
@@ -80,6 +82,10 @@ class Rehearsal {
   /// What the reconcile before the last asked for, and all that the last one's passes did.
   std::vector<compose::ComposedResource> before_;
   std::vector<std::vector<compose::ComposedResource>> passes_;
+  /// What the last `reconcile` or `settle` began with, and what it did.
+  compose::RenderInput played_;
+  compose::ReadinessReport life_;
+  bool is_settled_ = false;
   compose::RenderResult result_;
   analysis::Composed composed_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -52,12 +53,21 @@ struct TestResult {
   std::string composition;
   std::vector<kcl::Branch> coverage;
 
+  /// How a command line names a test of our own format.
+  struct Address {
+    std::string file;
+    std::string name;
+  };
+  std::optional<Address> own;
+
   bool has_failed() const { return report::has_failure(outcome.findings); }
 
   /// Adds an error that names this test. The reference lasts until the next finding.
   report::Finding& fail(std::string_view message, Origin place);
   /// Fails for a fault that another check words, which stays at its own line.
   void fail_with(report::Finding cause);
+  /// Adds the `why` command for this question to the finding's fix, if `why` can play this test.
+  void suggest_why(report::Finding& finding, std::string_view subject, std::string_view field = {}) const;
   void invalidate(const Error& error);
   void leave_unchecked(std::string_view why, Origin place, std::string fix);
   void lack_schema(const schema::Catalog& catalog, const doc::Value& object, Origin place);
@@ -68,5 +78,12 @@ struct TestResult {
 };
 
 using TestResults = std::vector<TestResult>;
+
+/// Leaves one finding for a fault that fails several tests, or that another check reports too. It names those tests
+/// among its related places.
+void merge_shared_faults(report::Findings& findings, const Sources& sources);
+
+/// The message of a check's finding, as a test that expects `valid` repeats it.
+std::string with_rule_names(const report::Finding& finding);
 
 }  // namespace crosscheck::checks

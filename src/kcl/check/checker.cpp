@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "doc/rename.h"
+#include "doc/rival_name.h"
 #include "kcl/check/check.h"
 
 namespace crosscheck::kcl {
@@ -94,7 +95,10 @@ void Checker::report_unknown(Origin origin, std::string message, std::string_vie
   if (!meant || findings_.size() == count) return;
   // A `bucket` is not the schema `Bucket`.
   const bool is_safe = !is_used_again && name[0] == meant->front() && doc::is_sure_slip(name, known);
-  offer(origin, {doc::renaming(origin, name, *meant, is_safe)});
+  std::vector<Repair> repairs = {doc::renaming(origin, name, *meant, is_safe)};
+  if (const std::string rival = doc::rival_name(name, known); !rival.empty())
+    repairs.push_back(doc::renaming(origin, name, rival));
+  offer(origin, std::move(repairs));
 }
 
 void Checker::error(Origin origin, std::string message, std::string fix, std::vector<Related> related) {

@@ -97,29 +97,65 @@ TEST_CASE_FIXTURE(SlippedPlatform, "fix: sure slips that hide each other are all
 }
 
 TEST_CASE_FIXTURE(SlippedPlatform, "fix: a slip that leaves any doubt is not corrected") {
-  SUBCASE("another word") { edit(kDatabase, "region = _region", "region = _regions"); }
-  SUBCASE("a value with a letter more") { edit(kOrders, "size: medium", "size: meedium"); }
-  SUBCASE("the right key is there too") { edit(kOrders, "  storageGB: 100", "  storageGB: 100\n  storageGb: 50"); }
-  SUBCASE("two slips for one key") { edit(kOrders, "  storageGB: 100", "  storgaeGB: 100\n  storageGb: 50"); }
-  SUBCASE("the value would not fit") { edit(kOrders, "storageGB: 100", "storageGb: much"); }
-  SUBCASE("the XRD is what is misspelt") { edit(kDefinition, " storageGB:", " storgaeGB:"); }
+  std::string reason;
+  SUBCASE("another word") {
+    reason = "may be another word";
+    edit(kDatabase, "region = _region", "region = _regions");
+  }
+  SUBCASE("a value with a letter more") {
+    reason = "a person must accept it";
+    edit(kOrders, "size: medium", "size: meedium");
+  }
+  SUBCASE("the right key is there too") {
+    reason = "`storageGB` is there already";
+    edit(kOrders, "  storageGB: 100", "  storageGB: 100\n  storageGb: 50");
+  }
+  SUBCASE("two slips for one key") {
+    reason = "clashes with the repair on line";
+    edit(kOrders, "  storageGB: 100", "  storgaeGB: 100\n  storageGb: 50");
+  }
+  SUBCASE("the value would not fit") {
+    reason = "a new error";
+    edit(kOrders, "storageGB: 100", "storageGb: much");
+  }
+  SUBCASE("the XRD is what is misspelt") {
+    reason = "written more than once";
+    edit(kDefinition, " storageGB:", " storgaeGB:");
+  }
   SUBCASE("the definition is what is misspelt") {
+    reason = "written more than once";
     write("parts/kcl.mod", "[package]\nname = \"parts\"\n");
     write("parts/main.k", "_wieght = 1\na = _weight\nb = _weight\n");
     CHECK(findings_with(report(), "kcl/name").at(0)["repairs"].at(0)["safe"] == false);
   }
   SUBCASE("the name is defined elsewhere") {
+    reason = "written more than once";
     edit(kDatabase, "region = _region", "region = _regon");
     edit(kWeb, "_xr = ", "_regon = 1\n_xr = ");
   }
-  SUBCASE("a read that finds nothing today") { edit(kDatabase, "if _spec.backups:", "if _spec.bakcups:"); }
+  SUBCASE("a read that finds nothing today") {
+    reason = "a person must accept it";
+    edit(kDatabase, "if _spec.backups:", "if _spec.bakcups:");
+  }
+  SUBCASE("two near names in code") {
+    reason = "`_regoin` is near to `_regoins` too";
+    edit(kDatabase, "region = _region", "region = _regoin");
+    edit(kDatabase, "_classes = ", "_regoins = 1\n_classes = ");
+  }
+  SUBCASE("two near fields") {
+    reason = "`storageGb` is near to `storageMb` too";
+    edit(kDefinition, " storageGB:", " storageMb: {type: integer}\n                storageGB:");
+    edit(kOrders, "storageGB:", "storageGb:");
+  }
   SUBCASE("generated code") {
+    reason = "the file is generated";
     edit(kDatabase, "region = _region", "region = _regoin");
     write(kDatabase, "# Generated. DO NOT EDIT.\n" + read(kDatabase));
   }
   SUBCASE("a configuration with another fault") { write("crosscheck.yaml", "version: 2\nwiavers: []\n"); }
   CHECK(run({"validate"}).status != 0);
   CHECK(is_left_alone());
+  if (!reason.empty()) CHECK_CONTAINS(report({"validate", "--fix"})["notFixed"].at(0)["reason"].str(), reason);
 }
 
 TEST_CASE_FIXTURE(SlippedPlatform, "fix: what is waived, in a baseline or not asked for is not corrected") {
