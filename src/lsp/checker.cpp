@@ -6,6 +6,7 @@
 #include <utility>
 #include "base/file_system.h"
 #include "base/text.h"
+#include "workspace/file_roles.h"
 
 namespace crosscheck::lsp {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 bool has_unsaved_suite(const Buffers& buffers) {
   return std::any_of(buffers.begin(), buffers.end(), [](const auto& open) {
     const auto& [path, buffer] = open;
-    if (!to_lower_ascii(path.stem().native()).ends_with("xprin")) return false;
+    if (!workspace::may_be_xprin_suite(path)) return false;
     try {
       return with_unix_line_ends(FileSystem().read_text(path)) != with_unix_line_ends(*buffer.text);
     } catch (const Error&) {

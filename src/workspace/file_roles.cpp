@@ -15,6 +15,10 @@ constexpr std::string_view kChainsawGroup = "chainsaw.kyverno.io";
 
 }  // namespace
 
+bool may_be_xprin_suite(const std::filesystem::path& file) {
+  return to_lower_ascii(file.stem().native()).ends_with("xprin");
+}
+
 bool expects_error(const doc::Value& operation) {
   const doc::List& expectations = operation["expect"].items();
   return std::any_of(expectations.begin(), expectations.end(), [](const doc::Value& expectation) {

@@ -19,6 +19,9 @@ bool expects_error(const doc::Value& operation);
 /// The file of a plain `kubectl apply -f FILE`; empty for any other command.
 std::string file_applied_by(std::string_view command);
 
+/// Whether its name may be that of an xprin suite, on a disk that ignores case too.
+bool may_be_xprin_suite(const std::filesystem::path& file);
+
 /// What kustomizations and Chainsaw and kuttl tests do with the files that they name.
 class FileRoles {
  public:

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "doc/object.h"
+#include "workspace/file_roles.h"
 
 namespace crosscheck::workspace {
 namespace {
@@ -43,8 +44,7 @@ std::vector<Outline> outline_file(const std::filesystem::path& path, Sources& so
   const FileId file = sources.load(path);
   std::vector<Outline> outlines;
   for (const doc::YamlChunk& chunk : doc::split_yaml_stream(sources.text(file))) {
-    if (!has_substring(chunk.text, "apiVersion") && path.stem() != "kustomization" &&
-        !path.stem().native().ends_with("xprin"))
+    if (!has_substring(chunk.text, "apiVersion") && path.stem() != "kustomization" && !may_be_xprin_suite(path))
       continue;
     outlines.push_back({path, file, chunk, plain_top_level_value(chunk.text, "apiVersion:"),
                         plain_top_level_value(chunk.text, "kind:")});
