@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "doc/object.h"
+
 namespace crosscheck::analysis {
 namespace {
 
@@ -35,6 +37,9 @@ void add_resources(const RenderTree& tree, const std::string& prefix, Composed& 
   if (!composed.problem) composed.problem = why_not_known(tree);
   if (composed.problem) return;
   composed.contexts.edit("all").push_back(tree.life.settled().context);
+  for (const doc::Value& object : tree.input.required_resources) {
+    if (doc::is_kind(object, "", "Secret")) composed.contexts.edit("all").push_back(object);
+  }
   for (const compose::ComposedResource& resource : tree.life.first().resources)
     composed.resources[prefix + resource.key] = {resource.object, resource.object, resource.key_origin};
   for (const compose::ComposedResource& resource : tree.life.settled().resources) {

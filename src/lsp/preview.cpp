@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/composed.h"
 #include "base/text.h"
 #include "checks/one_example.h"
 #include "compose/print.h"
@@ -83,9 +84,10 @@ std::string rendered(const analysis::Analysis& analysis, const workspace::Target
     std::string comments = as_comments(analysis, target, std::move(faults));
     if (result.status != compose::RenderStatus::kRendered) return "# This does not render.\n" + comments;
     std::vector<Value> documents = compose::printed_documents(result, tree.input.crossplane);
+    const Value given = analysis::composed_by(tree).contexts;
     // As in `diff`, since nobody pointed at these values.
     for (Value& document : documents)
-      document = secrets::Mask({&document, &result.input_xr, &result.context}).apply(document);
+      document = secrets::Mask({&document, &result.input_xr, &result.context, &given}).apply(document);
     return comments + doc::to_yaml_stream(documents);
   } catch (const Error& error) {
     return "# This does not render.\n" + as_comments(analysis, target, {report::finding_from(error)});

@@ -202,5 +202,22 @@ TEST_CASE_FIXTURE(Puzzled, "causes: a secret that becomes a key is not shown") {
   CHECK(tested({"--run", "as it was"})["ok"] == true);
 }
 
+TEST_CASE_FIXTURE(Puzzled, "causes: nor is a key that comes from a required Secret") {
+  write("examples/required-resources.yaml",
+        "apiVersion: v1\nkind: Secret\nmetadata: {name: s, namespace: shop}\nstringData: {a: correcthorse}\n");
+  edit("functions.yaml", "function-kcl:v0.12.1", "function-kcl:v0.12.3");
+  edit(kQueue, "{name: function-kcl}",
+       "{name: function-kcl}\n      requirements:\n        requiredResources:\n"
+       "          - {requirementName: s, apiVersion: v1, kind: Secret, name: s, namespace: shop}");
+  commit();
+  edit(kQueue, "data.depth = depth",
+       "data.depth = depth\n                    data: "
+       "{\"of-${option('params').requiredResources.s[0].Resource.stringData.a}\" = \"1\"}");
+  CHECK_CONTAINS(run({"render", "examples/queue.yaml", "--offline"}).out, "of-correcthorse");
+  const std::string changes = run({"diff", "--base", "HEAD", "--offline"}).out;
+  CHECK_CONTAINS(changes, "data.REDACTED");
+  CHECK_FALSE(has_substring(changes, "correcthorse"));
+}
+
 }  // namespace
 }  // namespace crosscheck::test
