@@ -23,8 +23,9 @@ bool reads_as_from_chars(std::string_view text, std::chars_format format) {
   const char* const last = text.data() + text.size();
   const std::from_chars_result read = double_from_c_library(text.data(), last, ours, format);
   const std::from_chars_result wanted = std::from_chars(text.data(), last, theirs, format);
-  const bool is_same_number =
-      std::isnan(theirs) ? std::isnan(ours) : std::bit_cast<std::uint64_t>(ours) == std::bit_cast<std::uint64_t>(theirs);
+  const bool is_same_number = std::isnan(theirs)
+                                  ? std::isnan(ours)
+                                  : std::bit_cast<std::uint64_t>(ours) == std::bit_cast<std::uint64_t>(theirs);
   return read == wanted && is_same_number;
 }
 
@@ -40,8 +41,9 @@ std::size_t own_stack_bytes() {
 }  // namespace
 
 TEST_CASE("the C library is made to read a double as from_chars does") {
-  for (const char* text : {"", "-", ".", "+1", " 1", "--1", "-0", "1.", ".5e", "0x10", "1.5Gi", "1e999", "1e-999",
-                           "5e-324", "-Infinity", "infinit", "nan(a)", "nan(", "name", "1,5", "9007199254740993"}) {
+  for (const char* text : {"",          "-",       ".",      "+1",    " 1",    "--1",    "-0",
+                           "1.",        ".5e",     "0x10",   "1.5Gi", "1e999", "1e-999", "5e-324",
+                           "-Infinity", "infinit", "nan(a)", "nan(",  "name",  "1,5",    "9007199254740993"}) {
     CAPTURE(text);
     CHECK(reads_as_from_chars(text, std::chars_format::general));
   }
