@@ -54,6 +54,17 @@ report::Findings refusals_as_warnings(report::Findings findings, const doc::Valu
   return findings;
 }
 
+/// Throws the fault of a file that discovery could not use, if it may be the composition for `kind`.
+void throw_broken_composition(const analysis::Analysis& analysis, std::string_view kind) {
+  for (const workspace::Omission& omission : analysis.workspace().omissions) {
+    const report::Finding& fault = omission.finding;
+    if (omission.kind != workspace::Omission::Kind::kBroken || !fault.origin) continue;
+    const std::string_view text = analysis.sources().text(fault.origin.file);
+    if (has_substring(text, "compositeTypeRef") && has_substring(text, kind))
+      throw Error(fault.message, fault.origin, fault.fix);
+  }
+}
+
 Error no_example(const analysis::Analysis& analysis, const workspace::Request& request) {
   for (const workspace::Omission& omission : analysis.workspace().omissions) {
     if (omission.path == request.path)
@@ -81,6 +92,7 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
     const auto broken = workspace::broken_xrds(analysis.workspace(), doc::kind_of(example.value));
     if (!broken.empty()) throw Error(broken[0]->finding.message, broken[0]->finding.origin, broken[0]->finding.fix);
   }
+  if (targets.front().composition == nullptr) throw_broken_composition(analysis, doc::kind_of(example.value));
   return with_one_composition(std::move(targets), choice);
 }
 
@@ -96,6 +108,11 @@ analysis::RenderTree render_example(const analysis::Analysis& analysis, const wo
   analysis::RenderTree tree =
       analysis::render_tree(analysis, target, analysis::Detail::kResources, surroundings.supplier());
   report::append(tree.notes, surroundings.warnings());
+  // Such a file may hold a Function or an object that the render went without.
+  for (const workspace::Omission& omission : analysis.workspace().omissions) {
+    if (omission.kind == workspace::Omission::Kind::kBroken)
+      tree.notes.emplace_back(omission.finding).severity = report::Severity::kWarning;
+  }
   return tree;
 }
 

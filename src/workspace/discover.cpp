@@ -424,10 +424,12 @@ class Discovery {
       const bool is_template =
           entry.is_chart_template ||
           is_templated(outline.chunk.text, sources_.locate(entry.parsed->errors.front().origin).line_text);
-      const bool is_untyped_manifest =
-          group.empty() && !is_template &&
-          (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup) || outline.may_be_in_group(kFluxGroup));
-      if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest) continue;
+      const bool is_untyped_manifest = group.empty() && !is_template &&
+                                       (may_be_an_xr(outline) || outline.may_be_in_group(kCrossplaneGroup) ||
+                                        outline.may_be_in_group(kPackageGroup) || outline.may_be_in_group(kFluxGroup));
+      const bool is_other_manifest = !is_template && (schema::is_crossplane_group(group) ||
+                                                      (is_package_group(group) && !outline.kind.ends_with("Test")));
+      if (!is_definition && !xr_kinds_.contains(group) && !is_untyped_manifest && !is_other_manifest) continue;
       if (!is_template) {
         omit(Omission::Kind::kBroken, outline.path, entry.parsed->errors.front(), kInvalidFileRule);
         continue;

@@ -259,6 +259,46 @@ spec:
   CHECK(statuses("tests/live") == "skipped");
 }
 
+TEST_CASE_FIXTURE(Tested, "test: a file of a test that is not YAML is an error at its line, and never a skip") {
+  const std::string claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nspec:\n  storageClassName: standard\n";
+  write("tests/kuttl/00-install.yaml",
+        "apiVersion: kuttl.dev/v1beta1\nkind: TestStep\napply:\n  - ../../examples/volume.yaml\n");
+  write("tests/kuttl/00-assert.yaml", claim);
+  write("tests/live/claim.yaml", claim);
+  write("tests/live/chainsaw-test.yaml",
+        "apiVersion: chainsaw.kyverno.io/v1alpha1\nkind: Test\nmetadata: {name: live}\nspec:\n  steps:\n"
+        "  - try: [{apply: {file: ../../examples/volume.yaml}}, {assert: {file: claim.yaml}}]\n");
+  REQUIRE(tested()["ok"] == true);
+  for (const std::string file : {"tests/kuttl/00-install.yaml", "tests/kuttl/00-assert.yaml", "tests/live/claim.yaml",
+                                 "tests/live/chainsaw-test.yaml", "tests/queue.golden.yaml"}) {
+    CAPTURE(file);
+    const std::string sound = read(file);
+    const std::string place = edit(file, "\n  ", "\n\t");
+    CHECK(places_of(tested(), "test/invalid") == place);
+    write(file, sound);
+  }
+
+  // The tools take a repeated key, and a script may fill in a template.
+  for (const char* addition : {"spec: {}\n", "{{ .More }}\n"}) {
+    write("tests/kuttl/00-assert.yaml", claim + addition);
+    CHECK(statuses("tests/kuttl") == "skipped");
+  }
+  write("tests/live/chainsaw-test.yaml", replace_all(read("tests/live/chainsaw-test.yaml"), "\n", "\r"));
+  CHECK(statuses("tests/live") == "pass");
+}
+
+TEST_CASE_FIXTURE(Tested, "a file that is not YAML is named where a render or a run goes without it") {
+  write("crossplane.yaml", "apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuration\nmetadata:\n  name: a\n");
+  for (const std::string file : {kQueue, "functions.yaml", "examples/environment.yaml", "crossplane.yaml"}) {
+    CAPTURE(file);
+    const std::string sound = read(file);
+    const std::string place = edit(file, "\n  ", "\n\t");
+    CHECK_CONTAINS(run({"render", "examples/queue.yaml", "--offline"}).err, place);
+    CHECK(places_of(report(), "discovery/invalid-file") == place);
+    write(file, sound);
+  }
+}
+
 TEST_CASE_FIXTURE(Tested, "test: kuttl's numbered steps update the XR") {
   write("tests/kuttl/00-install.yaml",
         "apiVersion: kuttl.dev/v1beta1\nkind: TestStep\ncommands: [{command: kubectl apply -f "

@@ -1,5 +1,7 @@
 #include "checks/testing/cluster_tests.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
@@ -11,6 +13,7 @@
 #include "checks/testing/played_cluster.h"
 #include "doc/load.h"
 #include "doc/object.h"
+#include "doc/yaml.h"
 #include "workspace/examples.h"
 #include "workspace/file_roles.h"
 
@@ -19,6 +22,20 @@ namespace {
 
 using doc::Value;
 
+/// Whether the error lies in a file that neither tool could read. They take repeated keys, and a script may fill in a
+/// template first.
+bool is_in_broken_file(const Sources& sources, const Error& error) {
+  if (!error.origin) return false;
+  const std::string_view text = sources.text(error.origin.file);
+  if (workspace::is_templated(text, sources.locate(error.origin).line_text)) return false;
+  try {
+    doc::parse_yaml(text, 0, {.allow_duplicate_keys = true});
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 /// Plays the steps of one test, in either tool's form.
 class StepPlayer {
  public:
@@ -26,9 +43,19 @@ class StepPlayer {
       : analysis_(analysis),
         inputs_(analysis, file, file.parent_path()),
         file_(file),
+        test_(test),
         cluster_(analysis, test, options) {}
 
   PlayedCluster& cluster() { return cluster_; }
+
+  /// The step at `place` could not be played.
+  void give_up(const Error& error, Origin place) {
+    if (is_in_broken_file(analysis_.sources(), error)) test_.invalidate(error);
+    cluster_.lose_track(place);
+  }
+
+  /// Whether the test is worth reporting. A broken file may hide its XR.
+  bool finish() { return cluster_.finish() || test_.has_failed(); }
 
   void play_chainsaw_step(const Value& step, Bindings bindings, int depth = 0) {
     constexpr int kDeepestTemplate = 8;
@@ -72,8 +99,8 @@ class StepPlayer {
         if (!matches_wildcard(pattern.filename().native(), file.filename().native())) continue;
         for (Value& object : inputs_.all(file.string(), "`file`")) objects.push_back(std::move(object));
       }
-    } catch (const Error&) {
-      cluster_.lose_track(path.place());
+    } catch (const Error& error) {
+      give_up(error, path.place());
     }
     return objects;
   }
@@ -146,6 +173,7 @@ class StepPlayer {
   const analysis::Analysis& analysis_;
   TestInputs inputs_;
   fs::path file_;
+  TestResult& test_;
   PlayedCluster cluster_;
 };
 
@@ -153,7 +181,16 @@ class StepPlayer {
 
 TestResults run_chainsaw_tests(const analysis::Analysis& analysis, const fs::path& file, const TestOptions& options) {
   TestResults results;
-  for (const Value& document : doc::read_manifests(analysis.sources(), analysis.sources().load(file)).values) {
+  const doc::Documents documents = doc::read_manifests(analysis.sources(), analysis.sources().load(file));
+  for (const Error& error : documents.errors) {
+    TestResult& unread = results.emplace_back(TestResult{.name = display_path(file), .origin = error.origin});
+    if (is_in_broken_file(analysis.sources(), error)) {
+      unread.invalidate(error);
+    } else {
+      unread.skip(fmt::format("it cannot be read as it stands: {}", error.what()), error.origin);
+    }
+  }
+  for (const Value& document : documents.values) {
     if (!doc::is_kind(document, "chainsaw.kyverno.io", "Test") || document["spec"]["skip"] == true) continue;
     TestResult test{.name = doc::name_of(document), .origin = document["metadata"]["name"].place()};
     StepPlayer player(analysis, file, test, options);
@@ -163,9 +200,9 @@ TestResults run_chainsaw_tests(const analysis::Analysis& analysis, const fs::pat
     try {
       for (const Value& step : document["spec"]["steps"].items()) player.play_chainsaw_step(step, bindings);
     } catch (const Error& error) {
-      player.cluster().lose_track(error.origin);
+      player.give_up(error, error.origin);
     }
-    if (player.cluster().finish()) results.push_back(std::move(test));
+    if (player.finish()) results.push_back(std::move(test));
   }
   return results;
 }
@@ -186,10 +223,10 @@ TestResults run_numbered_steps(const analysis::Analysis& analysis, const fs::pat
     try {
       player.play_numbered_file(file);
     } catch (const Error& error) {
-      player.cluster().lose_track(error.origin);
+      player.give_up(error, error.origin);
     }
   }
-  return player.cluster().finish() ? TestResults{test} : TestResults();
+  return player.finish() ? TestResults{test} : TestResults();
 }
 
 }  // namespace crosscheck::checks

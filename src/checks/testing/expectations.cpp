@@ -150,7 +150,7 @@ fs::path golden_file(const analysis::Analysis& analysis, const fs::path& folder,
     throw Error("a golden is a YAML file in the repository, outside its hidden folders", name.place());
   if (!files.exists(file)) return file;
   const FileId text = analysis.sources().load(file);
-  const doc::List held = doc::read_manifests(analysis.sources(), text).values;
+  const doc::List held = doc::load_manifests(analysis.sources(), file);
   const bool is_golden = held.size() == 1 && held[0].size() == 1 && held[0]["resources"].is_map();
   if (!is_golden && !trim(analysis.sources().text(text)).empty())
     throw Error(fmt::format("{} is not a golden", display_path(file)), name.place(), "name a new file");

@@ -29,7 +29,8 @@ std::optional<TestSuite> suite_of(const workspace::Outline& outline, const fs::p
     return {{Format::kOwn, outline.path}};
   if (outline.may_be_in_group("meta.dev.upbound.io") && has_substring(text, kUpTestKind))
     return {{Format::kUp, outline.path}};
-  if (group == "chainsaw.kyverno.io" && outline.kind == "Test") return {{Format::kChainsaw, outline.path}};
+  if (outline.may_be_in_group("chainsaw.kyverno.io") && is_any_of(outline.kind, {"Test", ""}))
+    return {{Format::kChainsaw, outline.path}};
   if (has_substring(name, "-assert") && workspace::step_number_of(outline.path.lexically_relative(root)))
     return {{Format::kNumberedSteps, outline.path.parent_path()}};
   return std::nullopt;

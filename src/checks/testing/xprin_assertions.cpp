@@ -76,7 +76,7 @@ void check_assertion(const Value& assertion, const XprinOutput& output, TestResu
     const std::size_t count = resource.empty() ? output.by_name.size() : matching(assertion, output).size();
     if (assertion["value"] != count)
       test.fail(fmt::format("the count of {} is {}, but should be {}", resource.empty() ? "objects" : resource, count,
-                            doc::to_text(assertion["value"])),
+                            doc::to_json(assertion["value"])),
                 assertion["value"].place());
     return;
   }
