@@ -63,6 +63,8 @@ TEST_SUITE("cluster") {
     const doc::Value result = with(values + release + replace_all(secret, "NodePort", "swordfish"));
     CHECK(not_passing(result) == "schema:fail");
     CHECK_FALSE(has_substring(doc::to_json(result), "swordfish"));
+    CHECK(findings_with(with(values + release + replace_all(secret, "{k:", "{j:")), "deliver/chart-values")
+              .at(0)["message"] == "the Secret web has no key `k`");
     CHECK(findings_with(with(values + release), "deliver/cluster-values").size() == 1);
     CHECK(report()["ok"] == true);
   }

@@ -55,6 +55,12 @@ void keep_secret(const doc::Value& values, doc::Value& secrets) {
   });
 }
 
+doc::List parse_values(std::string_view text, FileId file) try {
+  return doc::parse_yaml(text, file, {.allow_duplicate_keys = true});
+} catch (const Error& error) {
+  throw Error(secrets::scrub_parse_error(error.what()), error.origin, error.fix);
+}
+
 // Throws `Error`.
 void add_values(Sources& sources, const doc::Value& from, const doc::Value& holder, const doc::Value& own,
                 ReleaseValues& result) {
@@ -84,8 +90,7 @@ void add_values(Sources& sources, const doc::Value& from, const doc::Value& hold
   } else if (is_known) {
     // No finding may point into a Secret's text, where nothing marks a line as secret.
     const FileId file = is_secret || !written.origin() ? 0 : sources.add_embedded(key, *text, written.origin());
-    const std::vector<doc::Value> documents = doc::parse_yaml(*text, file, {.allow_duplicate_keys = true});
-    for (const doc::Value& values : documents) {
+    for (const doc::Value& values : parse_values(*text, file)) {
       if (!values.is_map()) throw Error(fmt::format("`{}` of the {} is not a map of values", key, label));
       if (is_secret) keep_secret(values, result.secrets);
       doc::deep_merge(result.values, values);
@@ -106,7 +111,6 @@ ReleaseValues find_values(Sources& sources, const ClusterIndex& index, const Uni
     } catch (const Error& error) {
       report::Finding& finding = result.findings.emplace_back(report::finding_from(error, kValuesRule));
       if (!finding.origin) finding.origin = from.place();
-      finding.message = secrets::scrub_parse_error(finding.message);
     }
   }
   doc::deep_merge(result.values, own);
