@@ -252,6 +252,17 @@ TEST_CASE_FIXTURE(SourceRepository, "source: what cannot be installed safely is 
       CHECK_CONTAINS(cause(), "neither a folder of the repository nor a name");
     }
   }
+  SUBCASE("an option on a second line of a requirement") {
+    write(project, R"(project.dependencies = ["a\n-r b"])");
+    CHECK_CONTAINS(cause(), "neither a folder of the repository nor a name");
+  }
+  SUBCASE("a URL after a comment, with any line end") {
+    write(project, "[project]\n");
+    for (const char* end : {"\n", "\r\n", "\r"}) {
+      write("functions/main/requirements.txt", fmt::format("# ours{0}git+file:///a{0}", end));
+      CHECK_CONTAINS(cause(), "requires `git+file:///a`");
+    }
+  }
   SUBCASE("a wheel that requires what pip would build") {
     home.write("built/setup.py", fmt::format("open('{}', 'w')\n", (home.path() / "ran").string()));
     home.write("wheel/a-1.dist-info/METADATA",

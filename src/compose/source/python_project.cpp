@@ -76,8 +76,9 @@ class PyprojectReader {
 
   void add_requirements_file(const fs::path& folder) {
     if (!files_.is_file(folder / "requirements.txt")) return;
-    const std::string text =
-        replace_all(with_unix_line_ends(files_.read_text(folder / "requirements.txt")), "\\\n", " ");
+    // To pip, a lone carriage return ends a line too.
+    std::string text = replace_all(with_unix_line_ends(files_.read_text(folder / "requirements.txt")), "\r", "\n");
+    text = replace_all(text, "\\\n", " ");
     for (std::string_view line : split_lines(text)) {
       line = trim(line.substr(0, std::min(line.find('#'), line.find(" --hash"))));
       if (!line.empty()) add_requirement(std::string(line), folder, {});
@@ -87,7 +88,7 @@ class PyprojectReader {
   void add_requirement(const std::string& requirement, const fs::path& folder,
                        const std::map<std::string, fs::path>& local) {
     const RE2 by_path(R"(\s*(?:[\w.-]+\s*(?:\[[^\]]*\])?\s*@\s*(?:file:|\{root:uri\}/)|-e\s+)?(\.[^\s;]*)\s*)");
-    const RE2 by_name(R"(\s*([[:alnum:]][\w.-]*)\s*(?:\[[\w ,.-]*\])?[\w .,*+!<>=~()-]*(?:;[\w .,*+!<>=~()'"-]*)?)");
+    const RE2 by_name(R"(\s*([[:alnum:]][\w.-]*)[ \t]*(?:\[[\w ,.-]*\])?[\w .,*+!<>=~()-]*(?:;[\w .,*+!<>=~()'"-]*)?)");
     std::string part;
     if (RE2::FullMatch(requirement, by_path, &part)) return add_package(normal_path(folder / part));
     if (!RE2::FullMatch(requirement, by_name, &part))
