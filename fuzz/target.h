@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/error.h"
+
 namespace crosscheck::fuzz {
 
 /// Defined by the target.
@@ -18,6 +20,17 @@ inline void require(bool holds, const char* property) {
   if (holds) return;
   std::fprintf(stderr, "This does not hold: %s\n", property);
   std::abort();
+}
+
+/// Whether `action` ran to its end. It may refuse its input.
+template <typename Action>
+bool accepts(Action action) {
+  try {
+    action();
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
 }
 
 }  // namespace crosscheck::fuzz

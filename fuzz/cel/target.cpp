@@ -1,4 +1,4 @@
-// CEL: parse, check and evaluate, as a typed Kubernetes rule and as an unchecked standard expression.
+// CEL: parse, check, estimate and evaluate, as a typed Kubernetes rule and as an unchecked standard expression.
 
 #include "fuzz/target.h"
 
@@ -36,6 +36,12 @@ void try_expression(std::string_view source, const cel::Environment& environment
     program = cel::Program::compile(source, environment);
   } catch (const Error&) {
     return;
+  }
+  if (environment.check_types) {
+    const auto cost_at = [&](std::uint64_t size) {
+      return program->estimate_cost([&](auto /*path*/) { return size; });
+    };
+    require(cost_at(4) <= cost_at(4000), "larger data is never estimated to cost less");
   }
   const cel::Result result =
       program->evaluate({cel::from_document(self, *environment.variables[0].type)}, kSmallCostLimit);

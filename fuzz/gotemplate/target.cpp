@@ -1,4 +1,4 @@
-// Go templates: parse and execute, with Sprig's functions.
+// Go templates: parse, analyse and execute, with Sprig's functions.
 
 #include "fuzz/target.h"
 
@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "doc/json.h"
+#include "gotemplate/comparisons.h"
+#include "gotemplate/reads.h"
 #include "gotemplate/sprig/sprig.h"
 #include "gotemplate/template.h"
 
@@ -28,7 +30,11 @@ void try_input(std::string_view input) {
   static const doc::Value data = doc::parse_json(
       R"({"s": "héllo you", "n": 3, "f": 1.5, "b": true, "z": null, "l": [1, "a", null], "m": {"k": "v", "m": {}}})");
   try {
-    const gotemplate::Output output = gotemplate::Template::parse(input, 1, options).execute(data);
+    const gotemplate::Template parsed = gotemplate::Template::parse(input, 1, options);
+    gotemplate::find_comparisons(parsed);
+    for (const gotemplate::Reads::Print& print : gotemplate::find_reads(parsed).prints)
+      require(print.origin.offset <= input.size(), "an action lies inside the template");
+    const gotemplate::Output output = parsed.execute(data);
     require(output.origin_at(output.text.size() / 2).offset <= input.size(), "output comes from inside the template");
   } catch (const Error& error) {
     require(error.origin && error.origin.offset <= input.size(), "an error lies inside the template");
