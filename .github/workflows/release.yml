@@ -41,7 +41,13 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: scripts/package-macos
+      - uses: actions/checkout@v4
+        with:
+          repository: microsoft/vcpkg
+          path: build-vcpkg
+          persist-credentials: false
+      - run: build-vcpkg/bootstrap-vcpkg.sh -disableMetrics
+      - run: VCPKG_ROOT="$PWD/build-vcpkg" scripts/package-macos
       - run: python3 -B tests/install/macos_smoke.py
       - uses: actions/upload-artifact@v4
         with:
