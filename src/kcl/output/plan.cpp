@@ -15,76 +15,86 @@ namespace {
 
 constexpr std::string_view kSchemaTypeKey = "_type";
 
-class Planner {
- public:
-  explicit Planner(const DataFilter& filter) : filter_(filter) {}
+doc::Value planned(DataWalk& walk, const Value& value, Origin slot, int depth);
 
-  doc::Value convert(const Value& value, Origin slot, int depth) {
-    check_value_depth(depth);
-    check_output_size(bytes_ += kOutputBytesPerValue + value.string_or_empty().size());
-    doc::Value document = content(value, depth);
-    document.set_origin(value.origin() ? value.origin() : slot);
-    document.set_slot(slot);
-    return document;
-  }
-
- private:
-  bool keeps(const Value& value) const {
-    return !value.is_undefined() && !value.is_function() && !(filter_.drop_none && value.is_none());
-  }
-
-  doc::Value content(const Value& value, int depth) {
-    if (value.is_string()) return {value.as_string()};
-    if (value.is_config()) return map(value, depth);
-    if (value.is_list()) return list(value.as_list(), depth);
-    if (value.is_bool()) return {value.as_bool()};
-    if (value.is_int()) return {value.as_int()};
-    if (!value.is_float() && !value.is_unit()) return {};
-    const double number = value.is_unit() ? value.as_unit().value : value.as_float();
-    if (!std::isfinite(number)) return {};
-    return {filter_.reread_floats ? reread_float(number) : number};
-  }
-
-  doc::Value list(const List& slots, int depth) {
-    doc::List items;
-    items.reserve(slots.size());
-    for (const Slot& slot : slots) {
-      if (keeps(slot.value)) items.push_back(convert(slot.value, slot.origin, depth + 1));
+doc::Value planned_collection(DataWalk& walk, const Value& value, int depth) {
+  const DataWalk::Members members(walk, value, depth);
+  doc::List items;
+  std::vector<doc::Entry> entries;
+  value.is_list() ? items.reserve(members.size()) : entries.reserve(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const auto [key, member, slot] = members[i];
+    if (value.is_list()) {
+      items.push_back(planned(walk, member, slot, depth + 1));
+    } else {
+      entries.push_back({std::string(key), planned(walk, member, slot, depth + 1)});
     }
-    return doc::Value::list(std::move(items));
   }
+  return value.is_list() ? doc::Value::list(std::move(items)) : doc::Value::map_of(std::move(entries));
+}
 
-  doc::Value map(const Value& value, int depth) {
-    std::vector<doc::Entry> entries;
-    entries.reserve(value.as_dict().size());
-    for (const Entry& entry : value.as_dict()) {
-      const std::string_view key = entry.key.text();
-      if (!keeps(entry.value) || (filter_.drop_private && key.starts_with('_'))) continue;
-      bytes_ += key.size();
-      entries.push_back({std::string(key), convert(entry.value, entry.origin, depth + 1)});
-    }
-    if (filter_.add_schema_types && depth > 0) add_schema_type(value, entries);
-    if (filter_.sort_keys) {
-      std::sort(entries.begin(), entries.end(), [](const doc::Entry& a, const doc::Entry& b) { return a.key < b.key; });
-    }
-    return doc::Value::map_of(std::move(entries));
-  }
-
-  static void add_schema_type(const Value& value, std::vector<doc::Entry>& entries) {
-    const SchemaName* type = value.is_schema() ? value.as_dict().instance->type : value.as_dict().schema_hint;
-    if (type == nullptr) return;
-    std::erase_if(entries, [](const doc::Entry& entry) { return entry.key == kSchemaTypeKey; });
-    const bool in_main = type->package == "__main__";
-    entries.push_back({std::string(kSchemaTypeKey),
-                       in_main ? std::string(type->name) : fmt::format("{}.{}", type->package, type->name)});
-  }
-
-  const DataFilter& filter_;
-  std::size_t bytes_ = 0;
-};
+doc::Value planned(DataWalk& walk, const Value& value, Origin slot, int depth) {
+  doc::Value document = value.is_collection() ? planned_collection(walk, value, depth) : walk.scalar(value);
+  document.set_origin(value.origin() ? value.origin() : slot);
+  document.set_slot(slot);
+  return document;
+}
 
 }  // namespace
 
-doc::Value plan(Value value, const DataFilter& filter) { return Planner(filter).convert(value, {}, 0); }
+DataWalk::Members::Members(DataWalk& walk, const Value& collection, int depth)
+    : stack_(walk.stack_), first_(stack_.size()) {
+  if (collection.is_list()) {
+    for (const Slot& slot : collection.as_list()) walk.add({{}, slot.value, slot.origin});
+  } else {
+    for (const Entry& entry : collection.as_dict()) walk.add({entry.key.text(), entry.value, entry.origin});
+    if (walk.filter_.add_schema_types && depth > 0) walk.add_schema_type(collection, first_);
+    if (walk.filter_.sort_keys) {
+      std::sort(stack_.begin() + static_cast<std::ptrdiff_t>(first_), stack_.end(),
+                [](const Member& a, const Member& b) { return a.key < b.key; });
+    }
+  }
+  size_ = stack_.size() - first_;
+  if (size_ > 0) check_value_depth(depth + 1);
+  check_output_size(walk.bytes_);
+}
+
+void DataWalk::add(const Member& member) {
+  const Value& value = member.value;
+  if (value.is_undefined() || value.is_function() || (filter_.drop_none && value.is_none())) return;
+  if (filter_.drop_private && member.key.starts_with('_')) return;
+  bytes_ += kOutputBytesPerValue + member.key.size() + value.string_or_empty().size();
+  stack_.push_back(member);
+}
+
+void DataWalk::add_schema_type(const Value& config, std::size_t first) {
+  const SchemaName* type = config.is_schema() ? config.as_dict().instance->type : config.as_dict().schema_hint;
+  if (type == nullptr) return;
+  stack_.erase(std::remove_if(stack_.begin() + static_cast<std::ptrdiff_t>(first), stack_.end(),
+                              [](const Member& member) { return member.key == kSchemaTypeKey; }),
+               stack_.end());
+  const Value name = type->package == "__main__"
+                         ? Value::borrowed(type->name)
+                         : Value::string(heap_, fmt::format("{}.{}", type->package, type->name));
+  stack_.push_back({kSchemaTypeKey, name, {}});
+}
+
+doc::Value DataWalk::scalar(const Value& value) const {
+  if (value.is_string()) {
+    check_output_size(value.as_string().size());
+    return {value.as_string()};
+  }
+  if (value.is_bool()) return {value.as_bool()};
+  if (value.is_int()) return {value.as_int()};
+  if (!value.is_float() && !value.is_unit()) return {};
+  const double number = value.is_unit() ? value.as_unit().value : value.as_float();
+  if (!std::isfinite(number)) return {};
+  return {filter_.reread_floats ? reread_float(number) : number};
+}
+
+doc::Value plan(Value value, const DataFilter& filter) {
+  DataWalk walk(filter);
+  return planned(walk, value, {}, 0);
+}
 
 }  // namespace crosscheck::kcl

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kcl/eval/documents.h"
 #include "kcl/eval/runtime_error.h"
 #include "kcl/output/plan.h"
 #include "kcl/output/writers.h"
@@ -29,6 +31,12 @@ Value select_path(Value value, const std::string& path) {
   }
   return value;
 }
+
+/// What becomes one document.
+struct Piece {
+  Value value;
+  DataFilter filter;
+};
 
 /// Cuts a result into the documents that the engine prints.
 class Splitter {
@@ -61,36 +69,44 @@ class Splitter {
     return Value::list(parts);
   }
 
+  /// They last as long as this does.
+  std::vector<Piece> pieces() {
+    std::vector<Piece> pieces;
+    if (!is_verbatim()) {
+      add(pieces, selected(), 0);
+      return pieces;
+    }
+    for (const Value& manifest : evaluation_.manifests) pieces.push_back({manifest, {}});
+    return pieces;
+  }
+
   std::vector<doc::Value> documents() {
     std::vector<doc::Value> documents;
-    if (!is_verbatim()) {
-      add(documents, selected(), 0);
-      return documents;
-    }
-    for (const Value& manifest : evaluation_.manifests) documents.push_back(plan(manifest, {}));
+    for (const Piece& piece : pieces()) documents.push_back(plan(piece.value, piece.filter));
     return documents;
   }
 
  private:
-  void add(std::vector<doc::Value>& documents, const Value& value, int depth) {
+  void add(std::vector<Piece>& pieces, const Value& value, int depth) {
     check_value_depth(depth);
     check_output_size(++visited_ * kOutputBytesPerValue);
     if (!value.is_list()) {
-      if (depth == 0 || (!value.is_undefined() && !value.is_function())) documents.push_back(plan(value, filter_));
+      if (depth == 0 || (!value.is_undefined() && !value.is_function())) pieces.push_back({value, filter_});
       return;
     }
     const List& slots = value.as_list();
     if (!switches(options_.version).prints_top_level_lists ||
         std::all_of(slots.begin(), slots.end(), [](const Slot& slot) { return slot.value.is_config(); })) {
-      for (const Slot& slot : slots) add(documents, slot.value, depth + 1);
+      for (const Slot& slot : slots) add(pieces, slot.value, depth + 1);
       return;
     }
     // Only the dicts of a mixed list are filtered.
-    doc::Value& list = documents.emplace_back(doc::Value::list());
+    doc::Value list = doc::Value::list();
     for (const Slot& slot : slots) {
       if (slot.value.is_undefined() || slot.value.is_function()) continue;
       list.push_back(plan(slot.value, slot.value.is_config() ? filter_ : bare_));
     }
+    pieces.push_back({from_document(heap_, list), {}});
   }
 
   const Evaluation& evaluation_;
@@ -104,12 +120,17 @@ class Splitter {
 /// The engine's own test, which looks only at the text: the nearest line that is indented less than the last one
 /// starts an entry's block scalar.
 bool ends_in_block_entry(std::string_view yaml) {
-  std::vector<std::string_view> lines = split_lines(yaml);
-  std::erase_if(lines, [](std::string_view line) { return trim(line).empty(); });
-  const std::size_t indent = lines.back().find_first_not_of(' ');
-  const auto header = std::find_if(lines.rbegin(), lines.rend(),
-                                   [&](std::string_view line) { return line.find_first_not_of(' ') < indent; });
-  return header != lines.rend() && (header->ends_with(": |") || header->ends_with(": |-") || header->ends_with(": |+"));
+  std::optional<std::size_t> last_indent;
+  for (std::size_t end = yaml.size(); end > 0;) {
+    const std::size_t start = yaml.rfind('\n', end - 1) + 1;
+    const std::string_view line = yaml.substr(start, end - start);
+    end = start == 0 ? 0 : start - 1;
+    if (trim(line).empty()) continue;
+    const std::size_t indent = line.find_first_not_of(' ');
+    if (!last_indent) last_indent = indent;
+    if (indent < *last_indent) return line.ends_with(": |") || line.ends_with(": |-") || line.ends_with(": |+");
+  }
+  return false;
 }
 
 /// A limit reached here has no running program to report it.
@@ -146,8 +167,8 @@ std::string result_yaml(const Evaluation& evaluation, const ResultOptions& optio
     const bool untrimmed = !rules.trims_scalar_result && !splitter.selected().is_collection();
     std::vector<std::string> texts;
     std::size_t bytes = 0;
-    for (const doc::Value& document : splitter.documents()) {
-      std::string& text = texts.emplace_back(write_yaml(document));
+    for (const Piece& piece : splitter.pieces()) {
+      std::string& text = texts.emplace_back(write_yaml(piece.value, piece.filter));
       check_output_size(bytes += text.size());
       if (!untrimmed && !(rules.keeps_final_block_newline && ends_in_block_entry(text))) text.pop_back();
     }

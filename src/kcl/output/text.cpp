@@ -78,8 +78,6 @@ std::string interpolated_text(Value value, Version /*version*/) { return to_text
 
 std::string interpolated_json(Value value, Version version) { return write_json(plan(value, {}), version); }
 
-std::string interpolated_yaml(Value value, Version /*version*/) {
-  return write_yaml(plan(value, {.reread_floats = true}));
-}
+std::string interpolated_yaml(Value value, Version /*version*/) { return write_yaml(value, {.reread_floats = true}); }
 
 }  // namespace crosscheck::kcl

@@ -5,12 +5,13 @@
 #include <string>
 
 #include "doc/value.h"
+#include "kcl/output/plan.h"
 #include "kcl/version.h"
 
 namespace crosscheck::kcl {
 
-/// One document, ending in a newline, with the official engine's quoting.
-std::string write_yaml(const doc::Value& document);
+/// One document, ending in a newline, with the official engine's quoting. It is planned as it is written.
+std::string write_yaml(const Value& value, const DataFilter& filter);
 
 /// On one line with a space after `,` and `:`, or indented when `indent` is positive. No final newline.
 std::string write_json(const doc::Value& document, Version version, std::int64_t indent = 0);

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "base/byte_set.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "kcl/output/numbers.h"
@@ -24,6 +25,12 @@ bool is_yaml_printable(char32_t c) {
   return c == '\n' || (c >= 0x20 && c <= 0x7E) || (c >= 0xA0 && c <= 0xFFFD && c != 0xFEFF) || c > 0xFFFF;
 }
 
+constexpr ByteSet kStartsWord("yYnNoOtTfF~");
+constexpr ByteSet kIndicators("#,[]{}&*!|>'\"%@` ");
+
+/// Whether the byte is a whole character that no style minds, whatever stands beside it.
+bool is_unremarkable(char c) { return c >= '$' && c <= '~'; }
+
 /// Whether some YAML reader might take the text for a number, a boolean or null.
 bool is_ambiguous(std::string_view text) {
   static constexpr std::array<std::string_view, 12> kWords = {"y",    "yes",   "n",    "no",  "on", "off",
@@ -31,22 +38,25 @@ bool is_ambiguous(std::string_view text) {
   if (text.empty() || (text[0] >= '0' && text[0] <= '9') || text[0] == '-' || text[0] == '.' || text[0] == '+') {
     return true;
   }
-  return text.size() <= 5 && std::any_of(kWords.begin(), kWords.end(),
-                                         [&](std::string_view word) { return equal_ignoring_case(text, word); });
+  if (text.size() > 5 || !kStartsWord.contains(text[0])) return false;
+  return std::any_of(kWords.begin(), kWords.end(),
+                     [&](std::string_view word) { return equal_ignoring_case(text, word); });
 }
 
 /// The styles that can hold a text.
 struct ScalarStyles {
   explicit ScalarStyles(std::string_view text) {
-    plain = !is_ambiguous(text) && std::string_view("#,[]{}&*!|>'\"%@` ").find(text[0]) == std::string_view::npos &&
-            text != "?" && !text.starts_with("? ") && !text.ends_with(':') && !text.ends_with(' ');
+    plain = !is_ambiguous(text) && !kIndicators.contains(text[0]) && text != "?" && !text.starts_with("? ") &&
+            !text.ends_with(':') && !text.ends_with(' ');
     literal = !text.ends_with(' ');
     char32_t previous = 0;
     for (std::size_t position = 0; position < text.size();) {
-      const auto byte = static_cast<unsigned char>(text[position]);
-      const char32_t c = byte < 0x80 ? (++position, byte) : next_code_point(text, position);
-      if (c < '$' || c > '~') note(previous, c);
-      previous = c;
+      const std::size_t start = position;
+      while (position < text.size() && is_unremarkable(text[position])) ++position;
+      if (position == text.size()) break;
+      if (position > start) previous = static_cast<unsigned char>(text[position - 1]);
+      const char32_t c = next_code_point(text, position);
+      note(std::exchange(previous, c), c);
     }
   }
 
@@ -68,8 +78,10 @@ struct ScalarStyles {
 
 class YamlWriter {
  public:
-  std::string write(const doc::Value& document) {
-    node(document, document.empty() ? 2 : 0);
+  explicit YamlWriter(const DataFilter& filter) : walk_(filter) {}
+
+  std::string write(const Value& document) && {
+    node(document, document.is_collection() ? 0 : 2, 0);
     start_line(0);
     return std::move(out_);
   }
@@ -78,60 +90,55 @@ class YamlWriter {
   void start_line(std::size_t indent) {
     if (!std::exchange(after_break_, false)) out_ += '\n';
     out_.append(indent, ' ');
-    check_output_size(out_.size());
+    if (out_.size() > kMaxOutputBytes) check_output_size(out_.size());
   }
 
   /// Writes from the current column; any further lines start at `indent`.
-  void node(const doc::Value& value, std::size_t indent) {
-    switch (value.kind()) {
-      case doc::Kind::kString:
-        return string(value.str(), ScalarStyles(value.str()), indent);
-      case doc::Kind::kList:
-        return list(value.items(), indent);
-      case doc::Kind::kMap:
-        return map(value.entries(), indent);
-      case doc::Kind::kNull:
-        out_ += "null";
-        return;
-      case doc::Kind::kBool:
-        out_ += value.as_bool() ? "true" : "false";
-        return;
-      case doc::Kind::kInt:
-        out_ += std::to_string(value.as_int());
-        return;
-      case doc::Kind::kFloat:
-        out_ += data_float(value.as_double());
+  void node(const Value& value, std::size_t indent, int depth) {
+    if (value.is_string()) return string(value.as_string(), ScalarStyles(value.as_string()), indent);
+    if (value.is_collection()) return collection(value, {walk_, value, depth}, indent, depth);
+    const doc::Value scalar = walk_.scalar(value);
+    if (scalar.is_float()) {
+      out_ += data_float(scalar.as_double());
+    } else if (scalar.is_int()) {
+      out_ += std::to_string(scalar.as_int());
+    } else {
+      out_ += scalar.is_null() ? "null" : scalar.as_bool() ? "true" : "false";
     }
   }
 
-  void list(const doc::List& items, std::size_t indent) {
-    if (items.empty()) out_ += "[]";
-    for (const doc::Value& item : items) {
-      if (&item != items.data()) start_line(indent);
-      out_ += "- ";
-      node(item, indent + 2);
-    }
-  }
-
-  void map(const std::vector<doc::Entry>& entries, std::size_t indent) {
-    if (entries.empty()) out_ += "{}";
-    for (const doc::Entry& entry : entries) {
-      if (&entry != entries.data()) start_line(indent);
-      const ScalarStyles styles(entry.key);
-      const bool simple = !styles.multiline && entry.key.size() <= kMaxSimpleKeyBytes;
-      if (!simple) out_ += "? ";
-      string(entry.key, styles, indent + 2);
-      if (!simple) start_line(indent);
-      out_ += ':';
-      if (simple && !entry.value.empty()) {
-        const std::size_t inner = entry.value.is_list() ? indent : indent + 2;
-        start_line(inner);
-        node(entry.value, inner);
+  void collection(const Value& value, const DataWalk::Members& members, std::size_t indent, int depth) {
+    if (members.size() == 0) out_ += value.is_list() ? "[]" : "{}";
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (i > 0) start_line(indent);
+      if (value.is_list()) {
+        out_ += "- ";
+        node(members[i].value, indent + 2, depth + 1);
       } else {
-        out_ += ' ';
-        node(entry.value, indent + 2);
+        entry(members[i], indent, depth + 1);
       }
     }
+  }
+
+  void entry(const DataWalk::Member& member, std::size_t indent, int depth) {
+    const ScalarStyles styles(member.key);
+    const bool simple = !styles.multiline && member.key.size() <= kMaxSimpleKeyBytes;
+    if (!simple) out_ += "? ";
+    string(member.key, styles, indent + 2);
+    if (!simple) start_line(indent);
+    out_ += ':';
+    if (!simple || !member.value.is_collection()) {
+      out_ += ' ';
+      return node(member.value, indent + 2, depth);
+    }
+    const DataWalk::Members members(walk_, member.value, depth);
+    const std::size_t inner = member.value.is_list() ? indent : indent + 2;
+    if (members.size() == 0) {
+      out_ += ' ';
+    } else {
+      start_line(inner);
+    }
+    collection(member.value, members, inner, depth);
   }
 
   void string(std::string_view text, const ScalarStyles& styles, std::size_t indent) {
@@ -167,9 +174,9 @@ class YamlWriter {
       if (is_yaml_break(next_code_point(text, position))) {
         after_break_ = true;
       } else if (after_break_) {
-        check_output_size(out_.size());
         start_line(indent);
       }
+      while (!after_break_ && position < text.size() && text[position] >= ' ' && text[position] <= '~') ++position;
       out_ += text.substr(start, position - start);
     }
   }
@@ -193,6 +200,7 @@ class YamlWriter {
     out_ += '"';
   }
 
+  DataWalk walk_;
   std::string out_;
   /// A scalar has just ended its own line.
   bool after_break_ = false;
@@ -200,6 +208,6 @@ class YamlWriter {
 
 }  // namespace
 
-std::string write_yaml(const doc::Value& document) { return YamlWriter().write(document); }
+std::string write_yaml(const Value& value, const DataFilter& filter) { return YamlWriter(filter).write(value); }
 
 }  // namespace crosscheck::kcl

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "doc/json.h"
+#include "kcl/eval/documents.h"
 #include "kcl/output/numbers.h"
 #include "kcl/output/writers.h"
 #include "kcl/stdlib/snippets.h"
@@ -69,7 +70,8 @@ TEST_CASE("any document reads back from its YAML and its JSON") {
   std::mt19937 random(1);
   for (int i = 0; i < 2000; ++i) {
     const doc::Value document = random_document(random, 3);
-    REQUIRE(doc::parse_yaml_document(kcl::write_yaml(document)) == document);
+    kcl::Heap heap;
+    REQUIRE(doc::parse_yaml_document(kcl::write_yaml(kcl::from_document(heap, document), {})) == document);
     REQUIRE(doc::parse_json(kcl::write_json(document, kcl::kLatestVersion, i % 3)) == document);
   }
 }

@@ -48,9 +48,9 @@ Value yaml_stream(Call& call) {
     if (!verbatim) add_flattened(documents, std::exchange(documents, {}).front());
     for (const doc::Value& document : documents) {
       if (!kept.empty()) text += fmt::format("{}\n", options.separator);
-      text += write_yaml(document);
-      check_output_size(text.size());
       kept.push_back(from_document(call.heap, document));
+      text += write_yaml(kept.back(), {});
+      check_output_size(text.size());
     }
   }
   // An engine that reads its text again finds one null in an empty stream, and prints a lone scalar with a newline.

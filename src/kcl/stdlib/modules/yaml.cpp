@@ -12,10 +12,10 @@ namespace {
 
 /// The options start at the position `first`.
 std::string encoded_yaml(const Call& call, Value value, std::size_t first) {
-  return write_yaml(plan(for_output(call, value), {.sort_keys = flag_argument(call, first, "sort_keys"),
-                                                   .drop_private = flag_argument(call, first + 1, "ignore_private"),
-                                                   .drop_none = flag_argument(call, first + 2, "ignore_none"),
-                                                   .reread_floats = true}));
+  return write_yaml(for_output(call, value), {.sort_keys = flag_argument(call, first, "sort_keys"),
+                                              .drop_private = flag_argument(call, first + 1, "ignore_private"),
+                                              .drop_none = flag_argument(call, first + 2, "ignore_none"),
+                                              .reread_floats = true});
 }
 
 std::string encoded_yaml_stream(const Call& call, std::size_t first) {
