@@ -128,7 +128,7 @@ ChartDownloads::Download ChartDownloads::from_registry(const flux::ChartAddress&
 }
 
 packages::Release ChartDownloads::keep(const Download& chart) const {
-  packages::Release release{chart.version, "sha256:" + hex_digest(Digest::kSha256, chart.archive)};
+  packages::Release release{chart.version, content_digest(chart.archive)};
   store_.keep(release.digest,
               [&](const fs::path& folder) { write_file_atomically(folder / kArchiveName, chart.archive); });
   return release;

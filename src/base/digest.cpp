@@ -43,6 +43,8 @@ std::string digest(Digest algorithm, std::string_view data) {
 
 std::string hex_digest(Digest algorithm, std::string_view data) { return to_hex(digest(algorithm, data)); }
 
+std::string content_digest(std::string_view data) { return "sha256:" + hex_digest(Digest::kSha256, data); }
+
 std::uint64_t stable_hash(std::string_view data) {
   std::uint64_t hash = 0xcbf29ce484222325;
   for (const char c : data) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;

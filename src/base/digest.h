@@ -14,6 +14,9 @@ std::string digest(Digest algorithm, std::string_view data);
 /// The digest in lower-case hexadecimal.
 std::string hex_digest(Digest algorithm, std::string_view data);
 
+/// `sha256:` and its hexadecimal digest, as a registry names content.
+std::string content_digest(std::string_view data);
+
 /// FNV-1a: the same on every machine and in every release, for sharding and seeds.
 std::uint64_t stable_hash(std::string_view data);
 

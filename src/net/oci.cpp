@@ -27,8 +27,7 @@ bool is_word(std::string_view word, std::string_view punctuation) {
 }
 
 std::string oci_digest(std::string_view content, std::string_view like = "sha256:") {
-  return like.starts_with("sha512:") ? "sha512:" + hex_digest(Digest::kSha512, content)
-                                     : "sha256:" + hex_digest(Digest::kSha256, content);
+  return like.starts_with("sha512:") ? "sha512:" + hex_digest(Digest::kSha512, content) : content_digest(content);
 }
 
 void check_digest(const OciReference& reference, std::string_view expected, std::string_view content) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include "base/digest.h"
 #include "base/file_system.h"
 #include "base/text.h"
 #include "compose/remote/remote_call.h"

@@ -105,8 +105,6 @@ SourceTree read_python_tree(Sources& sources, const fs::path& folder) {
   return std::move(reader).finish();
 }
 
-std::string content_digest(std::string_view text) { return "sha256:" + hex_digest(Digest::kSha256, text); }
-
 Origin origin_in(const Sources& sources, FileId file, std::int64_t line, std::int64_t column) {
   const std::string_view text = sources.text(file);
   const std::vector<std::string_view> lines = split_lines(text);

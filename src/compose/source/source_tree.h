@@ -25,9 +25,6 @@ SourceTree read_go_tree(Sources& sources, const std::filesystem::path& folder);
 /// All but environments, and the tests and hidden files at its top, since Python opens its data as it runs.
 SourceTree read_python_tree(Sources& sources, const std::filesystem::path& folder);
 
-/// `sha256:` and that of the text.
-std::string content_digest(std::string_view text);
-
 /// Where a line of a text starts, and `column` bytes on. Both count from 1.
 Origin origin_in(const Sources& sources, FileId file, std::int64_t line, std::int64_t column = 0);
 

@@ -109,8 +109,7 @@ bool is_archive_name(std::string_view name) {
 }
 
 fs::path unpack_package(std::string_view archive, const PackageCache& cache) {
-  return cache.store("sha256:" + hex_digest(Digest::kSha256, archive),
-                     [&](const fs::path& folder) { net::extract_archive(archive, folder); });
+  return cache.store(content_digest(archive), [&](const fs::path& folder) { net::extract_archive(archive, folder); });
 }
 
 CachedPackage pull_oci_package(const PackageSource& source, net::OciClient& client, const PackageCache& cache) {

@@ -80,7 +80,7 @@ std::string digest_of_source(std::string_view archive) {
   };
   net::read_archive(archive, is_source_crd, note, kPackageLimits);
   if (digests.empty()) throw Error("its source has no CRDs in package/crds");
-  return "sha256:" + hex_digest(Digest::kSha256, join({digests.begin(), digests.end()}, "\n"));
+  return content_digest(join({digests.begin(), digests.end()}, "\n"));
 }
 
 std::vector<PackageRequest> dependencies_of_package(const fs::path& folder) {
