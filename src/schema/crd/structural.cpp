@@ -26,7 +26,8 @@ bool has_line_break(std::string_view text) { return text.find_first_of("\r\n") !
 
 // The one place where a branch may name a type.
 bool is_int_or_string_choice(const Value& branches) {
-  return branches == Value::list({Value::map({{"type", "integer"}}), Value::map({{"type", "string"}})});
+  return branches.is_list() &&
+         branches == Value::list({Value::map({{"type", "integer"}}), Value::map({{"type", "string"}})});
 }
 
 /// Whether a rule's `fieldPath`, such as `.a['b.c']`, names a field under `schema`.

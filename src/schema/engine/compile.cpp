@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <unordered_map>
 
 #include "base/encoding.h"
 #include "base/error.h"
@@ -79,10 +79,13 @@ class SchemaCompiler {
       : root_(root), dialect_(dialect), options_(options), graph_(graph) {}
 
   const Node* compile(const doc::Value& schema) {
-    if (const auto known = compiled_.find(&schema); known != compiled_.end()) return known->second;
+    // Copies of one map share their entries. With no place in a file to tell them apart, they can share a node too.
+    const bool is_shareable = schema.is_map() && !schema.place();
+    const void* identity = is_shareable ? static_cast<const void*>(&schema.entries()) : &schema;
+    if (const auto known = compiled_.find(identity); known != compiled_.end()) return known->second;
     if (++depth_ > kMaxSchemaDepth) throw Error("the schema is nested too deeply", schema.place());
     Node& node = graph_.add();
-    if (dialect_ == Dialect::kJsonSchema) compiled_[&schema] = &node;
+    if (is_shareable || dialect_ == Dialect::kJsonSchema) compiled_[identity] = &node;
     node.origin = schema.place();
     if (schema.is_bool()) {
       node.forbidden = !schema.as_bool();
@@ -147,6 +150,7 @@ class SchemaCompiler {
   }
 
   void read_children(const doc::Value& schema, Node& node) {
+    node.properties.reserve(schema["properties"].size());
     for (const doc::Entry& entry : keyword_of(schema, "properties", doc::Kind::kMap).entries()) {
       node.properties.push_back({entry.key, child(entry.value, node)});
       if (!node.properties.back().node->default_value.is_null()) node.defaulted.push_back(node.properties.back());
@@ -257,7 +261,7 @@ class SchemaCompiler {
   Dialect dialect_;
   const JsonSchemaOptions& options_;
   Graph& graph_;
-  std::map<const doc::Value*, const Node*> compiled_;
+  std::unordered_map<const void*, const Node*> compiled_;
   int depth_ = 0;
 };
 

@@ -13,6 +13,8 @@
 #include "doc/json.h"
 #include "doc/object.h"
 #include "schema/sources/descriptions.h"
+#include "schema/sources/parts.h"
+#include "schema/sources/subschemas.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -25,9 +27,16 @@ fs::path download_file(const fs::path& cache, std::string_view url) {
   return cache / "downloads" / (hex_digest(Digest::kSha256, url) + ".json");
 }
 
+void change_schemas(doc::Value& spec, const std::function<void(doc::Value&)>& change) {
+  for (doc::Value& version : spec.edit("versions").mutable_items()) {
+    if (version["schema"].has("openAPIV3Schema")) change(version.edit("schema").edit("openAPIV3Schema"));
+  }
+}
+
 doc::Value read_saved(const fs::path& file) {
   std::optional<doc::Value> definition = doc::try_parse_json(read_file(file));
   if (!definition) throw Error(fmt::format("{} is damaged", file.string()), {}, "run `crosscheck schema pull` again");
+  change_schemas(definition->edit("spec"), [](doc::Value& schema) { schema = from_parts(std::move(schema)); });
   return *std::move(definition);
 }
 
@@ -39,14 +48,8 @@ std::vector<fs::path> files_if_any(const fs::path& folder, bool recursive) {
 }  // namespace
 
 void drop_descriptions(doc::Value& schema) {
-  if (!schema.is_map()) return;
   schema.erase("description");
-  for (const char* keyword : {"items", "additionalProperties"}) {
-    if (doc::Value* child = schema.find_mutable(keyword)) drop_descriptions(*child);
-  }
-  doc::Value* properties = schema.find_mutable("properties");
-  for (size_t i = 0; properties != nullptr && i < properties->entries().size(); ++i)
-    drop_descriptions(properties->mutable_value_at(i));
+  for_each_subschema(schema, drop_descriptions);
 }
 
 bool is_plain_name(std::string_view text) {
@@ -59,10 +62,10 @@ bool save_definition(const fs::path& cache, const doc::Value& definition, std::s
   if (definitions.empty()) return false;
   doc::Value spec = definition["spec"];
   spec.erase("conversion");
-  for (doc::Value& version : spec.edit("versions").mutable_items()) {
-    if (version["schema"].has("openAPIV3Schema"))
-      set_descriptions_aside(cache, version.edit("schema").edit("openAPIV3Schema"));
-  }
+  change_schemas(spec, [&](doc::Value& schema) {
+    set_descriptions_aside(cache, schema);
+    schema = to_parts(schema);
+  });
   doc::Value kept =
       doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}});
   if (!package.empty()) kept.set("package", package);

@@ -11,6 +11,7 @@
 #include "schema/sources/descriptions.h"
 #include "schema/sources/fetch_failure.h"
 #include "schema/sources/kubeconform.h"
+#include "schema/sources/parts.h"
 
 namespace crosscheck::schema {
 namespace {
@@ -34,8 +35,10 @@ PublicCatalog::PublicCatalog(const CatalogOptions& options)
     : options_(options), downloader_(schema_http_options(options.offline)) {}
 
 doc::Value PublicCatalog::download(const std::string& url) const {
-  if (const std::optional<std::string> kept = load_download(options_.cache, url)) {
-    if (std::optional<doc::Value> schema = doc::try_parse_json(*kept)) return *std::move(schema);
+  // A kubeconform location with this URL keeps the text as it came.
+  const std::string name = url + "#parts";
+  if (const std::optional<std::string> kept = load_download(options_.cache, name)) {
+    if (std::optional<doc::Value> parts = doc::try_parse_json(*kept)) return from_parts(*std::move(parts));
   }
   if (options_.on_notice && !options_.offline && !mirrors_.forbids(kPublicCatalog)) {
     announced_.get([&] {
@@ -46,7 +49,7 @@ doc::Value PublicCatalog::download(const std::string& url) const {
   doc::Value schema = json_schema_in(downloader_.get({.url = url}), url);
   try {
     set_descriptions_aside(options_.cache, schema);
-    save_download(options_.cache, url, doc::to_json(schema));
+    save_download(options_.cache, name, doc::to_json(to_parts(schema)));
   } catch (const Error&) {
     // A cache that cannot be written costs only another download.
   }
