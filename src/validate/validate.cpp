@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/parallel.h"
 #include "checks/testing/suites.h"
 #include "validate/fix.h"
 #include "validate/former_run.h"
@@ -40,9 +41,24 @@ report::Report shard_report(const analysis::Analysis& analysis, const ShardRun& 
   return report;
 }
 
+// Each takes a tenth of a large run, and neither can be spread over the cores.
+report::Report judge_while_freeing(Evidence evidence, const Sources& sources, report::Terms terms,
+                                   std::unique_ptr<const analysis::Analysis> spent) {
+  report::Report report;
+  parallel_for(2, [&](std::size_t task) {
+    if (task == 0) {
+      report = judge(std::move(evidence), sources, std::move(terms));
+    } else {
+      spent.reset();
+    }
+  });
+  return report;
+}
+
 report::Report validate_once(Sources& sources, const workspace::Request& request, const analysis::Options& options,
                              const Run& run, report::Terms terms) {
-  const analysis::Analysis analysis(sources, request, options);
+  auto owner = std::make_unique<const analysis::Analysis>(sources, request, options);
+  const analysis::Analysis& analysis = *owner;
   const workspace::Scope scope = workspace::narrow(analysis.workspace(), request);
   const auto has_tests = [&] {
     const std::vector<checks::TestSuite> suites = checks::find_test_suites(analysis, scope);
@@ -66,7 +82,10 @@ report::Report validate_once(Sources& sources, const workspace::Request& request
                       .changes = changes ? &*changes : nullptr};
   Evidence evidence = gather(analysis, scope, how);
   if (changes) compare_with_former_run(evidence, sources, request, how);
-  if (!run.shard) return judge(std::move(evidence), sources, std::move(terms));
+  if (!run.shard) {
+    changes.reset();
+    return judge_while_freeing(std::move(evidence), sources, std::move(terms), std::move(owner));
+  }
   ShardRun shard = *run.shard;
   if (changes) shard.flags["--changed-since"] += changes->base().tree().commit();
   return shard_report(analysis, shard, std::move(evidence), std::move(terms));

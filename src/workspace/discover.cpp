@@ -4,6 +4,7 @@
 #include <iterator>
 #include <map>
 #include <set>
+#include <variant>
 
 #include "base/carryover.h"
 #include "base/file_system.h"
@@ -116,6 +117,7 @@ class Discovery {
     parse_where(defines_something);
     for_each_object([this](const Document& document) { roles_.learn_from(document); });
     for_each_object([this](const Document& document) { file_definition(document); });
+    file_xrds();
     for_each_object([this](const Document& document) { file_crossplane_object(document); });
     drop_copies(found_.compositions);
     drop_copies(found_.xrds);
@@ -267,7 +269,7 @@ class Discovery {
       const bool is_whole = object["spec"].has("compositeTypeRef") || (object.has("spec") && !is_copy(document.path));
       if (is_whole) found_.compositions.push_back(document);
     } else if (schema::Xrd::is_xrd(object)) {
-      file_xrd(document);
+      if (object.has("spec")) written_xrds_.push_back(document);  // or it is an assertion about one
     } else if (doc::is_kind(object, kCrossplaneGroup, "EnvironmentConfig")) {
       found_.environment_configs.push_back(document);
     } else if (doc::is_kind(object, kPackageGroup, "Function")) {
@@ -305,13 +307,23 @@ class Discovery {
     }
   }
 
-  void file_xrd(const Document& document) {
-    if (!document.value.has("spec")) return;  // an assertion about one
-    try {
-      found_.xrds.push_back({schema::Xrd(document.value), document.path});
-    } catch (const Error& error) {
-      if (!is_copy(document.path)) omit(Omission::Kind::kBroken, document.path, error, kInvalidFileRule);
-      broken_xrds_.push_back(document.value.origin());
+  void file_xrds() {
+    using Built = std::variant<std::monostate, schema::Xrd, Error>;
+    std::vector<Built> built = parallel_map(written_xrds_, [](const Document& document) -> Built {
+      try {
+        return schema::Xrd(document.value);
+      } catch (const Error& error) {
+        return error;
+      }
+    });
+    for (std::size_t i = 0; i < built.size(); ++i) {
+      const Document& document = written_xrds_[i];
+      if (const Error* error = std::get_if<Error>(&built[i])) {
+        if (!is_copy(document.path)) omit(Omission::Kind::kBroken, document.path, *error, kInvalidFileRule);
+        broken_xrds_.push_back(document.value.origin());
+      } else {
+        found_.xrds.push_back({std::get<schema::Xrd>(std::move(built[i])), document.path});
+      }
     }
   }
 
@@ -449,6 +461,7 @@ class Discovery {
   std::map<std::string, std::vector<std::string>, std::less<>> xr_kinds_;  ///< By group; claims too.
   FileRoles roles_;
   std::vector<Document> other_xrs_;  ///< Those that are not examples.
+  std::vector<Document> written_xrds_;
   std::vector<Origin> broken_xrds_;
   bool uses_flux_ = false;
 };

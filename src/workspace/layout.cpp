@@ -1,6 +1,7 @@
 #include "workspace/layout.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -16,8 +17,11 @@ class RepositoryWalker {
 
   Listing walk() && {
     // An earlier revision may not have it.
-    if (files_.exists(root_)) visit_folder(root_);
-    for (auto* paths : {&listing_.manifests, &listing_.kcl_files, &listing_.module_folders}) {
+    std::vector<fs::path> level;
+    if (files_.exists(root_)) level.push_back(root_);
+    while (!level.empty()) level = visit_folders(level);
+    for (auto* paths :
+         {&listing_.manifests, &listing_.kcl_files, &listing_.module_folders, &listing_.unreadable_folders}) {
       std::sort(paths->begin(), paths->end(),
                 [](const fs::path& a, const fs::path& b) { return a.native() < b.native(); });
     }
@@ -33,29 +37,56 @@ class RepositoryWalker {
     });
   }
 
-  void visit_file(const fs::path& file, const std::string& name) {
-    if (name == "kcl.mod") {
-      listing_.module_folders.push_back(file.parent_path());
-    } else if (name.ends_with(".k")) {
-      listing_.kcl_files.push_back(file);
-    } else if (is_manifest_path(file)) {
-      listing_.manifests.push_back(file);
-    }
-  }
+  /// What one folder holds itself.
+  struct Content {
+    Listing listing;
+    std::vector<fs::path> folders;
+  };
 
-  void visit_folder(const fs::path& folder) {
+  Content content_of(const fs::path& folder) const {
+    Content content;
+    Listing& listing = content.listing;
     std::vector<FolderEntry> entries;
     try {
       entries = files_.list(folder);
     } catch (const Error&) {
-      listing_.unreadable_folders.push_back(folder);
+      listing.unreadable_folders.push_back(folder);
     }
     for (const FolderEntry& entry : entries) {
-      const fs::path path = folder / entry.name;
-      if (entry.name.starts_with('.') || entry.name == "node_modules" || is_excluded(path)) continue;
-      if (entry.is_file()) visit_file(path, entry.name);
-      if (entry.kind == FileKind::kFolder && !entry.is_link) visit_folder(path);
+      if (entry.name.starts_with('.') || entry.name == "node_modules") continue;
+      fs::path path = folder / entry.name;
+      if (is_excluded(path)) continue;
+      if (!entry.is_file()) {
+        if (entry.kind == FileKind::kFolder && !entry.is_link) content.folders.push_back(std::move(path));
+      } else if (entry.name == "kcl.mod") {
+        listing.module_folders.push_back(folder);
+      } else if (entry.name.ends_with(".k")) {
+        listing.kcl_files.push_back(std::move(path));
+      } else if (is_manifest_path(path)) {
+        listing.manifests.push_back(std::move(path));
+      }
     }
+    return content;
+  }
+
+  /// Gives the folders that these hold.
+  std::vector<fs::path> visit_folders(const std::vector<fs::path>& folders) {
+    // Starting a thread takes as long as listing a few folders.
+    constexpr std::size_t kFewFolders = 16;
+    const auto take = [](std::vector<fs::path>& all, std::vector<fs::path>& more) {
+      std::move(more.begin(), more.end(), std::back_inserter(all));
+    };
+    std::vector<fs::path> inner;
+    for (Content& content : parallel_map(
+             folders, [this](const fs::path& folder) { return content_of(folder); },
+             folders.size() <= kFewFolders ? 1 : 0)) {
+      take(inner, content.folders);
+      take(listing_.manifests, content.listing.manifests);
+      take(listing_.kcl_files, content.listing.kcl_files);
+      take(listing_.module_folders, content.listing.module_folders);
+      take(listing_.unreadable_folders, content.listing.unreadable_folders);
+    }
+    return inner;
   }
 
   const FileSystem& files_;

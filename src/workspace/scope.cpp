@@ -182,6 +182,7 @@ class Narrower {
   void choose_kcl() {
     std::set<fs::path> modules = asked_modules_;
     for (const Document* composition : compositions_) {
+      if (modules.size() == workspace_.modules.size()) break;
       for (fs::path& module : modules_used_by(*composition)) modules.insert(std::move(module));
     }
     for (const fs::path& file : workspace_.kcl_files) {
