@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/free_memory.h"
 #include "base/text.h"
 #include "doc/json.h"
 
@@ -18,6 +19,8 @@ std::string json_with_rows(const doc::Value& root, std::string_view key, int dep
   // No string of JSON has a line break in it, so this is the list itself.
   const std::string opening = fmt::format("{}\"{}\": [", key_line, key);
   const std::size_t inside = frame.find(opening) + opening.size();
+  constexpr std::size_t kManyFindings = 10'000;
+  if (findings.size() > kManyFindings) release_free_memory();
   std::string text;
   text.reserve(frame.size() + findings.size() * kAmpleRowBytes);
   text.append(frame, 0, inside);
