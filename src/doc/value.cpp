@@ -87,16 +87,18 @@ Value::Value(double value) noexcept : data_(value) {}
 Value::Value(std::string value) noexcept : data_(std::move(value)) {}
 Value::Value(std::string_view value) : data_(std::in_place_type<std::string>, value) {}
 Value::Value(const char* value) : Value(std::string_view(value)) {}
-Value::Value(const Value& other) = default;
-Value::Value(Value&& other) noexcept : data_(std::move(other.data_)), origin_(other.origin_), slot_(other.slot_) {
+// Without `flatten`, each of these reaches the variant's alternative through two or three calls.
+[[gnu::flatten]] Value::Value(const Value& other) = default;
+[[gnu::flatten]] Value::Value(Value&& other) noexcept
+    : data_(std::move(other.data_)), origin_(other.origin_), slot_(other.slot_) {
   other.data_.emplace<std::monostate>();
 }
-Value::~Value() = default;
+[[gnu::flatten]] Value::~Value() = default;
 
 // `other` may be a part of this value, so it is taken before anything is released.
 Value& Value::operator=(const Value& other) { return *this = Value(other); }
 
-Value& Value::operator=(Value&& other) noexcept {
+[[gnu::flatten]] Value& Value::operator=(Value&& other) noexcept {
   Value taken(std::move(other));
   data_ = std::move(taken.data_);
   origin_ = taken.origin_;
@@ -162,7 +164,7 @@ const Value* Value::find(std::string_view key) const {
   return position < (*map)->entries.size() ? &(*map)->entries[position].value : nullptr;
 }
 
-const Value& Value::operator[](std::string_view key) const {
+[[gnu::flatten]] const Value& Value::operator[](std::string_view key) const {
   const Value* found = find(key);
   return found != nullptr ? *found : empty_instance<Value>();
 }

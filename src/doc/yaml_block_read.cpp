@@ -1,10 +1,10 @@
 #include "doc/yaml_block.h"
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 #include <iterator>
 
+#include "base/byte_set.h"
 #include "base/unicode.h"
 #include "doc/json.h"
 #include "doc/repeated_key.h"
@@ -18,19 +18,9 @@ constexpr std::ptrdiff_t kLongestKey = 1000;
 /// The indent of a `---` line, of the end of the text, and of anything after giving up.
 constexpr int kNoIndent = -1;
 
-using ByteSet = std::array<bool, 256>;
-
-constexpr ByteSet byte_set(std::string_view bytes) {
-  ByteSet set{};
-  for (const char byte : bytes) set[static_cast<unsigned char>(byte)] = true;
-  return set;
-}
-
-constexpr ByteSet kIndicators = byte_set("-?:,[]{}#&*!|>'\"%@` \n");
-constexpr ByteSet kBlockPlainStops = byte_set(":#\n");
-constexpr ByteSet kFlowPlainStops = byte_set(":#\n,?[]{}");
-
-bool contains(const ByteSet& set, char byte) { return set[static_cast<unsigned char>(byte)]; }
+constexpr ByteSet kIndicators("-?:,[]{}#&*!|>'\"%@` \n");
+constexpr ByteSet kBlockPlainStops(":#\n");
+constexpr ByteSet kFlowPlainStops(":#\n,?[]{}");
 
 bool is_blank(char c) { return c == ' ' || c == '\n'; }
 
@@ -153,7 +143,7 @@ class BlockReader {
   }
 
   bool at_dash() const { return *at_ == '-' && is_blank(at_[1]); }
-  bool at_plain() const { return !contains(kIndicators, *at_) || (*at_ == '-' && !is_blank(at_[1])); }
+  bool at_plain() const { return !kIndicators.contains(*at_) || (*at_ == '-' && !is_blank(at_[1])); }
   bool at_quote() const { return *at_ == '"' || *at_ == '\''; }
 
   /// Reads up to a comment, a key's colon or the end of the line.
@@ -161,7 +151,7 @@ class BlockReader {
     const char* start = at_;
     const char* stop = at_;
     for (;; ++stop) {
-      while (!contains(kBlockPlainStops, *stop)) ++stop;
+      while (!kBlockPlainStops.contains(*stop)) ++stop;
       if (*stop == '\n' || (*stop == ':' ? is_blank(stop[1]) : stop[-1] == ' ')) break;
     }
     at_ = stop;
@@ -354,7 +344,7 @@ class BlockReader {
     const bool folds = *at_++ == '>';
     const bool strips = *at_ == '-';
     at_ += strips ? 1 : 0;
-    at_ = after_spaces(at_);
+    if (is_line_over()) at_ = line_end(at_);
     NextLine next = *at_ == '\n' ? next_line() : NextLine{end_, kNoIndent, 0};
     const int indent = next.indent;
     if (indent <= std::max(parent, 0) || next.blank_lines > 0) give_up();
@@ -385,7 +375,7 @@ class BlockReader {
 
   std::string_view flow_plain_run() {
     const char* start = at_;
-    while (!contains(kFlowPlainStops, *at_)) ++at_;
+    while (!kFlowPlainStops.contains(*at_)) ++at_;
     const char* stop = at_;
     while (stop != start && stop[-1] == ' ') --stop;
     return {start, stop};

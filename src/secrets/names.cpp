@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/byte_set.h"
 #include "base/text.h"
 
 namespace crosscheck::secrets {
@@ -52,10 +53,12 @@ bool is_sensitive_name(std::string_view name) {
       "signingkey", "licensekey",       "clientkey",  "authkey",      "keymaterial",   "userdata",
       "customdata", "connectionstring", "kubeconfig", "dockerconfig", "startupscript", "cloudinit"};
   const std::string plain = plain_name(name);
-  if (std::any_of(std::begin(kWords), std::end(kWords),
-                  [&](std::string_view word) { return has_substring(plain, word); })) {
-    return true;
-  }
+  const ByteSet letters(plain);
+  const auto is_in_name = [&](std::string_view word) {
+    return std::all_of(word.begin(), word.end(), [&](char c) { return letters.contains(c); }) &&
+           has_substring(plain, word);
+  };
+  if (std::any_of(std::begin(kWords), std::end(kWords), is_in_name)) return true;
   return is_listed(last_word(name), "pass pw pwd pin psk dsn authorization requirepass masterauth") ||
          ends_with_any(name, {".key", "_KEY"});
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/ascii.h"
+#include "base/byte_set.h"
 #include "base/text.h"
 #include "secrets/harmless.h"
 #include "secrets/names.h"
@@ -105,8 +106,11 @@ class LineScanner {
   }
 
   void scan_line(std::string_view line) {
-    const std::size_t indent = line.find_first_not_of(" \t-+");
-    if (indent == kNone) return;
+    static constexpr ByteSet kIndents(" \t-+");
+    static constexpr ByteSet kSigns("{}[]:=");
+    std::size_t indent = 0;
+    while (indent < line.size() && kIndents.contains(line[indent])) ++indent;
+    if (indent == line.size()) return;
     if (!closing_quotes_.empty()) return hide_until_closed(line.substr(indent));
     while (!opened_.empty() && indent <= opened_.back().indent) opened_.pop_back();
     const std::optional<Block> block = opened_.empty() ? std::nullopt : std::optional(opened_.back().block);
@@ -116,6 +120,7 @@ class LineScanner {
     bool has_pair = false;
     for (std::size_t at = indent; at < line.size(); ++at) {
       const char c = line[at];
+      if (!kSigns.contains(c)) continue;
       if (c == '{' || c == '[') ++depth;
       if ((c == '}' || c == ']') && --depth == values_depth) values_depth.reset();
       if (c != ':' && c != '=') continue;

@@ -35,6 +35,7 @@ constexpr const char* kOrdinaryYaml[] = {
     "text: one\n  two\n\n  - three # note\nnext:\n  below\n  and on\nquoted: 'a \n\n   b\n c'\n",
     "a: |\n  x\n\n    y\n  # z\n\nb: >-\n   x\n   y\n\n   z\n    w\n   v\n # note\nc:\n- |-\n q\n",
     "1: a\nyes: b\n\"q r\": caf\u00e9 \u2713\n0x10  : 1_000\n",
+    "a: | # why\n  x\nb: >-  # |\n  y\n",
     "# only a note\n",
 };
 
