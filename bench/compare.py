@@ -141,7 +141,9 @@ class Comparison:
 
     def validate(self) -> None:
         arguments = ["validate", "--offline", "--crossplane-version=v2.2"]
-        targets = self.our_json(*arguments, "--upstream-quirks")["targets"]
+        report = self.our_json(*arguments, "--upstream-quirks")
+        targets, checked = report["targets"], report["checked"]
+        require_agreement("counting the objects with a schema", checked["objects"], checked["objectsWithSchema"])
         for example in EXAMPLES:
             rendered = output_of(self.their_render(example))
             require_agreement(f"rendering {example}", rendered, output_of(self.our_render(example)))
@@ -164,7 +166,7 @@ class Comparison:
         command: Command = [self.crosscheck, "validate", "--offline"]
         one_core: Command = ["/usr/bin/env", "CROSSCHECK_JOBS=1", *command]
         theirs, alone, both = median_seconds(self.rounds, chain, running(one_core), running(command))
-        self.add("`validate`", "The whole chain", theirs, both, 100)
+        self.add("`validate`", "The whole chain", theirs, both, 200)
         self.add("`validate` on one thread", "The whole chain", theirs, alone, None)
         peak = peak_megabytes(command)
         cells = ["`validate`, peak memory", "", "", f"{peak:.0f} MB", "", f"{MEMORY_TARGET_MB} MB"]
@@ -174,7 +176,7 @@ class Comparison:
         commands = self.their_render("app-complete"), self.our_render("app-complete")
         require_agreement("render", *map(output_of, commands))
         theirs, ours = median_seconds(4 * self.rounds, *map(running, commands))
-        self.add("`render` of `app-complete`", "`crossplane render`", theirs, ours, 25)
+        self.add("`render` of `app-complete`", "`crossplane render`", theirs, ours, 30)
 
     def test(self) -> None:
         tests = [
@@ -207,7 +209,7 @@ class Comparison:
         require_agreement("evaluation", official.run().strip(), inside["result"].strip())
         require_agreement("formatting", official.format(), inside["formatted"])
         self.add("`kcl run`, the whole process", "The official engine, running", their_run, our_run, 4)
-        self.add("One evaluation, to YAML text", "The official engine, running", their_run, inside["evaluate"], 50)
+        self.add("One evaluation, to YAML text", "The official engine, running", their_run, inside["evaluate"], 80)
         self.add("Formatting `main.k`", "The official engine, running", their_format, inside["format"], 50)
 
     def lint(self) -> None:
@@ -252,6 +254,7 @@ def main() -> int:
     parts = ["validate", "render", "test", "kcl", "lint", "schema_check", "start_up"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workload", type=Path, required=True, help="the reference workload's folder")
+    parser.add_argument("--cache", type=Path, required=True, help="crosscheck's cache, with the workload's schemas")
     parser.add_argument("--tools", type=Path, required=True, help="the folder of the other programs")
     parser.add_argument("--kcl-function", type=Path, required=True, help="a script that serves function-kcl's job")
     parser.add_argument("--build", type=Path, default=Path("build"), help="after `scripts/build benchmarks`")
@@ -268,6 +271,9 @@ def main() -> int:
     comparison = Comparison(args.build.resolve(), tools, args.rounds)
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(args.workload, Path(scratch, "workload"))
+        for provider in args.workload.resolve().parent.glob("providers/provider-*.yaml"):
+            shutil.copy(provider, Path(scratch, "workload"))
+        os.environ["CROSSCHECK_CACHE_DIR"] = str(args.cache.resolve())
         Path(scratch, ".datree").mkdir()
         Path(scratch, ".datree/config.yaml").write_text("offline: local\ntoken: none\nclient_id: none\n")
         os.environ["HOME"] = scratch

@@ -5,6 +5,7 @@ Exits 1 if a target is missed.
 """
 
 import argparse
+import functools
 import os
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import manifests
+from editor import Buffer, Editor
 from measure import Command, Table, duration, median_seconds, output_of, peak_megabytes, running
 
 GROWTH = 10
@@ -84,6 +86,34 @@ def prepare(binary: Path, scratch: Path, case: Case, size: int) -> Command:
     return [binary, *arguments]
 
 
+def add_growth(table: Table, name: str, size: int, seconds: list[float], megabytes: list[float]) -> None:
+    (before, after), (least, most) = seconds, megabytes
+    table.add(
+        name,
+        f"{size:,} to {GROWTH * size:,}",
+        f"{duration(before)} to {duration(after)}",
+        f"{after / before:.1f}",
+        f"{least:.0f} to {most:.0f} MB",
+        f"{most / least:.1f}",
+        met=max(after / before, most / least) <= GROWTH,
+    )
+
+
+def add_editor_growth(table: Table, binary: Path, scratch: Path, rounds: int) -> None:
+    """From an edit of one module to its diagnostics, in the repositories that the row of modules wrote."""
+    size = CASES["Modules"][1]
+    folders = [scratch / f"modules-{count}/platform" for count in (size, GROWTH * size)]
+    editors = [Editor(binary, folder) for folder in folders]
+    with editors[0].server, editors[1].server:
+        edits = []
+        for editor, folder in zip(editors, folders, strict=True):
+            buffer = Buffer(next(folder.glob("apis/store0/**/main.k")))
+            editor.open(buffer)
+            edits.append(functools.partial(editor.edit_and_wait, buffer))
+        seconds = median_seconds(3 * rounds, *edits)
+        add_growth(table, "Modules, for one edit in the editor", size, seconds, [e.megabytes("VmHWM") for e in editors])
+
+
 def compare_cores(rounds: int, commands: dict[str, Command]) -> Table:
     table = Table(["Input", "One core", "Two cores", "Two separate runs at once", "Ratio"])
     first, second = sorted(os.sched_getaffinity(0))[:2]
@@ -116,18 +146,10 @@ def main() -> int:
         os.environ["CROSSCHECK_CACHE_DIR"] = f"{scratch}/cache"
         for name, (case, size) in CASES.items():
             small, large = (prepare(args.binary.resolve(), Path(scratch), case, n) for n in (size, GROWTH * size))
-            before, after = median_seconds(args.rounds, running(small), running(large))
-            least, most = peak_megabytes(small), peak_megabytes(large)
-            growth.add(
-                name,
-                f"{size:,} to {GROWTH * size:,}",
-                f"{duration(before)} to {duration(after)}",
-                f"{after / before:.1f}",
-                f"{least:.0f} to {most:.0f} MB",
-                f"{most / least:.1f}",
-                met=max(after / before, most / least) <= GROWTH,
-            )
+            seconds = median_seconds(args.rounds, running(small), running(large))
+            add_growth(growth, name, size, seconds, [peak_megabytes(small), peak_megabytes(large)])
             largest[name] = large
+        add_editor_growth(growth, args.binary.resolve(), Path(scratch), args.rounds)
         print()
         cores = compare_cores(args.rounds, {name: largest[name] for name in PARALLEL})
         print()
