@@ -44,7 +44,7 @@ TEST_CASE("a saved definition compiles a repeated subschema once, and a fault in
       "{type: object, properties: {port: {type: integer, maximum: 9}}, x-kubernetes-validations: [{rule: self.port != "
       "5}]}";
   const std::string spec = "{type: object, properties: {left: " + side + ", right: " + side + "}}";
-  REQUIRE(save_definition(cache.path(), test::yaml(test::crd_text("Pair", spec))));
+  REQUIRE(save_definition(cache.path(), test::yaml(test::crd_text("Pair", spec)), {}, SavedForm::kParts));
   const SavedKind saved = load_definitions(cache.path(), "example.org", "Pair");
   const Node& node = *saved.versions.at(0)->root().property("spec");
   CHECK(node.property("left") == node.property("right"));
@@ -59,10 +59,11 @@ TEST_CASE("a saved definition compiles a repeated subschema once, and a fault in
   CHECK_CONTAINS(faults("{left: {port: 1}, right: {port: 5}}"), "spec.right");
 }
 
-TEST_CASE("a definition that was saved as it is written still loads") {
+TEST_CASE("a pulled definition is saved as it is written, and loads") {
   const TemporaryFolder cache;
-  write_file_atomically(cache.path() / "definitions/example.org/Old.json",
-                        doc::to_json(test::yaml(test::crd_text("Old", "{type: string}"))));
+  const doc::Value crd = test::yaml(test::crd_text("Old", "{type: string}"));
+  REQUIRE(save_definition(cache.path(), crd));
+  CHECK(doc::parse_json(read_file(cache.path() / "definitions/example.org/Old.json"))["spec"] == crd["spec"]);
   const SavedKind saved = load_definitions(cache.path(), "example.org", "Old");
   CHECK(saved.versions.at(0)->root().property("spec")->types == kStringType);
 }

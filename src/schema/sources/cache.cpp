@@ -57,14 +57,14 @@ bool is_plain_name(std::string_view text) {
          consists_of(text, [](char c) { return is_alphanumeric(c) || c == '.' || c == '-'; });
 }
 
-bool save_definition(const fs::path& cache, const doc::Value& definition, std::string_view package) {
+bool save_definition(const fs::path& cache, const doc::Value& definition, std::string_view package, SavedForm form) {
   const Definitions definitions = definitions_in(definition);
   if (definitions.empty()) return false;
   doc::Value spec = definition["spec"];
   spec.erase("conversion");
   change_schemas(spec, [&](doc::Value& schema) {
     set_descriptions_aside(cache, schema);
-    schema = to_parts(schema);
+    if (form == SavedForm::kParts) schema = to_parts(schema);
   });
   doc::Value kept =
       doc::Value::map({{"apiVersion", definition["apiVersion"]}, {"kind", definition["kind"]}, {"spec", spec}});

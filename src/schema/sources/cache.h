@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -18,8 +19,12 @@ bool is_plain_name(std::string_view text);
 /// Descriptions are most of a provider's CRD.
 void drop_descriptions(doc::Value& schema);
 
+/// What was pulled is saved whole, since every release that shares the cache reads it.
+enum class SavedForm : std::uint8_t { kWhole, kParts };
+
 /// Saves a CRD or XRD, without its descriptions, in place of any earlier one. False for another object. Throws `Error`.
-bool save_definition(const std::filesystem::path& cache, const doc::Value& definition, std::string_view package = {});
+bool save_definition(const std::filesystem::path& cache, const doc::Value& definition, std::string_view package = {},
+                     SavedForm form = SavedForm::kWhole);
 
 struct SavedKind {
   Definitions versions;

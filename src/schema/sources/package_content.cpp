@@ -26,7 +26,8 @@ void save_documents(std::string_view text, const fs::path& folder) {
   for (const doc::YamlChunk& chunk : doc::split_yaml_stream(text)) {
     if (!has_substring(chunk.text, "ResourceDefinition") && !has_substring(chunk.text, kPackageMetadataGroup)) continue;
     for (const doc::Value& object : doc::parse_yaml(chunk.text, 0, {.allow_duplicate_keys = true})) {
-      if (!save_definition(folder, object) && doc::group_of(doc::api_version_of(object)) == kPackageMetadataGroup) {
+      if (!save_definition(folder, object, {}, SavedForm::kParts) &&
+          doc::group_of(doc::api_version_of(object)) == kPackageMetadataGroup) {
         const doc::Value kept = doc::Value::map({{"apiVersion", object["apiVersion"]}, {"spec", object["spec"]}});
         write_file_atomically(folder / kMetadataFile, doc::to_json(kept));
       }
