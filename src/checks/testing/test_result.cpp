@@ -106,7 +106,8 @@ bool TestResult::take(const compose::RenderResult& result) {
 }
 
 void TestResult::suggest_why(report::Finding& finding, std::string_view subject, std::string_view field) const {
-  if (!own || subject.empty()) return;
+  // The repository chooses these words, and must not pass a flag with them.
+  if (!own || subject.empty() || subject.starts_with('-') || field.starts_with('-')) return;
   const std::string command = fmt::format(
       "crosscheck why {} {}{}{} --run{}{}", shell_word(own->file.starts_with('-') ? "./" + own->file : own->file),
       shell_word(subject), field.empty() ? "" : " ", field.empty() ? "" : shell_word(field),

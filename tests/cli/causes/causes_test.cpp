@@ -61,6 +61,15 @@ TEST_CASE_FIXTURE(Puzzled, "causes: a failed test says the command that explains
   }
 }
 
+TEST_CASE_FIXTURE(Puzzled, "causes: a repository's text is no flag of the suggested command") {
+  write("tests/queue.yaml", replace_all(read("tests/queue.yaml"), "kind: ConfigMap", "kind: --config=x"));
+  write(kQueue, replace_all(read(kQueue), "\"ConfigMap\"", "\"--config=x\""));
+  edit(kQueue, "large = \"100000\"", "large = \"7\"");
+  const std::string findings = doc::to_json(tested({"--run", "a large queue"})["findings"]);
+  CHECK_CONTAINS(findings, "data.depth");
+  CHECK_FALSE(has_substring(findings, "crosscheck why"));
+}
+
 TEST_CASE_FIXTURE(Puzzled, "causes: why plays the test that --run names, and refuses what is unclear") {
   CHECK_CONTAINS(why({"queues", "ConfigMap/orders", "data.region", "--run", "every queue"}).out, "is \"us-east-2\"");
   CHECK_CONTAINS(why({"tests/queue.yaml", "ConfigMap"}).err, "more than one test fits");
@@ -154,13 +163,14 @@ TEST_CASE_FIXTURE(Puzzled, "causes: one fault is one finding, however many tests
 TEST_CASE_FIXTURE(Puzzled, "causes: invalid YAML from a template is shown as written, without its secrets") {
   edit(kSite, "type: ExternalName", R"(password: {{ print "hunter" "two\nrest" "ofit: 1" | indent 0 }}
             more:
-              key: {{ print "Zq81xK" "vT04pLw9" }})");
+              key: {{ print "Zq81xK" "vT04pLw9" }} {{ print "summer" "-dragon" | upper }})");
   edit(kSite, "externalName: {{ $xr.spec.host }}", "externalName: {{ print \"to: \" $xr.spec.host }}");
   const std::string text = run({"validate", "--offline"}).out;
-  CHECK_CONTAINS(text, "| >   externalName: to: shop.example.org\n");
+  CHECK_CONTAINS(text, "| >   externalName: REDACTED: REDACTED\n");
   CHECK_CONTAINS(text, "|     ports:\n");
   CHECK_CONTAINS(text, "password: REDACTED");
-  for (const char* secret : {"huntertwo", "restofit", "Zq81xKvT04pLw9"}) CHECK_FALSE(has_substring(text, secret));
+  for (const char* secret : {"huntertwo", "restofit", "Zq81xKvT04pLw9", "SUMMER"})
+    CHECK_FALSE(has_substring(text, secret));
 }
 
 TEST_CASE_FIXTURE(Puzzled, "causes: a renamed key is at the line that names it, in each language") {

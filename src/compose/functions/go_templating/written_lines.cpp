@@ -10,7 +10,6 @@
 #include "base/unicode.h"
 #include "secrets/secret_text.h"
 #include "secrets/source_lines.h"
-#include "secrets/words.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -54,7 +53,7 @@ class HiddenOutput {
     std::fill_n(is_hidden_.begin() + static_cast<std::ptrdiff_t>(offset_of(part)), part.size(), true);
   }
 
-  // An action may print a value from anywhere, and one that breaks the YAML runs past the name that it stands under.
+  // An action may print a secret from anywhere, in any form. What explains a fault is its lines, colons and dashes.
   void screen(std::string_view printed) {
     const std::string_view bare = trim(printed);
     const std::size_t first = bare.find_first_not_of("\"'");
@@ -63,7 +62,7 @@ class HiddenOutput {
     const auto is_space = [](unsigned char c) { return std::isspace(c) != 0; };
     for (const auto* at = bare.begin(); at != bare.end();) {
       const std::string_view word(at, std::find_if(at, bare.end(), is_space));
-      if (!secrets::reads_as_words(word)) hide(word);
+      if (word != "-") hide(word.substr(0, word.size() - (word.ends_with(':') ? 1 : 0)));
       at = std::find_if_not(word.end(), bare.end(), is_space);
     }
   }
