@@ -26,6 +26,21 @@ std::size_t count_taken(const std::map<Key, bool>& all) {
   return static_cast<std::size_t>(std::count_if(all.begin(), all.end(), [](const auto& one) { return one.second; }));
 }
 
+// " Never true: lines 3, 8.", or nothing if every condition has had this outcome.
+std::string never_taken(const doc::Value& missed, bool when) {
+  constexpr std::size_t kMostLines = 20;
+  std::vector<std::string> lines;
+  for (const doc::Value& branch : missed.items()) {
+    std::string line = std::to_string(branch["line"].as_int());
+    if (branch["when"].as_bool() == when && (lines.empty() || lines.back() != line)) lines.push_back(std::move(line));
+  }
+  const std::size_t all = lines.size();
+  if (all == 0) return {};
+  lines.resize(std::min(all, kMostLines));
+  return fmt::format(" Never {}: {} {}{}.", when, all == 1 ? "line" : "lines", join(lines, ", "),
+                     all > kMostLines ? fmt::format(" and {} more", all - kMostLines) : "");
+}
+
 }  // namespace
 
 bool Coverage::add(const std::vector<kcl::Branch>& run) {
@@ -65,8 +80,9 @@ void Coverage::describe_in(report::Report& report, const Sources& sources) const
   for (const doc::Value& file : files.items()) {
     const std::int64_t taken = file["taken"].as_int();
     const std::int64_t total = file["branches"].as_int();
-    report.remarks.push_back(
-        fmt::format("{}: {} of {} branches taken ({}%).", file["file"].str(), taken, total, 100 * taken / total));
+    report.remarks.push_back(fmt::format("{}: {} of {} branches taken ({}%).{}{}", file["file"].str(), taken, total,
+                                         100 * taken / total, never_taken(file["missed"], true),
+                                         never_taken(file["missed"], false)));
   }
   report.extra.set("coverage", std::move(files));
 }
