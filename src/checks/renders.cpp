@@ -19,6 +19,7 @@
 #include "checks/reconcile/claims.h"
 #include "checks/reconcile/reconcile.h"
 #include "checks/references/references.h"
+#include "checks/render_schemas.h"
 #include "checks/rendered_reads.h"
 #include "checks/repairs/sure_repairs.h"
 #include "checks/unknown_kinds.h"
@@ -150,7 +151,45 @@ class TargetChecker {
     return std::move(work_);
   }
 
+  report::Findings schema_errors(const analysis::RenderTree& tree, bool is_settled) && {
+    check_schemas_only(tree, is_settled);
+    report::Findings errors;
+    for (Outcome& outcome : work_.outcomes) report::append(errors, report::failures_in(std::move(outcome.findings)));
+    std::erase_if(errors, [](const report::Finding& error) { return error.is(schema::kMissingSchemaRule); });
+    return errors;
+  }
+
  private:
+  void check_schemas_only(const analysis::RenderTree& tree, bool is_settled) {
+    if (!tree.has_rendered()) return;
+    chain_.push_back(tree.composition);
+    const auto excuse_status = [&](schema::Verdict& verdict) {
+      for (std::size_t i = 0; i < verdict.violations.size(); ++i) {
+        const schema::Violation& violation = verdict.violations[i];
+        if (violation.fault == schema::Fault::kRequired || !is_independent_of_status(Life(analysis_, tree), violation))
+          verdict.findings[i].severity = report::Severity::kNote;
+      }
+    };
+    std::map<std::string_view, const doc::Value*> at_first;
+    for (const compose::ComposedResource& resource : tree.life.first().resources) {
+      at_first[resource.key] = &resource.object;
+      check_schema(resource.object, {.composed = true}, true, [&](schema::Verdict& verdict) {
+        if (!is_settled) excuse_status(verdict);
+        excuse_awaited_fields(tree, resource.key, verdict);
+      });
+    }
+    for (const compose::ComposedResource& resource : tree.life.settled().resources) {
+      if (const auto first = at_first.find(resource.key); first == at_first.end()) {
+        check_schema(resource.object, {.composed = true}, true,
+                     [&](schema::Verdict& verdict) { excuse_missing_provider_data(tree.life, verdict); });
+      } else if (*first->second != resource.object) {
+        check_schema(resource.object, {.composed = true}, true, excuse_status);
+      }
+    }
+    for (const analysis::RenderTree& inner : tree.nested) check_schemas_only(inner, true);
+    chain_.pop_back();
+  }
+
   void add_unrendered(report::Finding why) {
     const std::vector<Unseen> unseen = {{.origin = why.origin}};
     work_.outcomes.push_back(
@@ -346,6 +385,11 @@ CheckedRender check_render(const analysis::Analysis& analysis, const ReadIndex& 
   Work renders = TargetChecker(analysis, example != nullptr ? *example : tree.xr).check(tree, example != nullptr);
   Work read = check_rendered_reads(analysis, reads, tree);
   return {std::move(tree), std::move(renders), std::move(read)};
+}
+
+report::Findings schema_errors_in(const analysis::Analysis& analysis, const analysis::RenderTree& tree,
+                                  bool is_settled) {
+  return TargetChecker(analysis, tree.xr).schema_errors(tree, is_settled);
 }
 
 bool fails_whatever_the_input(const analysis::Analysis& analysis, const analysis::RenderTree& tree) {

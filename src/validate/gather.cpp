@@ -244,7 +244,8 @@ class Gatherer {
 
   Works run_suite(const checks::TestSuite& suite) const {
     Work work;
-    for (checks::TestResult& test : checks::run_test_suite(analysis_, scope_, suite, {.allow_hooks = how_.allow_hooks}))
+    const checks::TestOptions options{.allow_hooks = how_.allow_hooks, .check_schemas = true};
+    for (checks::TestResult& test : checks::run_test_suite(analysis_, scope_, suite, options))
       work.outcomes.push_back(std::move(test.outcome));
     return {std::move(work)};
   }

@@ -154,6 +154,96 @@ TEST_CASE_FIXTURE(Tested, "test: goldens are rewritten on request, and coverage 
   CHECK_CONTAINS(read("out.info"), "SF:apis/volume/composition.yaml");
 }
 
+TEST_CASE_FIXTURE(Tested, "test: coverage names the lines of the branches that were missed") {
+  const std::string place = edit(kQueue, "if _xr.spec.deadLetters:", "if _xr.spec.deadLetters:");
+  const std::string line = place.substr(place.find(':') + 1);
+  CHECK_CONTAINS(run({"test", "--coverage", "--run", "large queue"}).out, "Never true: line " + line + ".\n");
+  CHECK_CONTAINS(run({"test", "--coverage", "--run", "as it was"}).out, "Never false: line " + line + ".\n");
+  CHECK_FALSE(has_substring(run({"test", "--coverage", "tests/queue.yaml"}).out, "Never"));
+}
+
+TEST_CASE_FIXTURE(Tested, "test: under validate, what only tests render is checked against schemas, and told once") {
+  const std::string start = "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n";
+  const std::string rest = "xr: ../examples/queue.yaml, expect: {count: 1}}\n";
+  fs::remove_all(path() / "tests");
+  write("tests/two.yaml", start + "- {name: one, set: {metadata.name: rare-1}, " + rest +
+                              "- {name: two, set: {metadata.name: rare-2}, " + rest);
+  REQUIRE(report()["ok"] == true);
+  SUBCASE("no example shows it") {
+    const std::string place = edit(kQueue, "data.depth = depth", R"(if name.startswith("rare"): immutable = name)");
+    const doc::Value result = report();
+    CHECK(places_of(result, "test/failed") == place);
+    CHECK_CONTAINS(doc::to_json(result["findings"]), "2 tests: ");
+    CHECK(tested()["ok"] == true);
+    write("crosscheck.yaml", "version: 1\nwaivers: [{rule: schema/type, reason: Known.}]\n");
+    CHECK(report()["ok"] == true);
+  }
+  SUBCASE("an example shows it too") {
+    const std::string place = edit(kQueue, "data.depth = depth", "immutable = name");
+    const doc::Value result = report();
+    CHECK(result["findings"].size() == 1);
+    CHECK(findings_with(result, "schema/type").size() == 1);
+    CHECK(place_of(result["findings"].at(0)["related"].at(0)) == place);
+  }
+  SUBCASE("it has no schema") {
+    edit(kQueue, "apiVersion = \"v1\"", R"(apiVersion = "acme.internal/v1" if name.startswith("rare") else "v1")");
+    CHECK_FALSE(has_substring(not_passing(report()), "tests"));
+  }
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a misspelt name in what is to be absent is not passed in silence") {
+  for (const char* absent : {"{kind: ConfigMpa}", "{metdata: {name: orders}}", "{knid: ConfigMap}"}) {
+    INFO(std::string(absent));
+    CHECK(finding_of(fmt::format("expect: {{absent: [{}]}}", absent))["rules"].at(0) == "test/invalid");
+  }
+  for (const char* expect :
+       {"absent: [{kind: Servcie}]", "count: {Secert: 0}", "absent: [{metadata: {name: odrers}}]",
+        "absent: [{metadata: {nmae: orders}}]", "absent: [{data: {depth: 1000}}]", "absent: [{data: {detph: '1000'}}]",
+        "absent: [{apiVersion: v1, kind: Service, spec: {clusterIp: None}}]",
+        "resources: [{kind: ConfigMap, imutable: null}]", "resources: [{data: {regoin: null}}]",
+        "status: {condtions: null}"}) {
+    INFO(std::string(expect));
+    const doc::Value finding = finding_of(fmt::format("expect: {{{}}}", expect));
+    CHECK(finding["rules"].at(0) == "test/doubtful-name");
+    CHECK(finding["severity"] == "warning");
+    CHECK(place_of(finding) == "tests/one.yaml:4");
+  }
+  for (const char* expect :
+       {"absent: [{kind: Bucket}, {kind: Endpoint}, {kind: Rule}, {kind: Service, spec: {forProvider: {}}}]",
+        "absent: [{metadata: {name: orders2}}, {metadata: {labels: {team: a}}}, {data: {depth: '100'}}]",
+        "resources: [{kind: ConfigMap, immutable: null, data: {other: null}}]"}) {
+    INFO(std::string(expect));
+    CHECK(finding_of(fmt::format("expect: {{{}}}", expect)).is_null());
+  }
+  const std::string place = edit("tests/site.yaml", "ready: false", "absent: [{kind: Servcie}]");
+  CHECK(places_of(tested({"tests/site.yaml"}), "test/invalid") == place);
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a resource that is missing is not compared with another of its kind") {
+  const doc::Value finding =
+      finding_of("expect: {resources: [{kind: ConfigMap, metadata: {name: orders-dead}, data: {depth: '100'}}]}");
+  CHECK(finding["message"] == "`one`: no ConfigMap named `orders-dead` is composed");
+  CHECK_CONTAINS(finding["fix"].str(), "why tests/one.yaml ConfigMap/orders-dead --run one");
+  CHECK(tested({"tests/one.yaml"})["findings"].size() == 1);
+  CHECK_CONTAINS(finding_of("expect: {resources: [{metadata: {name: odrers}}]}")["fix"].str(), "mean `orders`?");
+}
+
+TEST_CASE_FIXTURE(Tested, "test: a misspelt field is blamed on whichever side has it") {
+  SUBCASE("the test") {
+    const std::string place = edit("tests/site.yaml", "externalName:", "externalname:");
+    const doc::Value finding = tested()["findings"].at(0);
+    CHECK(place_of(finding) == place);
+    CHECK(finding["fix"] == "did you mean `externalName`?");
+    CHECK(finding["related"].empty());
+  }
+  SUBCASE("the composition") {
+    const std::string place = edit(kSite, "externalName:", "externalname:");
+    const doc::Value finding = tested()["findings"].at(0);
+    CHECK(place_of(finding["related"].at(0)) == place);
+    CHECK_CONTAINS(finding["fix"].str(), "it has `externalname` instead");
+  }
+}
+
 TEST_CASE_FIXTURE(Tested, "test: a step that cannot run leaves its tests unchecked") {
   edit("functions.yaml", "crossplane-contrib/function-auto-ready", "acme/function-approve");
   CHECK(statuses("tests/site.yaml") == "unchecked pass");

@@ -11,11 +11,11 @@
 #include "cel/document.h"
 #include "checks/snapshots.h"
 #include "checks/testing/matching.h"
+#include "checks/testing/slips.h"
 #include "doc/expect.h"
 #include "doc/load.h"
 #include "doc/object.h"
 #include "schema/violation.h"
-#include "workspace/near_misses.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -33,18 +33,23 @@ void require_objects(const Value& list, std::string_view what) {
 
 class Expecter {
  public:
-  Expecter(const Rehearsal& rehearsal, TestResult& test)
-      : rehearsal_(rehearsal), test_(test), resources_(rehearsal.resources()), xr_(rehearsal.xr()) {}
+  Expecter(const analysis::Analysis& analysis, const fs::path& folder, const Rehearsal& rehearsal, TestResult& test)
+      : rehearsal_(rehearsal),
+        test_(test),
+        resources_(rehearsal.resources()),
+        xr_(rehearsal.xr()),
+        slips_(analysis, folder, test) {}
 
   void expect_resource(const Value& expected) {
-    if (const Nearest nearest = nearest_to(expected, resources_, Lists::kContain); !nearest.fits())
+    const Nearest nearest = nearest_to(expected, resources_, Lists::kContain);
+    if (nearest.fits()) return slips_.check_nulls(expected, *nearest.object);
+    if (nearest.object == nullptr || !slips_.fail_unknown_fields(expected, resources_))
       report_nearest(test_, expected, nearest, resources_);
   }
 
   void expect_absence(const Value& expected) {
-    require_no_slip(doc::kind_of(expected), expected.place());
     const Nearest nearest = nearest_to(expected, resources_, Lists::kContain);
-    if (!nearest.fits()) return;
+    if (!nearest.fits()) return slips_.check_absent(expected, resources_);
     report::Finding& finding =
         test_.fail(fmt::format("{} is composed, but should not be", label_of(*nearest.object)), expected.place());
     finding.object = report::ObjectRef::of(*nearest.object);
@@ -54,7 +59,7 @@ class Expecter {
 
   /// Of every kind if `kind` is empty.
   void expect_count(std::string_view kind, const Value& wanted) {
-    if (wanted == 0) require_no_slip(kind, wanted.place());
+    if (wanted == 0) slips_.check_kind(kind, wanted.place(), resources_);
     doc::List counted = resources_;
     std::erase_if(counted, [&](const Value& object) { return !kind.empty() && doc::kind_of(object) != kind; });
     if (wanted == counted.size()) return;
@@ -67,8 +72,11 @@ class Expecter {
   }
 
   void expect_status(const Value& status) {
-    const Value expected = Value::map({{"status", status}});
-    for (const Mismatch& mismatch : mismatches(expected, xr_, Lists::kContain)) report_mismatch(test_, xr_, mismatch);
+    const Value expected = Value::map({{"kind", xr_["kind"]}, {"status", status}});
+    const std::vector<Mismatch> found = mismatches(expected, xr_, Lists::kContain);
+    if (found.empty()) return slips_.check_nulls(expected, xr_);
+    if (slips_.fail_unknown_fields(expected, {xr_})) return;
+    for (const Mismatch& mismatch : found) report_mismatch(test_, xr_, mismatch);
   }
 
   void expect_readiness(const Value& wanted) {
@@ -122,23 +130,11 @@ class Expecter {
   }
 
  private:
-  // A misspelt kind is always absent. Short ones that differ by a letter are often both real, as Role and Rule are.
-  void require_no_slip(std::string_view kind, Origin place) const {
-    constexpr std::size_t kShortestTelling = 8;
-    if (std::any_of(resources_.begin(), resources_.end(), [&](const Value& one) { return doc::kind_of(one) == kind; }))
-      return;
-    for (const Value& object : resources_) {
-      const std::string& meant = doc::kind_of(object);
-      const bool is_slip = kind.size() >= kShortestTelling && workspace::is_one_slip_from(kind, meant);
-      if (is_slip || equal_ignoring_case(kind, meant))
-        throw Error(fmt::format("the kind `{}` seems misspelt", kind), place, fmt::format("did you mean `{}`?", meant));
-    }
-  }
-
   const Rehearsal& rehearsal_;
   TestResult& test_;
   doc::List resources_;
   Value xr_;
+  SlipFinder slips_;
 };
 
 // The repository names the file, so `--update` must not let it name any other of its files.
@@ -189,7 +185,7 @@ void require_expectations(const Value& expect, Origin owner) {
 
 void check_expectations(const analysis::Analysis& analysis, const Value& expect, const Rehearsal& rehearsal,
                         const fs::path& folder, const TestOptions& options, TestResult& test) {
-  Expecter expecter(rehearsal, test);
+  Expecter expecter(analysis, folder, rehearsal, test);
   for (const Value& expected : expect["resources"].items()) expecter.expect_resource(expected);
   for (const Value& expected : expect["absent"].items()) expecter.expect_absence(expected);
   if (expect["count"].is_int()) expecter.expect_count({}, expect["count"]);

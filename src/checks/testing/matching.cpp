@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "checks/testing/slips.h"
 #include "doc/json.h"
 #include "doc/object.h"
 #include "secrets/mask.h"
@@ -116,6 +117,53 @@ std::string shown_as_expected(const Value& object, const Mismatch& mismatch) {
   return shortened(doc::to_json(secrets::Mask({&copy}).apply(*doc::find_at(copy, mismatch.path))));
 }
 
+bool is_of_identity(const Mismatch& mismatch) {
+  const doc::Path& path = mismatch.path;
+  return path.size() >= 2 && path[0].key == "metadata" &&
+         (path[1].key == "name" || path.back().key.ends_with("composition-resource-name"));
+}
+
+const Value& composition_key_of(const Value& object) {
+  return doc::annotations_of(object)["crossplane.io/composition-resource-name"];
+}
+
+// Whether the test names an object, by its name or its key, and the nearest one has neither.
+bool is_another_object(const Value& expected, const Value& object) {
+  const std::string& name = doc::name_of(expected);
+  const std::string& key = composition_key_of(expected).str();
+  return !(name.empty() && key.empty()) && (name.empty() || name != doc::name_of(object)) &&
+         (key.empty() || key != composition_key_of(object).str());
+}
+
+void report_missing_name(TestResult& test, const Value& expected, const doc::List& objects) {
+  const bool is_by_key = doc::name_of(expected).empty();
+  const auto name_in = [&](const Value& object) -> const Value& {
+    return is_by_key ? composition_key_of(object) : object["metadata"]["name"];
+  };
+  const std::string& kind = doc::kind_of(expected);
+  const std::string& name = name_in(expected).str();
+  report::Finding& finding = test.fail(fmt::format("no {} {} `{}` is composed", kind.empty() ? "resource" : kind,
+                                                   is_by_key ? "with the key" : "named", name),
+                                       name_in(expected).place());
+  for (const Value& object : objects) {
+    if (!kind.empty() && doc::kind_of(object) != kind) continue;
+    const Value& other = name_in(object);
+    if (seems_slip_of(name, other.str())) finding.fix = fmt::format("did you mean `{}`?", other.str());
+    if (const Origin place = other.place() ? other.place() : object["kind"].place())
+      finding.related.push_back({place, fmt::format("there is {}", label_of(object))});
+  }
+  test.suggest_why(finding, kind.empty() ? name : subject_of(expected));
+}
+
+// The field beside a missing one that has nearly its name, or null.
+const doc::Entry* misspelt_twin(const Mismatch& mismatch) {
+  if (!mismatch.is_missing) return nullptr;
+  for (const doc::Entry& entry : mismatch.actual->entries()) {
+    if (seems_slip_of(mismatch.path.back().key, entry.key)) return &entry;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 std::vector<Mismatch> mismatches(const Value& expected, const Value& actual, Lists lists) {
@@ -126,12 +174,7 @@ std::vector<Mismatch> mismatches(const Value& expected, const Value& actual, Lis
 std::size_t distance_of(const std::vector<Mismatch>& found) {
   constexpr std::size_t kWeightOfIdentity = 1000;
   std::size_t distance = 0;
-  for (const Mismatch& mismatch : found) {
-    const std::string& last = mismatch.path.empty() ? "" : mismatch.path.back().key;
-    const bool is_identity = !mismatch.path.empty() && mismatch.path[0].key == "metadata" &&
-                             (last == "name" || last.ends_with("composition-resource-name"));
-    distance += is_identity ? kWeightOfIdentity : 1;
-  }
+  for (const Mismatch& mismatch : found) distance += is_of_identity(mismatch) ? kWeightOfIdentity : 1;
   return distance;
 }
 
@@ -148,7 +191,7 @@ Nearest nearest_to(const Value& expected, const doc::List& objects, Lists lists)
 }
 
 std::string label_of(const Value& object) {
-  const std::string& key = doc::annotations_of(object)["crossplane.io/composition-resource-name"].str();
+  const std::string& key = composition_key_of(object).str();
   const bool is_generated =
       doc::name_of(object).empty() || (object["metadata"].has("generateName") &&
                                        doc::name_of(object).starts_with(object["metadata"]["generateName"].str()));
@@ -157,7 +200,7 @@ std::string label_of(const Value& object) {
 }
 
 std::string subject_of(const Value& object) {
-  const std::string& key = doc::annotations_of(object)["crossplane.io/composition-resource-name"].str();
+  const std::string& key = composition_key_of(object).str();
   const std::string& name = key.empty() ? doc::name_of(object) : key;
   return name.empty() ? doc::kind_of(object) : fmt::format("{}/{}", doc::kind_of(object), name);
 }
@@ -173,8 +216,12 @@ void report_mismatch(TestResult& test, const Value& object, const Mismatch& mism
   finding.object = report::ObjectRef::of(object);
   finding.path = doc::to_string(mismatch.path);
   finding.sensitive = has_substring(wanted, secrets::kRedacted);
-  if (actual.place())
+  if (const doc::Entry* twin = misspelt_twin(mismatch)) {
+    finding.fix = fmt::format("it has `{}` instead, so correct the test or the composition", twin->key);
+    finding.related.push_back({twin->value.place(), fmt::format("`{}` is set here", twin->key)});
+  } else if (actual.place()) {
     finding.related.push_back({actual.place(), mismatch.is_missing ? "it would belong here" : "it is set here"});
+  }
   const bool has_own_source = !actual.is_map() && actual.origin() && actual.origin() != actual.place();
   if (has_own_source) finding.related.push_back({actual.origin(), "the value comes from here"});
   test.suggest_why(finding, subject_of(object), finding.path);
@@ -182,6 +229,7 @@ void report_mismatch(TestResult& test, const Value& object, const Mismatch& mism
 
 void report_nearest(TestResult& test, const Value& expected, const Nearest& nearest, const doc::List& objects) {
   if (nearest.object != nullptr) {
+    if (is_another_object(expected, *nearest.object)) return report_missing_name(test, expected, objects);
     for (std::size_t i = 0; i < std::min(nearest.mismatches.size(), kMostMismatchesShown); ++i)
       report_mismatch(test, *nearest.object, nearest.mismatches[i]);
     return;
@@ -194,7 +242,7 @@ void report_nearest(TestResult& test, const Value& expected, const Nearest& near
   finding.fix = did_you_mean(doc::kind_of(expected), kinds);
   if (finding.fix.empty()) {
     if (!kinds.empty()) finding.fix = fmt::format("there are only {}", join(kinds, ", "));
-    test.suggest_why(finding, doc::kind_of(expected));
+    test.suggest_why(finding, doc::kind_of(expected).empty() ? "" : subject_of(expected));
   }
   const std::optional<std::string> meant = closest_match(doc::kind_of(expected), kinds);
   for (const Value& object : objects) {

@@ -65,7 +65,9 @@ class OwnTest {
                 .origin = test.place(),
                 .own = TestResult::Address{display_path(inputs.file()), test["name"].str()}},
         changes_(analysis),
-        rehearsal_(analysis, result_, options.record_coverage, nested) {}
+        rehearsal_(analysis, result_, options.record_coverage, nested) {
+    if (options.check_schemas) rehearsal_.watch_schemas();
+  }
 
   TestResult run() && {
     play_all();
@@ -103,6 +105,7 @@ class OwnTest {
         goes_on = goes_on && play(step);
       }
       result_.name = test_["name"].str();
+      fail_for_schemas();
     } catch (const Error& error) {
       result_.invalidate(error);
     }
@@ -176,7 +179,17 @@ class OwnTest {
     if (!result_.take(rendered) || result_.has_failed() || !result_.outcome.checked) return false;
     if (expects_refusal) check_refusal(expect["refused"], {}, result_);
     check_expectations(analysis_, expect, rehearsal_, inputs_.folder(), options_, result_);
+    if (options_.check_schemas && !expect.has("valid")) report::append(schema_errors_, rehearsal_.schema_errors());
     return !result_.has_failed();
+  }
+
+  // At the end, so that one which a baseline accepts stops no step. A failed test has most likely met the same fault.
+  void fail_for_schemas() {
+    if (schema_errors_.empty() || result_.has_failed()) return;
+    for (report::Finding& error : report::merge_findings(std::exchange(schema_errors_, {}), analysis_.sources())) {
+      error.message = with_rule_names(error);
+      result_.fail_with(std::move(error));
+    }
   }
 
   static report::Findings errors_of(const compose::RenderResult& rendered) {
@@ -197,6 +210,7 @@ class OwnTest {
   Rehearsal rehearsal_;
   /// What the API server refused in the last step.
   report::Findings refusals_;
+  report::Findings schema_errors_;
   workspace::Document xr_;
   const workspace::Document* composition_ = nullptr;
   Scenery scenery_;

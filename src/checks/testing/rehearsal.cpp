@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/footprint.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "checks/audit.h"
+#include "checks/render_schemas.h"
 #include "checks/renders.h"
 #include "checks/testing/matching.h"
 #include "compose/functions/common.h"
@@ -180,6 +182,7 @@ void Rehearsal::take(const std::vector<compose::Reconcile>& passes, bool is_sett
   is_settled_ = is_settled;
   before_ = result_.resources;
   passes_.clear();
+  nested_schema_errors_.clear();
   for (const compose::Reconcile& pass : passes) {
     passes_.push_back(pass.result.resources);
     if (&pass != &passes.back()) test_.take(pass.result);
@@ -215,9 +218,12 @@ analysis::Supplier Rehearsal::scenery_supplier() const {
   };
 }
 
+analysis::RenderTree Rehearsal::outer_tree() const {
+  return {.xr = applied_.value_or(workspace::Document()), .composition = composition_, .input = played_, .life = life_};
+}
+
 analysis::RenderTree Rehearsal::tree() const {
-  analysis::RenderTree tree{
-      .xr = applied_.value_or(workspace::Document()), .composition = composition_, .input = played_, .life = life_};
+  analysis::RenderTree tree = outer_tree();
   if (!is_settled_) return tree;
   for (const ComposedResource& resource : result_.resources) {
     const workspace::Document xr{resource.object, composition_->path};
@@ -253,6 +259,21 @@ report::Findings Rehearsal::faults() const {
   return report::merge_findings(report::failures_in(std::move(all)), analysis_.sources());
 }
 
+report::Findings Rehearsal::schema_errors() const {
+  const analysis::RenderTree tree = outer_tree();
+  report::Findings all = schema_errors_in(analysis_, tree, is_settled_);
+  report::append(all, nested_schema_errors_);
+  if (all.empty()) return all;
+  // A waiver for an example holds for the tests that start from it, though the example may not show the fault.
+  for (report::Finding& error : all) {
+    report::prefer_input_line(error, tree.xr.value.origin());
+    error.examples = {display_path(tree.xr.path)};
+  }
+  analysis_.ledger().waive(all);
+  for (report::Finding& error : all) error.examples.clear();
+  return report::failures_in(std::move(all));
+}
+
 void Rehearsal::add_nested(const ComposedResource& resource) {
   const workspace::Document xr{resource.object, composition_->path};
   for (const workspace::Target& target : workspace::targets_of(analysis_.workspace(), xr)) {
@@ -264,9 +285,11 @@ void Rehearsal::add_nested(const ComposedResource& resource) {
       const analysis::RenderTree tree = analysis::render_tree(
           analysis_, target, record_coverage_ ? analysis::Detail::kCoverageAndReplays : analysis::Detail::kResources,
           scenery_supplier());
-      return NestedRender{tree.life.settled(), analysis::composed_by(tree)};
+      return NestedRender{tree.life.settled(), analysis::composed_by(tree),
+                          watches_schemas_ ? schema_errors_in(analysis_, tree, true) : report::Findings()};
     });
     if (!test_.take(render.settled)) continue;
+    report::append(nested_schema_errors_, render.schema_errors);
     const analysis::Composed& inner = render.composed;
     if (inner.problem && report::is_failure(*inner.problem)) test_.fail_with(*inner.problem);
     if (inner.problem && !report::is_failure(*inner.problem))

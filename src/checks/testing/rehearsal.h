@@ -22,6 +22,7 @@ struct Scenery {
 struct NestedRender {
   compose::RenderResult settled;
   analysis::Composed composed;
+  report::Findings schema_errors;
 };
 /// Tests that differ in one field mostly compose the same XRs, so they can share these.
 using NestedRenders = OnceCache<NestedRender>;
@@ -32,6 +33,9 @@ class Rehearsal {
   /// A fault that ends the life goes to `test`.
   Rehearsal(const analysis::Analysis& analysis, TestResult& test, bool record_coverage, const NestedRenders& nested)
       : analysis_(analysis), test_(test), record_coverage_(record_coverage), nested_(nested) {}
+
+  /// Call it before anything is played, if `schema_errors` will be asked for.
+  void watch_schemas() { watches_schemas_ = true; }
 
   /// Creates or updates the XR, for `composition` or else for the one that it selects. Returns what the API server
   /// refuses in it, and then changes nothing. Throws `Error` unless one composition fits.
@@ -62,8 +66,11 @@ class Rehearsal {
   report::Findings losses() const;
   /// The errors that `validate` would find, and that no waiver accepts. A missing schema leaves the test unchecked.
   report::Findings faults() const;
+  /// Those of them that a schema at hand finds in the last `reconcile` or `settle`. It renders nothing again.
+  report::Findings schema_errors() const;
 
  private:
+  analysis::RenderTree outer_tree() const;
   analysis::Supplier scenery_supplier() const;
   compose::RenderInput next_input() const;
   void add_scenery(const Scenery& scenery);
@@ -73,6 +80,7 @@ class Rehearsal {
   const analysis::Analysis& analysis_;
   TestResult& test_;
   bool record_coverage_;
+  bool watches_schemas_ = false;
   const NestedRenders& nested_;
   std::optional<workspace::Document> applied_;
   const workspace::Document* composition_ = nullptr;
@@ -88,6 +96,7 @@ class Rehearsal {
   bool is_settled_ = false;
   compose::RenderResult result_;
   analysis::Composed composed_;
+  report::Findings nested_schema_errors_;
 };
 
 }  // namespace crosscheck::checks

@@ -124,8 +124,10 @@ TestResults run_test_suite(const analysis::Analysis& analysis, const workspace::
   if (lies_in(suite, scope)) return run_whole(analysis, suite, options);
   if (scope.compositions.empty()) return {};
   // Nothing outside what was asked for is written or started.
-  TestResults results =
-      run_whole(analysis, suite, {.record_coverage = options.record_coverage, .in_parallel = options.in_parallel});
+  TestResults results = run_whole(analysis, suite,
+                                  {.record_coverage = options.record_coverage,
+                                   .check_schemas = options.check_schemas,
+                                   .in_parallel = options.in_parallel});
   const auto is_foreign = [&](const TestResult& result) {
     // One that broke before it named its composition may be of any.
     if (result.composition.empty() && (result.has_failed() || !result.outcome.checked)) return false;

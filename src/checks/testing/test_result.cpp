@@ -31,6 +31,16 @@ std::optional<BorrowedFault> borrowed_fault(const report::Finding& finding) {
   return std::nullopt;
 }
 
+// Its place and its words. A schema may quote a field's value, or blame the XR that gave it, and both differ from test
+// to test, so there the field stands for the fault. CEL rules may share a field.
+std::pair<Origin, std::string> fault_identity(const report::Finding& finding, const std::string& message) {
+  const std::size_t rule = message.rfind(" (schema/");
+  if (rule == std::string::npos || finding.path.empty() || message.ends_with("/cel)")) return {finding.origin, message};
+  const auto copy = std::find_if(finding.related.begin(), finding.related.end(),
+                                 [](const Related& related) { return related.message.starts_with("copied into"); });
+  return {copy == finding.related.end() ? finding.origin : copy->origin, finding.path + message.substr(rule)};
+}
+
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || has_substring("-_./=", std::string(1, static_cast<char>(c)));
@@ -119,9 +129,10 @@ void merge_shared_faults(report::Findings& findings, const Sources& sources) {
   const auto is_of_test = [](const report::Finding& finding) { return finding.is(kTestFailedRule); };
   if (std::none_of(findings.begin(), findings.end(), is_of_test)) return;
   using Key = std::tuple<FileId, std::uint32_t, std::string>;
-  const auto key_of = [&](const report::Finding& finding, std::string message) {
-    const Origin origin = sources.outermost(finding.origin);
-    return Key(origin.file, origin.offset, std::move(message));
+  const auto key_of = [&](const report::Finding& finding, const std::string& message) {
+    auto [place, words] = fault_identity(finding, message);
+    const Origin origin = sources.outermost(place);
+    return Key(origin.file, origin.offset, std::move(words));
   };
   std::map<Key, report::Finding*> first;
   for (report::Finding& finding : findings) {

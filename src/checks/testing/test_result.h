@@ -40,6 +40,8 @@ struct TestOptions {
   /// Run the shell hooks of xprin suites. Only the command line may say so.
   bool allow_hooks = false;
   bool record_coverage = false;
+  /// A test of our own format also fails for what a schema refuses in its render.
+  bool check_schemas = false;
   /// The tests of one file may use every core.
   bool in_parallel = false;
 };
