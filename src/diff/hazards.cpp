@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "diff/server_defaults.h"
 #include "doc/json.h"
 #include "doc/object.h"
 #include "doc/path.h"
@@ -16,6 +17,10 @@ const report::Rule kRenamedObjectRule(
     {.id = "diff/renamed-object",
      .meaning = "The name or namespace of a composed resource changes, but an existing resource keeps its own.",
      .fix = "Keep the old name, or make sure that nothing refers to the new one."});
+const report::Rule kDefaultClassRule(
+    {.id = "diff/default-storage-class",
+     .meaning = "A claim that named no storage class now names one, which must be the default that it was given.",
+     .fix = "Name the class that the existing claim has."});
 
 using report::Severity;
 
@@ -87,9 +92,20 @@ std::vector<std::string_view> immutable_paths(const doc::Value& object) {
 void add_immutable_fields(const doc::Value& before, const doc::Value& after, report::Findings& findings) {
   for (const std::string_view name : immutable_paths(before)) {
     const doc::Path path = doc::parse_path(name);
-    const doc::Value* was = doc::find_at(before, path);
-    const doc::Value* is = doc::find_at(after, path);
-    if (was == nullptr || is == nullptr ? was == is : *was == *is) continue;
+    const auto stored_in = [&](const doc::Value& object) {
+      const doc::Value* value = doc::find_at(object, path);
+      return value == nullptr ? doc::Value() : without_server_defaults(*value, std::string(name));
+    };
+    const doc::Value was = stored_in(before);
+    if (was == stored_in(after)) continue;
+    if (name == "spec.storageClassName" && was.is_null()) {
+      findings.push_back(about(after, path,
+                               diff_finding(kDefaultClassRule, Severity::kWarning,
+                                            "`spec.storageClassName` was unset and is immutable: the update is refused "
+                                            "if the cluster gave the claim another class by default",
+                                            {}, "name the class that the existing claim has")));
+      continue;
+    }
     findings.push_back(about(after, path,
                              diff_finding(kImmutableRule, Severity::kError,
                                           fmt::format("`{}` changes, but is immutable: the update is refused until the "

@@ -118,6 +118,44 @@ TEST_CASE_FIXTURE(DiffedPlatform, "diff: external names and immutable fields") {
   CHECK(immutable[1]["path"] == "spec.selector");
 }
 
+TEST_CASE_FIXTURE(DiffedPlatform, "diff: to write out a default of the API server changes no immutable field") {
+  constexpr const char* kObjects = R"(
+    {apiVersion = "v1", kind = "Secret", metadata.name = "a", <type = "Opaque">},
+    {apiVersion = "v1", kind = "PersistentVolumeClaim", metadata.name = "b", spec = {<volumeMode = "Filesystem">}},
+    {apiVersion = "storage.k8s.io/v1", kind = "StorageClass", metadata.name = "c",
+     <reclaimPolicy = "Delete", volumeBindingMode = "Immediate", parameters = {}>},
+    {apiVersion = "rbac.authorization.k8s.io/v1", kind = "RoleBinding", metadata.name = "d",
+     roleRef = {kind = "Role", name = "d", <apiGroup = "rbac.authorization.k8s.io">}},
+    {apiVersion = "apps/v1", kind = "StatefulSet", metadata.name = "e", spec = {
+     volumeClaimTemplates = [{spec = {<volumeMode = "Filesystem">}}], <podManagementPolicy = "OrderedReady">}},
+    {apiVersion = "batch/v1", kind = "Job", metadata.name = "f", spec = {template.spec = {
+     containers = [{image = "host:5000/f", <imagePullPolicy = "Always", env = []>}], <dnsPolicy = "ClusterFirst">},
+     <completionMode = "NonIndexed">}})";
+  std::string bare;
+  for (const std::string_view piece : split(kObjects, '<')) bare += piece.substr(piece.find('>') + 1);
+  const std::string full = replace_all(replace_all(kObjects, "<", ""), ">", "");
+  const std::string original = read(kDatabase);
+  const auto compose = [&](const std::string& objects) {
+    write(kDatabase, original);
+    edit(kDatabase, "[_instance]", "[_instance," + replace_all(objects, "\n", "") + "]");
+  };
+  const auto refused = [&] { return findings_with(diff(), "diff/immutable-field").size(); };
+  compose(bare);
+  commit();
+  compose(full);
+  CHECK(diff()["changes"].size() == 6);
+  CHECK(refused() == 0);
+  compose(replace_all(replace_all(full, "Filesystem", "Block"), "Always", "IfNotPresent"));
+  CHECK(refused() == 3);
+  compose(replace_all(full, "\"b\", spec = {", R"("b", spec = {storageClassName = "fast", )"));
+  CHECK(refused() == 0);
+  CHECK(findings_with(diff(), "diff/default-storage-class").size() == 1);
+  compose(full);
+  commit();
+  compose(bare);
+  CHECK(refused() == 0);
+}
+
 TEST_CASE_FIXTURE(DiffedPlatform, "diff: resources that wait for others are compared") {
   edit(kDatabase, "[_instance]",
        R"([_instance] + ([{apiVersion = "v1", kind = "ConfigMap", metadata.name = "late"}] if _params.ocds else []))");
