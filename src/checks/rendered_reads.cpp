@@ -1,6 +1,7 @@
 #include "checks/rendered_reads.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cctype>
@@ -31,6 +32,20 @@ std::size_t count_name(std::string_view text, std::string_view name) {
     if (!is_in_name(at - 1) && !is_in_name(at + name.size())) ++count;
   }
   return count;
+}
+
+/// Adds the composition keys that a template spells out. False if it may compute one.
+bool add_spelt_keys(std::string_view text, std::set<std::string>& keys) {
+  static const RE2 kNaming("setResourceNameAnnotation|composition-resource-name");
+  static const RE2 kSpelt(R"re((?: +"([\w.-]+)" *[-})|]|["']?: +["']?([\w.-]+)["']? *(?:[,}#\r\n]|$)))re");
+  re2::StringPiece rest(text.data(), text.size());
+  while (RE2::FindAndConsume(&rest, kNaming)) {
+    std::string argument;
+    std::string annotation;
+    if (!RE2::Consume(&rest, kSpelt, &argument, &annotation)) return false;
+    keys.insert(argument + annotation);
+  }
+  return true;
 }
 
 /// Whether `value` has a field at the whole of `path`.
@@ -137,7 +152,24 @@ class RenderedReads {
     return count;
   }
 
-  /// A key may belong to a resource that this XR does not get, so only a slip that is written nowhere else counts.
+  /// Whether the steps spell out every key that they may give for any XR, and this is not one of them.
+  bool is_never_given(const std::string& key) const {
+    std::set<std::string> keys;
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      const compose::StepReport& ran = tree_.life.settled().steps[i];
+      if (ran.builtin == nullptr || ran.builtin == &compose::kKcl || ran.input["source"] == "Environment") return false;
+      for (const doc::Value& resource : ran.input["resources"].items()) keys.insert(resource["name"].str());
+      for (const FileId file : steps_[i]->files) {
+        if (!add_spelt_keys(analysis_.sources().text(file), keys)) return false;
+      }
+    }
+    // A key of this render that was not found shows that there is another way to give one.
+    return !keys.contains(key) && std::all_of(resources_.begin(), resources_.end(),
+                                              [&](const auto& resource) { return keys.contains(resource.first); });
+  }
+
+  /// A key may belong to a resource that this XR does not get, so where keys may be computed only a slip that is
+  /// written nowhere else counts.
   void check_resource_keys() {
     std::map<std::string, std::vector<Origin>> lookups;
     for (const StepReads* step : steps_) {
@@ -153,12 +185,18 @@ class RenderedReads {
       const std::string& key = lookup.first;
       const auto meant = std::find_if(resources_.begin(), resources_.end(),
                                       [&](const auto& resource) { return is_misspelling(key, resource.first); });
-      if (meant == resources_.end() || mentions_of(key) > lookup.second.size()) continue;
+      const bool is_slip = meant != resources_.end() && mentions_of(key) <= lookup.second.size();
+      if (!is_slip && !is_never_given(key)) continue;
+      std::vector<std::string> keys;
+      keys.reserve(resources_.size());
+      for (const auto& resource : resources_) keys.push_back(resource.first);
       findings_.push_back({.rules = {kUnknownResourceRule},
                            .severity = report::Severity::kWarning,
                            .message = fmt::format("no composed resource has the key `{}`, so this finds nothing", key),
                            .origin = lookup.second.front(),
-                           .fix = fmt::format("did you mean `{}`?", meant->first)});
+                           .fix = meant != resources_.end() ? fmt::format("did you mean `{}`?", meant->first)
+                                  : keys.empty()            ? "compose a resource with that key"
+                                                            : fmt::format("this render has `{}`", join(keys, "`, `"))});
     }
   }
 

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "checks/acceptance.h"
 #include "checks/audit.h"
+#include "checks/blame.h"
 #include "checks/facts.h"
 #include "checks/misplaced_fields.h"
 #include "checks/reads/read_repairs.h"
@@ -144,7 +145,7 @@ class TargetChecker {
     for (Claim& claim : work_.claims) claim.finding.examples = {work_.target->example};
     for (Outcome& outcome : work_.outcomes) {
       for (report::Finding& finding : outcome.findings) {
-        report::prefer_input_line(finding, example_.value.origin());
+        blame(analysis_, tree, example_, is_example, finding);
         finding.examples = {work_.target->example};
       }
     }

@@ -23,6 +23,11 @@ const report::Rule kDroppedMetadataRule(
      .meaning =
          "A label or annotation is not a string, so Crossplane drops all of that resource's labels or annotations.",
      .fix = "Quote the value, or convert it to a string."});
+const report::Rule kMisspeltAnnotationRule(
+    {.id = "render/misspelt-annotation",
+     .criterion = report::CriterionId::kRender,
+     .meaning = "An annotation is nearly one that function-kcl or function-go-templating reads, so it has no effect.",
+     .fix = "Correct the spelling."});
 const report::Rule kNotAnObjectRule({.id = "render/not-an-object",
                                      .criterion = report::CriterionId::kRender,
                                      .meaning = "A composed resource lacks an `apiVersion` or a `kind`.",
@@ -99,6 +104,32 @@ void add_crossplane_metadata(Value& object, const std::string& key, const Value&
   }
 }
 
+/// The function's annotation of which `key` has one half right and the other nearly; or empty.
+std::string annotation_meant_by(std::string_view key) {
+  const std::size_t slash = key.find('/');
+  if (slash == std::string_view::npos) return {};
+  const std::string_view prefix = key.substr(0, slash);
+  const std::string_view name = key.substr(slash + 1);
+  static const std::vector<std::string> kPrefixes = {"gotemplating.fn.crossplane.io", "krm.kcl.dev"};
+  static const std::vector<std::string> kNames = {"ready", "composition-resource-name"};
+  const bool has_prefix = std::find(kPrefixes.begin(), kPrefixes.end(), prefix) != kPrefixes.end();
+  const bool has_name = std::find(kNames.begin(), kNames.end(), name) != kNames.end();
+  if (has_prefix == has_name) return {};
+  const std::optional<std::string> near = has_prefix ? closest_match(name, kNames) : closest_match(prefix, kPrefixes);
+  if (!near) return {};
+  return has_prefix ? fmt::format("{}/{}", prefix, *near) : fmt::format("{}/{}", *near, name);
+}
+
+std::string advice_on_non_string(std::string_view map_name, const doc::Entry& entry) {
+  if (!entry.value.is_map() || entry.value.empty()) return "quote the value, or convert it to a string";
+  std::string key = entry.key;
+  for (const Value* inner = &entry.value; inner->is_map() && !inner->empty(); inner = &inner->entries()[0].value)
+    key.append(".").append(inner->entries()[0].key);
+  return fmt::format(
+      "if the key is `{0}`, its dots need brackets in a field path, `metadata.{1}[{0}]`, and quotes in KCL", key,
+      map_name);
+}
+
 /// Faults that `crossplane render` passes over in silence.
 void report_silent_faults(const std::string& key, const Value& object, report::Findings& findings) {
   if (doc::api_version_of(object).empty() || doc::kind_of(object).empty()) {
@@ -113,11 +144,17 @@ void report_silent_faults(const std::string& key, const Value& object, report::F
     const auto& entries = object["metadata"][map_name].entries();
     const bool loses_others =
         std::any_of(entries.begin(), entries.end(), [](const doc::Entry& other) { return other.value.is_string(); });
-    report::Finding& finding = findings.emplace_back(make_finding(
+    findings.push_back(make_finding(
         kDroppedMetadataRule, loses_others ? report::Severity::kError : report::Severity::kWarning,
         fmt::format("`{}` is not a string, so Crossplane drops all of the resource's {}", entry->key, map_name),
-        entry->value.place(), "quote the value, or convert it to a string"));
-    finding.object = report::ObjectRef::of(object);
+        entry->value.place(), advice_on_non_string(map_name, *entry)));
+  }
+  for (const auto& [name, value] : doc::annotations_of(object).entries()) {
+    const std::string meant = annotation_meant_by(name);
+    if (meant.empty()) continue;
+    findings.push_back(make_finding(kMisspeltAnnotationRule, report::Severity::kWarning,
+                                    fmt::format("no function reads the annotation `{}`", name), value.place(),
+                                    fmt::format("did you mean `{}`?", meant)));
   }
 }
 
@@ -158,6 +195,7 @@ std::vector<Result> finish_composed(const State& desired, const Observation& see
   std::vector<Result> warnings;
   for (ComposedResource& resource : result.resources) {
     Value& object = resource.object = desired.resources.at(resource.key).object;
+    const std::size_t first_fault = result.findings.size();
     report_silent_faults(resource.key, object, result.findings);
     if (const auto observed = seen.state.resources.find(resource.key); observed != seen.state.resources.end()) {
       for (const char* field : {"namespace", "name", "generateName"}) {
@@ -174,6 +212,10 @@ std::vector<Result> finish_composed(const State& desired, const Observation& see
            .origin = object["metadata"]["namespace"].place()});
     }
     add_crossplane_metadata(object, resource.key, xr, input.crossplane);
+    // Only now has it the name that it has in later reconciles, which find the same fault.
+    for (std::size_t i = first_fault; i < result.findings.size(); ++i) {
+      if (result.findings[i].is(kDroppedMetadataRule)) result.findings[i].object = report::ObjectRef::of(object);
+    }
     const bool awaits_variable = !input.imitate_cli && has_substring(doc::name_of(object), "${");
     if (runs_reconciler(input.crossplane) && !awaits_variable) check_name(resource.key, object);
   }

@@ -52,7 +52,7 @@ Gap explain_gap(const std::vector<const schema::Node*>& trail, Steps path) {
   const schema::Node& holder = *trail.back();
   const std::string parent = doc::to_string(path.first(step));
   const std::string& name = path[step].name;
-  Gap gap{.step = step, .path = doc::to_string(path.first(step + 1))};
+  Gap gap{.step = step, .path = doc::to_string(path.first(step + 1)), .defined_at = holder.origin};
   if (!path[step].is_key() || !holder.allows(schema::kObjectType)) {
     gap.likeness = Gap::Likeness::kSimilar;
     gap.fix = holder.items != nullptr ? fmt::format("`{}` is a list: choose an item", parent)
@@ -75,6 +75,7 @@ Gap explain_gap(const std::vector<const schema::Node*>& trail, Steps path) {
   } else if (!similar.empty()) {
     gap.likeness = is_slip ? Gap::Likeness::kMisspelt : Gap::Likeness::kSimilar;
     gap.meant = with_key(parent, similar);
+    gap.defined_at = holder.property(similar)->origin;
     gap.fix = fmt::format("did you mean `{}`?", similar);
   }
   return gap;

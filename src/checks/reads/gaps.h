@@ -25,6 +25,8 @@ struct Gap {
   std::string meant;
   /// Empty if there is nothing to suggest.
   std::string fix;
+  /// Where the schema has the similar field, or else the map that lacks the step.
+  Origin defined_at;
 };
 
 /// Nothing if an object with the schema `root` can have `path`. What the schema leaves open counts as there.

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "base/footprint.h"
 #include "checks/reads/read_repairs.h"
 #include "compose/resources_mode.h"
 #include "doc/object.h"
@@ -65,6 +66,24 @@ bool reads_what_was_meant(const StepReads& step, const Gap& gap) {
     return read.of == GivenField::Of::kXr && read.path.size() > gap.step &&
            doc::to_string(std::span(read.path).first(gap.step + 1)) == gap.meant;
   });
+}
+
+/// Where the XRD would have the field. If an example agrees with the code, the slip may well be the XRD's.
+std::vector<Related> places_in_xrd(const analysis::Analysis& analysis, const schema::Xrd& xrd, const Read& read,
+                                   const Gap& gap) {
+  const Origin place = gap.defined_at ? gap.defined_at : xrd.document().place();
+  if (gap.likeness != Gap::Likeness::kMisspelt) return {{place, "the XRD"}};
+  for (const workspace::Document& example : analysis.workspace().examples) {
+    if (doc::kind_of(example.value) != xrd.kind()) continue;
+    const doc::Value* value = &example.value;
+    for (const doc::ReadStep& step : std::span(read.path).first(gap.step + 1))
+      value = step.is_key() ? &(*value)[step.name] : &value->at(0);
+    if (value->is_null()) continue;
+    Recording::note(Access::Kind::kRead, example.path);
+    return {{place, "the XRD, which may be what is misspelt"},
+            {value->place(), "an example spells it as the code does"}};
+  }
+  return {{place, "the XRD"}};
 }
 
 }  // namespace
@@ -185,7 +204,7 @@ report::Findings SchemaJudge::unknown_xr_fields(const StepReads& step) const {
         .origin = missing.origin,
         .fix = gap->fix.empty() ? "add the field to the XRD, or stop reading it" : gap->fix,
         .repairs = repairs_of_gap(*gap, read.path, analysis_.sources()),
-        .related = {{xr_.xrd->document().place(), "the XRD"}},
+        .related = places_in_xrd(analysis_, *xr_.xrd, read, *gap),
         .path = gap->path};
   });
 }

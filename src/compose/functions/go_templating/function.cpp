@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compose/function_set.h"
 #include "compose/functions/common.h"
+#include "compose/functions/go_templating/repeated_kind.h"
 #include "compose/objects/duplicates.h"
 #include "compose/objects/go_values.h"
 #include "compose/objects/metadata.h"
@@ -201,6 +202,7 @@ Response run_go_templating(const Request& request, StepRun& run) {
   xr.ready = Ready::kUnspecified;
   std::map<std::string, Value> claimed;
   for (Value& object : objects) {
+    report_repeated_kind(object, response.findings);
     check_manifest(object);
     if (doc::api_version_of(object) == kTemplateMetaApiVersion) {
       apply_template_meta(object, request, pin, response);

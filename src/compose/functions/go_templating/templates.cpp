@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "compose/functions/common.h"
 #include "compose/functions/go_templating/helpers.h"
+#include "compose/functions/go_templating/repeated_kind.h"
 #include "compose/functions/go_templating/written_lines.h"
 #include "compose/objects/findings.h"
 #include "compose/objects/metadata.h"
@@ -238,7 +239,10 @@ std::vector<Value> JoinedTemplate::render(const Value& data, std::vector<kcl::Br
   }
   doc::Trace* trace = doc::Trace::current();
   const std::vector<Value> parsed = trace == nullptr ? std::vector<Value>() : documents;
-  for (Value& document : documents) relocate(document, output);
+  for (Value& document : documents) {
+    mark_repeated_kind(output.text, document);
+    relocate(document, output);
+  }
   if (trace != nullptr) gotemplate::trace_documents(*trace, output, parsed, documents);
   return documents;
 }
