@@ -279,6 +279,9 @@ local cases = {
       local config = vim.fn.bufadd(root .. '/crosscheck.yaml')
       apply_action('waive')
       await_text(config, found.code)
+      vim.api.nvim_buf_call(config, function()
+        replace('TODO say why this is acceptable', 'It drives a device.')
+      end)
       await('the end of ' .. found.code, function()
         return not vim.iter(vim.diagnostic.get(0)):any(function(one)
           return one.code == found.code and one.lnum == found.lnum
