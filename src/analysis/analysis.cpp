@@ -78,7 +78,7 @@ Analysis::Analysis(workspace::Workspace workspace, std::filesystem::path focus, 
   const std::filesystem::path inside = focus_ / "-";
   for (const workspace::XrdDocument& xrd : workspace_.xrds)
     xrds.emplace(workspace::distance(inside, xrd.path), &xrd.xrd);
-  for (const auto& [distance, xrd] : xrds) catalog_.add(xrd->document());
+  for (const auto& [distance, xrd] : xrds) catalog_.add(*xrd);
   for (const FileId file : workspace_.crd_files) catalog_.add_text(file);
 }
 

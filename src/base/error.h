@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -11,8 +12,12 @@ namespace crosscheck {
 
 /// Another place that explains a fault: a caller, a first definition, where a value came from.
 struct Related {
+  /// For the places that a later stage looks for.
+  enum class Role : std::uint8_t { kOther, kCopy, kTest, kUnfinishedWaiver };
+
   Origin origin;
   std::string message;
+  Role role = Role::kOther;
 };
 
 /// Puts `text` in place of `former`, which stands at `origin`. It applies only where the file has just that there.
@@ -28,6 +33,8 @@ struct Repair {
   std::vector<Edit> edits;
   /// There is no doubt that the author meant this, so it may be applied unseen.
   bool is_safe = false;
+  /// It puts one name in place of another.
+  bool is_renaming = false;
 };
 
 /// The one exception of the library. Stages catch it and return a finding; one that reaches `main`

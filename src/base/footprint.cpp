@@ -1,6 +1,7 @@
 #include "base/footprint.h"
 
 #include <utility>
+#include <vector>
 
 namespace crosscheck {
 namespace {
@@ -8,6 +9,20 @@ namespace {
 constinit thread_local Recording* current_recording = nullptr;
 
 }  // namespace
+
+std::set<Access> all_accesses(const Footprint& whole) {
+  std::set<Access> accesses;
+  std::set<const Footprint*> seen;
+  for (std::vector<const Footprint*> pending = {&whole}; !pending.empty();) {
+    const Footprint* next = pending.back();
+    pending.pop_back();
+    accesses.insert(next->accesses.begin(), next->accesses.end());
+    for (const std::shared_ptr<const Footprint>& part : next->parts) {
+      if (seen.insert(part.get()).second) pending.push_back(part.get());
+    }
+  }
+  return accesses;
+}
 
 Recording::Pause::Pause() : paused_(std::exchange(current_recording, nullptr)) {}
 

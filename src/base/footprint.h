@@ -22,6 +22,7 @@ struct Access {
   std::string path;             ///< Absolute.
   NameFilter wanted = nullptr;  ///< For a list of only some files.
 
+  friend bool operator==(const Access&, const Access&) = default;
   friend bool operator<(const Access& a, const Access& b) {
     return std::tuple(a.kind, std::string_view(a.path), reinterpret_cast<std::uintptr_t>(a.wanted)) <
            std::tuple(b.kind, std::string_view(b.path), reinterpret_cast<std::uintptr_t>(b.wanted));
@@ -34,6 +35,9 @@ struct Footprint {
   /// Those of the remembered results that it used.
   std::set<std::shared_ptr<const Footprint>> parts;
 };
+
+/// Those of a footprint and of its parts, at any depth.
+std::set<Access> all_accesses(const Footprint& whole);
 
 /// While it lives, gathers the footprint of its thread and of the threads that `parallel_for` starts from there.
 /// What it gathers counts towards the recording around it too.
@@ -74,3 +78,8 @@ class Recording {
 };
 
 }  // namespace crosscheck
+
+template <>
+struct std::hash<crosscheck::Access> {
+  std::size_t operator()(const crosscheck::Access& access) const { return std::hash<std::string>()(access.path); }
+};

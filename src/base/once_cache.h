@@ -5,6 +5,8 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <type_traits>
+#include <unordered_map>
 
 #include "base/footprint.h"
 
@@ -51,7 +53,10 @@ class OnceCache {
   }
 
   mutable std::mutex mutex_;
-  mutable std::map<Key, Once<T>> slots_;
+  // Paths share long beginnings, so a tree of them is slow. A pair has no hash.
+  mutable std::conditional_t<std::is_default_constructible_v<std::hash<Key>>, std::unordered_map<Key, Once<T>>,
+                             std::map<Key, Once<T>>>
+      slots_;
 };
 
 }  // namespace crosscheck

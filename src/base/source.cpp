@@ -68,7 +68,7 @@ struct Sources::Text {
 struct Sources::Table {
   std::mutex mutex;  ///< It guards `loaded_` too.
   std::deque<Text> texts;
-  /// Of the files and embedded texts that were added while a `Carryover` was in use, by the hash of their text.
+  /// Of the files and embedded texts that were added while a `Carryover` was in use, by a hash of their name and text.
   std::unordered_multimap<std::size_t, FileId> by_content;
 };
 
@@ -109,7 +109,7 @@ FileId Sources::add_embedded(std::string name, std::string text, Origin host) {
 
 FileId Sources::add_locked(std::string name, std::string text, Origin host, fs::path path) {
   if (Carryover::current() != nullptr && (host || !path.empty())) {
-    const std::size_t hash = std::hash<std::string>()(text) + host.file;
+    const std::size_t hash = std::hash<std::string>()(text) + std::hash<std::string>()(name) + host.file;
     for (auto [known, end] = table_->by_content.equal_range(hash); known != end; ++known) {
       const Text& other = table_->texts[known->second - 1];
       if (other.host == host && other.path == path && other.name == name && other.text == text) return known->second;

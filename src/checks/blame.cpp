@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "doc/path.h"
 #include "doc/yaml.h"
 #include "schema/definition.h"
@@ -12,14 +11,7 @@
 namespace crosscheck::checks {
 namespace {
 
-/// What the advice on a mistyped value asks for.
-enum class Quoting : std::uint8_t { kNone, kAdd, kRemove };
-
-Quoting quoting_advised_by(const report::Finding& finding) {
-  if (finding.concern != "invalid-value") return Quoting::kNone;
-  if (has_substring(finding.fix, " in quotes")) return Quoting::kAdd;
-  return has_substring(finding.fix, "emove the quotes") ? Quoting::kRemove : Quoting::kNone;
-}
+using report::Conversion;
 
 std::string_view text_from(const Sources& sources, Origin origin) {
   const std::string_view text = origin ? sources.text(origin.file) : std::string_view();
@@ -27,8 +19,8 @@ std::string_view text_from(const Sources& sources, Origin origin) {
 }
 
 /// Whether `text` starts with a literal that the advice can be followed on.
-bool can_be_requoted(std::string_view text, Quoting quoting) {
-  if (quoting == Quoting::kRemove) return text.starts_with('"') || text.starts_with('\'');
+bool can_be_requoted(std::string_view text, bool wants_string) {
+  if (!wants_string) return text.starts_with('"') || text.starts_with('\'');
   const doc::Value word = doc::resolve_plain_scalar(text.substr(0, text.find_first_of(" \t\r\n,]}")));
   return word.is_number() || word.is_bool();
 }
@@ -77,39 +69,29 @@ Origin part_at_fault(const doc::Value& patch, const report::Finding& finding) {
 
 /// Whether the XR has the value with the wrong type, and its XRD lets it have the right one.
 bool can_be_mended_in(const analysis::Analysis& analysis, const workspace::Document& xr, Origin written,
-                      Quoting quoting) {
+                      bool wants_string) {
   const schema::Xrd* xrd = analysis.xrd_of(xr.value, xr.path);
   const schema::Definition* definition = xrd == nullptr ? nullptr : analysis.definition_of(xr.value, xrd);
-  const schema::Node* root = nullptr;
-  try {
-    if (definition != nullptr) root = &definition->root();
-  } catch (const Error&) {
-    return true;  // The check of the objects reports a malformed schema.
-  }
-  const bool wants_string = quoting == Quoting::kAdd;
   const schema::Types wanted =
       wants_string ? schema::kStringType : schema::kIntegerType | schema::kNumberType | schema::kBooleanType;
   bool can_be_mended = false;
   doc::for_each_value(xr.value, [&](const doc::Path& path, const doc::Value& value) {
     if (value.origin() != written || !value.empty() || value.is_string() == wants_string) return;
-    const schema::Node* node = root;
-    for (const doc::PathSegment& segment : path) {
-      if (node != nullptr) node = segment.index ? node->items : node->child(segment.key);
-    }
+    const schema::Node* node = definition == nullptr ? nullptr : definition->schema_at(path);
     can_be_mended = node == nullptr || node->allows(wanted);
   });
   return can_be_mended;
 }
 
 std::string conversion_advice(const Sources& sources, const analysis::RenderTree& tree, const report::Finding& finding,
-                              bool is_patch, Quoting quoting) {
-  const bool wants_string = quoting == Quoting::kAdd;
-  const bool wants_boolean = has_substring(finding.message, "must be a boolean");
+                              bool is_patch) {
+  const bool wants_string = finding.conversion == Conversion::kToString;
+  const bool wants_boolean = finding.conversion == Conversion::kToBoolean;
   if (is_patch) {
-    const char* type = wants_string                                         ? "string"
-                       : wants_boolean                                      ? "bool"
-                       : has_substring(finding.message, "must be a number") ? "float64"
-                                                                            : "int64";
+    const char* type = wants_string                                  ? "string"
+                       : wants_boolean                               ? "bool"
+                       : finding.conversion == Conversion::kToNumber ? "float64"
+                                                                     : "int64";
     return std::string("end the patch with a `convert` transform that has `toType: ") + type + "`";
   }
   // An action that writes the key as well prints a whole map, which cannot be quoted.
@@ -135,14 +117,14 @@ void blame(const analysis::Analysis& analysis, const analysis::RenderTree& tree,
     return report::prefer_input_line(finding, input);
   const doc::Value* patch = patch_placed_at(tree, finding.origin);
   const bool is_from_xr = finding.value_origin.file == input.file && finding.origin.file != input.file;
-  const Quoting quoting = quoting_advised_by(finding);
-  bool needs_conversion = quoting != Quoting::kNone;
+  const bool wants_string = finding.conversion == Conversion::kToString;
+  bool needs_conversion = finding.conversion != Conversion::kNone;
   if (needs_conversion && is_from_xr) {
-    needs_conversion = !is_example || !can_be_mended_in(analysis, xr, finding.value_origin, quoting);
+    needs_conversion = !is_example || !can_be_mended_in(analysis, xr, finding.value_origin, wants_string);
   } else if (needs_conversion && finding.value_origin.file == finding.origin.file) {
-    needs_conversion = !can_be_requoted(text_from(sources, finding.value_origin), quoting);
+    needs_conversion = !can_be_requoted(text_from(sources, finding.value_origin), wants_string);
   }
-  if (needs_conversion) finding.fix = conversion_advice(sources, tree, finding, patch != nullptr, quoting);
+  if (needs_conversion) finding.fix = conversion_advice(sources, tree, finding, patch != nullptr);
   if (patch != nullptr) finding.origin = part_at_fault(*patch, finding);
   if (!needs_conversion || !is_from_xr || !is_example) return report::prefer_input_line(finding, input);
   finding.input = input;

@@ -11,7 +11,7 @@
 #include "checks/testing/suites.h"
 #include "doc/object.h"
 #include "schema/xrd.h"
-#include "workspace/broken_xrds.h"
+#include "workspace/broken_definitions.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -54,21 +54,11 @@ report::Findings refusals_as_warnings(report::Findings findings, const doc::Valu
   return findings;
 }
 
-/// Throws the fault of a file that discovery could not use, if it may be the composition for `kind`.
-void throw_broken_composition(const analysis::Analysis& analysis, std::string_view kind) {
-  for (const workspace::Omission& omission : analysis.workspace().omissions) {
-    const report::Finding& fault = omission.finding;
-    if (omission.kind != workspace::Omission::Kind::kBroken || !fault.origin) continue;
-    const std::string_view text = analysis.sources().text(fault.origin.file);
-    if (has_substring(text, "compositeTypeRef") && has_substring(text, kind))
-      throw Error(fault.message, fault.origin, fault.fix);
-  }
-}
+Error error_of(const report::Finding& fault) { return Error(fault.message, fault.origin, fault.fix); }
 
 Error no_example(const analysis::Analysis& analysis, const workspace::Request& request) {
   for (const workspace::Omission& omission : analysis.workspace().omissions) {
-    if (omission.path == request.path)
-      return Error(omission.finding.message, omission.finding.origin, omission.finding.fix);
+    if (omission.path == request.path) return error_of(omission.finding);
   }
   return Error(fmt::format("`{}` has no XR or claim that a composition of this repository is for",
                            request.name.empty() ? request.path.filename().string() : request.name),
@@ -88,11 +78,11 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
   if (targets.empty()) throw no_example(analysis, request);
   settle_on(targets, &workspace::Target::example, choice.xr_name, "XR", "--xr, or give its file");
   const workspace::Document& example = *targets.front().example;
-  if (analysis.xrd_of(example.value, example.path) == nullptr) {
-    const auto broken = workspace::broken_xrds(analysis.workspace(), doc::kind_of(example.value));
-    if (!broken.empty()) throw Error(broken[0]->finding.message, broken[0]->finding.origin, broken[0]->finding.fix);
+  if (const report::Finding* fault = workspace::fault_of_xrd_for(analysis.workspace(), example)) throw error_of(*fault);
+  if (targets.front().composition == nullptr) {
+    const auto broken = workspace::broken_compositions(analysis.workspace(), doc::kind_of(example.value));
+    if (!broken.empty()) throw error_of(broken.front()->finding);
   }
-  if (targets.front().composition == nullptr) throw_broken_composition(analysis, doc::kind_of(example.value));
   return with_one_composition(std::move(targets), choice);
 }
 

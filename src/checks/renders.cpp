@@ -174,15 +174,11 @@ class TargetChecker {
     std::map<std::string_view, const doc::Value*> at_first;
     for (const compose::ComposedResource& resource : tree.life.first().resources) {
       at_first[resource.key] = &resource.object;
-      check_schema(resource.object, {.composed = true}, true, [&](schema::Verdict& verdict) {
-        if (!is_settled) excuse_status(verdict);
-        excuse_awaited_fields(tree, resource.key, verdict);
-      });
+      check_first_schema(tree, resource, is_settled ? Excuse() : excuse_status);
     }
     for (const compose::ComposedResource& resource : tree.life.settled().resources) {
       if (const auto first = at_first.find(resource.key); first == at_first.end()) {
-        check_schema(resource.object, {.composed = true}, true,
-                     [&](schema::Verdict& verdict) { excuse_missing_provider_data(tree.life, verdict); });
+        check_late_schema(tree.life, resource);
       } else if (*first->second != resource.object) {
         check_schema(resource.object, {.composed = true}, true, excuse_status);
       }
@@ -201,6 +197,20 @@ class TargetChecker {
 
   /// Lowers the faults that a resource owes to the moment at which it was rendered.
   using Excuse = std::function<void(schema::Verdict&)>;
+
+  void check_first_schema(const analysis::RenderTree& tree, const compose::ComposedResource& resource,
+                          const Excuse& excuse = {}) {
+    const bool is_final = tree.life.first().status == compose::RenderStatus::kRendered;
+    check_schema(resource.object, {.composed = true}, is_final, [&](schema::Verdict& verdict) {
+      if (excuse) excuse(verdict);
+      excuse_awaited_fields(tree, resource.key, verdict);
+    });
+  }
+
+  void check_late_schema(const compose::ReadinessReport& life, const compose::ComposedResource& resource) {
+    check_schema(resource.object, {.composed = true}, true,
+                 [&](schema::Verdict& verdict) { excuse_missing_provider_data(life, verdict); });
+  }
 
   void check_example_schema() {
     const doc::Value& xr = example_.value;
@@ -300,8 +310,7 @@ class TargetChecker {
     const bool is_final = result.status == compose::RenderStatus::kRendered;
     for (const compose::ComposedResource& resource : result.resources) {
       if (chain_.size() == 1) ++work_.target->kinds[doc::kind_of(resource.object)];
-      check_schema(resource.object, {.composed = true}, is_final,
-                   [&](schema::Verdict& verdict) { excuse_awaited_fields(tree, resource.key, verdict); });
+      check_first_schema(tree, resource);
     }
     if (chain_.size() > 1 && !audits_beyond_first_render()) return;
     policy::Audit audit = audit_policy(result);
@@ -321,8 +330,7 @@ class TargetChecker {
       }
       if (row.round == 0) continue;
       late.push_back(row.object);
-      check_schema(readiness.settled().resources[i].object, {.composed = true}, true,
-                   [&](schema::Verdict& verdict) { excuse_missing_provider_data(readiness, verdict); });
+      check_late_schema(readiness, readiness.settled().resources[i]);
     }
     if (late.empty() || !audits_beyond_first_render()) return;
     report::Findings findings = audit_policy(readiness.settled()).findings;

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "checks/repairs/sure_repairs.h"
 #include "doc/rename.h"
-#include "doc/rival_name.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::checks {

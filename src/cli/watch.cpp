@@ -5,8 +5,8 @@
 #include <map>
 #include <thread>
 
-#include "base/all_accesses.h"
 #include "base/file_system.h"
+#include "base/footprint.h"
 #include "cli/terminal.h"
 #include "workspace/layout.h"
 

@@ -110,14 +110,15 @@ std::string annotation_meant_by(std::string_view key) {
   if (slash == std::string_view::npos) return {};
   const std::string_view prefix = key.substr(0, slash);
   const std::string_view name = key.substr(slash + 1);
-  static const std::vector<std::string> kPrefixes = {"gotemplating.fn.crossplane.io", "krm.kcl.dev"};
-  static const std::vector<std::string> kNames = {"ready", "composition-resource-name"};
-  const bool has_prefix = std::find(kPrefixes.begin(), kPrefixes.end(), prefix) != kPrefixes.end();
-  const bool has_name = std::find(kNames.begin(), kNames.end(), name) != kNames.end();
-  if (has_prefix == has_name) return {};
-  const std::optional<std::string> near = has_prefix ? closest_match(name, kNames) : closest_match(prefix, kPrefixes);
-  if (!near) return {};
-  return has_prefix ? fmt::format("{}/{}", prefix, *near) : fmt::format("{}/{}", *near, name);
+  for (const std::string_view known :
+       {kKclReadyAnnotation, kKclNameAnnotation, kTemplateReadyAnnotation, kTemplateNameAnnotation}) {
+    const std::string_view known_prefix = known.substr(0, known.find('/'));
+    const std::string_view known_name = known.substr(known.find('/') + 1);
+    if (key != known && ((prefix == known_prefix && closest_match(name, {std::string(known_name)})) ||
+                         (name == known_name && closest_match(prefix, {std::string(known_prefix)}))))
+      return std::string(known);
+  }
+  return {};
 }
 
 std::string advice_on_non_string(std::string_view map_name, const doc::Entry& entry) {

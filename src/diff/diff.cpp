@@ -16,7 +16,7 @@
 #include "diff/resources.h"
 #include "doc/object.h"
 #include "secrets/secret_text.h"
-#include "workspace/broken_xrds.h"
+#include "workspace/broken_definitions.h"
 #include "workspace/layout.h"
 
 namespace crosscheck::diff {
@@ -106,13 +106,8 @@ void add_xr_hazards(const analysis::Analysis& base, const analysis::Analysis& he
 analysis::Composed composed_in(const analysis::Analysis& side, const std::optional<workspace::Target>& target) {
   if (!target) return {};
   const workspace::Document& xr = *target->example;
-  if (side.xrd_of(xr.value, xr.path) == nullptr) {
-    const auto broken = workspace::broken_xrds(side.workspace(), doc::kind_of(xr.value));
-    if (!broken.empty()) {
-      return {.xr = xr.value,
-              .problem = report::Finding{.message = "its XRD cannot be read", .origin = broken[0]->finding.origin}};
-    }
-  }
+  if (const report::Finding* fault = workspace::fault_of_xrd_for(side.workspace(), xr))
+    return {.xr = xr.value, .problem = report::Finding{.message = "its XRD cannot be read", .origin = fault->origin}};
   return analysis::composed_by(analysis::render_tree(side, *target, analysis::Detail::kResources));
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/file_system.h"
+#include "compose/objects/metadata.h"
 #include "doc/load.h"
 #include "doc/object.h"
 
@@ -12,7 +13,7 @@ namespace crosscheck::diff {
 namespace {
 
 void add_existing(doc::Value xr, const std::string& source, std::vector<ExistingXr>& xrs) {
-  if (doc::annotations_of(xr).has("crossplane.io/composition-resource-name")) return;
+  if (doc::annotations_of(xr).has(compose::kResourceNameAnnotation)) return;
   xr.erase("status");
   if (doc::Value* metadata = xr.find_mutable("metadata")) {
     for (const char* field : {"managedFields", "resourceVersion", "generation"}) metadata->erase(field);

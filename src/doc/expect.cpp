@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "doc/rename.h"
-#include "doc/rival_name.h"
 
 namespace crosscheck::doc {
 namespace {

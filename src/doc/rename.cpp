@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "doc/object.h"
-#include "doc/rival_name.h"
 #include "doc/yaml.h"
 
 namespace crosscheck::doc {
@@ -49,6 +48,13 @@ std::string_view name_offered_by(std::string_view suggestion) {
   return suggestion.ends_with(kEnd) ? suggestion.substr(0, suggestion.size() - kEnd.size()) : std::string_view();
 }
 
+std::string rival_name(std::string_view word, std::vector<std::string> names) {
+  const std::optional<std::string> nearest = closest_match(word, names);
+  if (!nearest) return {};
+  std::erase(names, *nearest);
+  return closest_match(word, names).value_or("");
+}
+
 bool is_sure_slip(std::string_view word, const std::vector<std::string>& names) {
   const std::optional<std::string> meant = closest_match(word, names);
   return meant && is_slip_for(word, *meant) && rival_name(word, names).empty();
@@ -65,7 +71,8 @@ bool is_as_plain(std::string_view name, std::string_view former) {
 Repair renaming(Origin origin, std::string_view former, std::string_view name, bool is_safe) {
   return {.title = fmt::format("Change `{}` to `{}`", former, name),
           .edits = {{origin, std::string(former), std::string(name)}},
-          .is_safe = is_safe};
+          .is_safe = is_safe,
+          .is_renaming = true};
 }
 
 std::vector<Repair> renamings(Origin origin, std::string_view former, std::string_view name, bool is_safe) {

@@ -14,6 +14,9 @@ namespace crosscheck::doc {
 /// The name that a text of `did_you_mean` offers, or the empty string.
 std::string_view name_offered_by(std::string_view suggestion);
 
+/// The name that `word` may stand for if it is not the nearest of `names`, or the empty string.
+std::string rival_name(std::string_view word, std::vector<std::string> names);
+
 /// Whether `word` is a slip of the hand for one of `names` that could not be another word: only its case differs, two
 /// letters are swapped, or one inside it is missing or extra. No other of the names may be near.
 bool is_sure_slip(std::string_view word, const std::vector<std::string>& names);

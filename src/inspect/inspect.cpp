@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "compose/objects/metadata.h"
 #include "compose/render.h"
 #include "doc/object.h"
 
@@ -14,8 +15,8 @@ namespace {
 
 const std::string& composition_key_of(const doc::Value& object) {
   const doc::Value& annotations = doc::annotations_of(object);
-  const std::string& rendered = annotations["crossplane.io/composition-resource-name"].str();
-  return rendered.empty() ? annotations["krm.kcl.dev/composition-resource-name"].str() : rendered;
+  const std::string& rendered = annotations[compose::kResourceNameAnnotation].str();
+  return rendered.empty() ? annotations[compose::kKclNameAnnotation].str() : rendered;
 }
 
 // As `Kind/namespace/name`; empty for an object that no composite owns.
@@ -100,7 +101,7 @@ std::vector<ObjectReadiness> list_readiness(const std::vector<doc::Value>& objec
   std::vector<ObjectReadiness> rows;
   for (const doc::Value& object : objects) {
     ObjectReadiness row{report::ObjectRef::of(object), composition_key_of(object), "Unknown", "nothing here says"};
-    const std::string& mark = doc::annotations_of(object)["krm.kcl.dev/ready"].str();
+    const std::string& mark = doc::annotations_of(object)[compose::kKclReadyAnnotation].str();
     if (const doc::Value& own = doc::condition_of(object, "Ready"); own["status"].is_string()) {
       row.ready = own["status"].str();
       row.evidence = "its Ready condition";

@@ -24,8 +24,9 @@ std::string kind_key(const Finding& finding) {
 }
 
 // A message may quote a value that differs between examples. Two on one field of one example are two causes.
-std::vector<Cause> by_place(const std::vector<const Finding*>& findings, const Sources& sources, bool ignores_values) {
-  std::vector<Cause> causes;
+std::vector<CauseGroup> by_place(const std::vector<const Finding*>& findings, const Sources& sources,
+                                 bool ignores_values) {
+  std::vector<CauseGroup> causes;
   std::unordered_map<std::string, std::size_t> by_message;
   std::unordered_map<std::string, std::size_t> by_field;
   for (const Finding* finding : findings) {
@@ -44,16 +45,16 @@ std::vector<Cause> by_place(const std::vector<const Finding*>& findings, const S
   return causes;
 }
 
-std::vector<Cause> joined_across_places(std::vector<Cause> causes) {
+std::vector<CauseGroup> joined_across_places(std::vector<CauseGroup> causes) {
   std::vector<std::string> keys;
   std::unordered_map<std::string, std::size_t> counts;
-  for (const Cause& cause : causes) {
+  for (const CauseGroup& cause : causes) {
     const Finding& first = *cause.front();
     // What a policy or a lint rule says names the container or the variable, but asks for the same thing.
     const bool is_advice = is_policy(first) || (urgency_of(first) > Urgency::kUnchecked && !first.object);
     ++counts[keys.emplace_back(kind_key(first) + (is_advice ? "" : first.message))];
   }
-  std::vector<Cause> joined;
+  std::vector<CauseGroup> joined;
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < causes.size(); ++i) {
     const std::size_t position =
@@ -95,8 +96,8 @@ std::vector<const Finding*> by_urgency(const Findings& findings) {
   return sorted;
 }
 
-std::vector<Cause> group_by_cause(const Findings& findings, const Sources& sources, bool across_places) {
-  std::vector<Cause> causes = by_place(by_urgency(findings), sources, across_places);
+std::vector<CauseGroup> group_by_cause(const Findings& findings, const Sources& sources, bool across_places) {
+  std::vector<CauseGroup> causes = by_place(by_urgency(findings), sources, across_places);
   return across_places ? joined_across_places(std::move(causes)) : causes;
 }
 

@@ -21,10 +21,10 @@ Urgency urgency_of(const Finding& finding);
 std::vector<const Finding*> by_urgency(const Findings& findings);
 
 /// Findings that one entry can stand for.
-using Cause = std::vector<const Finding*>;
+using CauseGroup = std::vector<const Finding*>;
 
 /// In order of urgency. One cause is what a rule says of one place, for any objects and examples. With `across_places`,
 /// it is also what the rule says alike of many places.
-std::vector<Cause> group_by_cause(const Findings& findings, const Sources& sources, bool across_places);
+std::vector<CauseGroup> group_by_cause(const Findings& findings, const Sources& sources, bool across_places);
 
 }  // namespace crosscheck::report

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/text.h"
 #include "doc/object.h"
 
 namespace crosscheck::report {
@@ -27,6 +28,8 @@ ObjectRef ObjectRef::of(const doc::Value& object) {
 
 std::string ObjectRef::label() const { return name.empty() ? kind : kind + '/' + name; }
 
+std::string Finding::message_with_rules() const { return message + " (" + join(rule_names(), ", ") + ")"; }
+
 void point_at(Finding& finding, const doc::Value& value) {
   finding.origin = value.place();
   finding.value_origin = value.origin();
@@ -35,7 +38,8 @@ void point_at(Finding& finding, const doc::Value& value) {
 void prefer_input_line(Finding& finding, Origin input) {
   finding.input = input;
   if (finding.value_origin.file != input.file || finding.origin.file == input.file) return;
-  if (finding.origin) finding.related.push_back({finding.origin, "copied into the resource here"});
+  if (finding.origin)
+    finding.related.push_back({finding.origin, "copied into the resource here", Related::Role::kCopy});
   finding.origin = finding.value_origin;
 }
 

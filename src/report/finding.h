@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +40,15 @@ struct Excerpt {
   int length = 0;
 };
 
+/// The type that a mistyped value would have if it gained or lost its quotes.
+enum class Conversion : std::uint8_t { kNone, kToString, kToInteger, kToNumber, kToBoolean };
+
+/// The finding of another check for which a test fails.
+struct Cause {
+  std::string rule;
+  std::string message;
+};
+
 /// One fault. It is data: only the writers of this layer make text of it.
 struct Finding {
   std::vector<RuleId> rules;  ///< One id when made; `merge_findings` gathers more.
@@ -58,6 +69,9 @@ struct Finding {
   std::string detail;
   /// The source line may hold a secret, so no format quotes it.
   bool sensitive = false;
+  Conversion conversion = Conversion::kNone;
+  /// Findings with one cause are merged, with each other and into that cause.
+  std::shared_ptr<const Cause> cause;
 
   /// The XR or example that was rendered, whose secrets the message may quote.
   Origin input;
@@ -77,6 +91,8 @@ struct Finding {
   bool is(const Rule& broken) const { return !rules.empty() && rules[0].text() == broken.page().id; }
   /// The ids as reports show them.
   std::vector<std::string> rule_names() const;
+  /// As a test repeats it.
+  std::string message_with_rules() const;
 };
 
 using Findings = std::vector<Finding>;

@@ -2,6 +2,7 @@
 
 #include "base/file_system.h"
 #include "doc/json.h"
+#include "report/shared_causes.h"
 
 namespace crosscheck::report {
 
@@ -38,6 +39,7 @@ Report Ledger::close(Report report) && {
   if (terms_.baseline && terms_.baseline->is_learning())
     sources_.files().write(terms_.baseline->path(), doc::to_json(terms_.baseline->document(), {.indent = 2}) + '\n');
   report.findings = merge_findings(std::move(findings_), sources_);
+  merge_shared_causes(report.findings, sources_);
   report.ok = passes(report, terms_.gate);
   return report;
 }

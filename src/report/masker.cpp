@@ -166,6 +166,8 @@ void Masker::mask(Finding& finding) {
   finding.excerpt = excerpt_of(finding);
   finding.message = masked(finding.message, finding);
   finding.fix = masked(finding.fix, finding);
+  if (finding.cause)
+    finding.cause = std::make_shared<Cause>(Cause{finding.cause->rule, masked(finding.cause->message, finding)});
   // A key may be a secret too.
   if (!has_substring(finding.message, finding.path)) finding.path = masked(finding.path, finding);
   if (!finding.detail.empty()) finding.detail = masked_lines(finding.detail, finding);

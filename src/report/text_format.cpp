@@ -38,7 +38,7 @@ class TextWriter {
 
   std::string take() { return std::move(text_); }
 
-  void write_in_full(const Cause& cause) {
+  void write_in_full(const CauseGroup& cause) {
     const Finding& finding = *cause.front();
     const std::size_t first_break = std::min(finding.message.find('\n'), finding.message.size());
     const std::string_view message = finding.message;
@@ -60,7 +60,7 @@ class TextWriter {
     write_remark("waived", finding.waiver_reason);
   }
 
-  void write_briefly(const Cause& cause) {
+  void write_briefly(const CauseGroup& cause) {
     const Finding& finding = *cause.front();
     const std::string place = one_line(sources_.describe(finding.origin));
     const std::string objects = one_line(objects_of(cause));
@@ -75,7 +75,7 @@ class TextWriter {
   void write_findings(const Findings& findings) {
     Findings left_out;
     bool follows_full_entry = false;
-    for (const Cause& cause : group_by_cause(findings, sources_, !style_.verbose)) {
+    for (const CauseGroup& cause : group_by_cause(findings, sources_, !style_.verbose)) {
       // A baseline does not accept what is unchecked, so the cause must still show.
       if (cause[0]->waiver_reason == kBaselineReason && !style_.verbose && !explains_a_gap(*cause[0])) continue;
       const bool is_error = is_failure(*cause[0]);
@@ -154,7 +154,7 @@ class TextWriter {
     return finding.rules.empty() ? "" : ' ' + paint(kDim, '[' + one_line(join(finding.rule_names(), ", ")) + ']');
   }
 
-  static std::string objects_of(const Cause& cause) {
+  static std::string objects_of(const CauseGroup& cause) {
     std::vector<std::string> labels;
     for (const Finding* finding : cause) {
       if (finding->object && finding->origin == cause[0]->origin) labels.push_back(finding->object->label());
@@ -163,7 +163,7 @@ class TextWriter {
     return first_few(labels);
   }
 
-  std::string subject_of(const Cause& cause) const {
+  std::string subject_of(const CauseGroup& cause) const {
     std::vector<std::string> parts = {objects_of(cause)};
     if (!has_substring(cause[0]->message, cause[0]->path)) parts.push_back(cause[0]->path);
     std::vector<std::string> examples;
@@ -180,7 +180,7 @@ class TextWriter {
   }
 
   // The places of a cause after its first.
-  std::string other_places(const Cause& cause) const {
+  std::string other_places(const CauseGroup& cause) const {
     std::vector<std::string> places;
     Origin last = sources_.outermost(cause[0]->origin);
     for (const Finding* finding : cause) {

@@ -38,7 +38,8 @@ bool waives(const Waiver& waiver, const Finding& finding, const Sources& sources
 void tell_of_placeholder(const Waiver& waiver, Finding& finding) {
   const auto is_told = [&](const Related& related) { return related.origin == waiver.origin; };
   if (std::none_of(finding.related.begin(), finding.related.end(), is_told))
-    finding.related.push_back({waiver.origin, std::string(kWaiverLacksReason)});
+    finding.related.push_back(
+        {waiver.origin, "this waiver counts once its `reason` is written", Related::Role::kUnfinishedWaiver});
 }
 
 }  // namespace

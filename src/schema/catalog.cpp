@@ -211,6 +211,8 @@ Catalog::~Catalog() = default;
 
 bool Catalog::add(const doc::Value& definition) { return index_->added.add(definition); }
 
+void Catalog::add(const Xrd& xrd) { index_->added.add(xrd.definitions()); }
+
 void Catalog::add_path(const fs::path& path) { index_->added.add_path(path); }
 
 std::vector<doc::Value> Catalog::add_text(FileId file, bool want_others) {

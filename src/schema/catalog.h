@@ -120,6 +120,7 @@ class Catalog {
 
   /// Adds an XRD or a CRD; false for anything else. Throws `Error` if it has no group, kind or versions.
   bool add(const doc::Value& definition);
+  void add(const Xrd& xrd);
 
   /// Adds the XRDs and CRDs of a file, or of a folder at any depth, parsing each only when its kind is first checked.
   /// Throws `Error` if the path cannot be read.

@@ -50,6 +50,17 @@ const Node& Definition::root() const {
   return graph_.get([&] { return compile_schema(schema, dialect); })->root();
 }
 
+const Node* Definition::schema_at(const doc::Path& path) const {
+  try {
+    const Node* node = &root();
+    for (auto step = path.begin(); node != nullptr && step != path.end(); ++step)
+      node = step->index ? node->items : node->child(step->key);
+    return node;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 bool is_crd(const doc::Value& object) {
   return doc::is_kind(object, "apiextensions.k8s.io", "CustomResourceDefinition");
 }

@@ -39,6 +39,8 @@ class Definition {
 
   /// Throws `Error` if the schema is malformed.
   const Node& root() const;
+  /// The schema of a field. Null if there is none, or if the schema is malformed, which the check of objects reports.
+  const Node* schema_at(const doc::Path& path = {}) const;
 
  private:
   Once<std::shared_ptr<const Graph>> graph_;

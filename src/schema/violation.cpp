@@ -148,6 +148,7 @@ report::Finding to_finding(const Violation& violation, const doc::Value& object)
   finding.message = finding.path.empty() ? "the object " + violation.message
                                          : fmt::format("`{}` {}", finding.path, violation.message);
   finding.fix = violation.fix;
+  finding.conversion = violation.conversion;
   finding.repairs = repairs_of(violation, object);
   // The policy rules find these too.
   if (violation.fault == Fault::kType || violation.fault == Fault::kQuantity) finding.concern = "invalid-value";

@@ -69,6 +69,7 @@ struct Violation {
   bool lacks_encoding = false;
   /// An unknown field that is like no known one.
   bool is_stray = false;
+  report::Conversion conversion = report::Conversion::kNone;
 };
 
 /// Whether the API server refuses an object for it. The others are warnings.

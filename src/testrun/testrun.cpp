@@ -10,7 +10,7 @@
 #include "checks/acceptance.h"
 #include "checks/search/coverage.h"
 #include "checks/testing/suites.h"
-#include "workspace/broken_xrds.h"
+#include "workspace/broken_definitions.h"
 
 namespace crosscheck::testrun {
 namespace {
@@ -91,9 +91,7 @@ TestRun run_tests(const analysis::Analysis& analysis, const workspace::Scope& sc
                                              {"unchecked", counts.unchecked},
                                              {"skipped", counts.skipped}}));
   if (options.record_coverage) coverage.describe_in(report, analysis.sources());
-  report = std::move(ledger).close(std::move(report));
-  checks::merge_shared_faults(report.findings, analysis.sources());
-  return {std::move(report), coverage.lcov(analysis.sources())};
+  return {std::move(ledger).close(std::move(report)), coverage.lcov(analysis.sources())};
 }
 
 }  // namespace crosscheck::testrun

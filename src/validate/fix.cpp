@@ -109,7 +109,7 @@ std::string doubt_about(const report::Finding& finding, const Sources& sources) 
   const Edit& edit = finding.repairs[0].edits.at(0);
   const std::string_view former = without_quotes(edit.former);
   const std::string name(without_quotes(edit.text));
-  const bool is_renaming = finding.repairs[0].title.starts_with("Change ");
+  const bool is_renaming = finding.repairs[0].is_renaming;
   if (is_renaming && finding.repairs.size() > 1)
     return fmt::format("`{}` is near to `{}` too", former, without_quotes(finding.repairs[1].edits.at(0).text));
   if (is_renaming && !doc::is_sure_slip(former, {name}))

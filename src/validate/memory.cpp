@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/all_accesses.h"
+#include "base/footprint.h"
 #include "doc/json.h"
 #include "doc/object.h"
 #include "validate/changes.h"

@@ -145,9 +145,7 @@ class Judge {
                                             evidence_.changed_since, affected,
                                             count_of(evidence_.examples, "example")));
     }
-    report::Report report = std::move(ledger_).close(std::move(report_));
-    checks::merge_shared_faults(report.findings, sources_);
-    return report;
+    return std::move(ledger_).close(std::move(report_));
   }
 
  private:

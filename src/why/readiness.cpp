@@ -42,9 +42,9 @@ Reason why_unready(const Replay& replay, const Pass& pass, const compose::Compos
     reason.says = fmt::format("Step `{}` marks {} not ready", resource.ready_step, label);
     reason.hops.push_back(ready_mark(replay, pass, resource));
   }
-  for (const char* mark : {"krm.kcl.dev/ready", "gotemplating.fn.crossplane.io/ready"}) {
+  for (const std::string_view mark : {compose::kKclReadyAnnotation, compose::kTemplateReadyAnnotation}) {
     if (resource.ready == Ready::kFalse) break;
-    for (Reason& gap : reasons_for_gap(replay, {pass, &resource}, {"metadata", "annotations", mark})) {
+    for (Reason& gap : reasons_for_gap(replay, {pass, &resource}, {"metadata", "annotations", std::string(mark)})) {
       // A condition around all of `annotations` need not be about the mark.
       if (!has_substring(replay.sources().locate(gap.hops.front().place).line_text, mark)) continue;
       gap.hops.front().says = "the mark is written here";
@@ -76,7 +76,7 @@ void add_refusal(const Replay& replay, const Pass& pass, Answer& answer) {
     if (result.holds_resource_back) reason.hops.push_back({"skipped", result.origin, result.message});
   }
   const Origin mark = replay.nearest_entry(pass, {}, [](const doc::Event& event) {
-    return event.name == "gotemplating.fn.crossplane.io/ready" && event.result.value == "False";
+    return event.name == compose::kTemplateReadyAnnotation && event.result.value == "False";
   });
   const auto is_of_resource = [&](const compose::ComposedResource& resource) {
     return replay.trace().place_of(resource.ready_origin) == replay.trace().place_of(mark);

@@ -7,6 +7,7 @@
 #include "doc/object.h"
 
 #include <fmt/core.h>
+#include "compose/objects/metadata.h"
 
 namespace crosscheck::workspace {
 namespace {
@@ -85,7 +86,7 @@ std::optional<std::int64_t> step_number_of(const std::filesystem::path& path) {
 
 std::string_view why_not_an_example(const doc::Value& object, const std::filesystem::path& path) {
   const doc::Value& spec = object["spec"];
-  if (doc::annotations_of(object).has("crossplane.io/composition-resource-name")) return "it is a composed resource";
+  if (doc::annotations_of(object).has(compose::kResourceNameAnnotation)) return "it is a composed resource";
   if (object["status"].has("conditions") || spec.has("resourceRefs") || spec["crossplane"].has("resourceRefs") ||
       (object.has("status") && !object.has("spec"))) {
     return "it is the output of a render or a cluster";
@@ -98,7 +99,7 @@ std::string_view why_not_an_example(const doc::Value& object, const std::filesys
 }
 
 bool is_applied_whole(const doc::Value& object, const std::filesystem::path& path) {
-  const bool is_composed = doc::annotations_of(object).has("crossplane.io/composition-resource-name");
+  const bool is_composed = doc::annotations_of(object).has(compose::kResourceNameAnnotation);
   return !is_composed && !object["status"].has("conditions") && !object.has("$patch") &&
          !has_placeholder(object["metadata"]) && !is_named_as_test_output(path) && !is_named_as_invalid(path);
 }

@@ -147,11 +147,8 @@ SchemaJudge::Type SchemaJudge::type_of(const doc::Value& object, const workspace
 std::optional<Gap> SchemaJudge::gap_in(const Type& type, const GivenField& field) const {
   if (type.definition == nullptr || (type.xrd != nullptr && is_crossplane_1_field(*type.xrd, field.path)))
     return std::nullopt;
-  try {
-    return find_gap_in_object(type.definition->root(), field.path);
-  } catch (const Error&) {
-    return std::nullopt;  // The check of the objects reports a malformed schema.
-  }
+  const schema::Node* root = type.definition->schema_at();
+  return root == nullptr ? std::nullopt : find_gap_in_object(*root, field.path);
 }
 
 std::string SchemaJudge::doubt_about(const doc::Value& object) const {

@@ -141,12 +141,8 @@ std::vector<doc::Path> refused_nulls(const doc::Value& value, const schema::Node
 }
 
 const schema::Node* custom_schema(const schema::Definition* definition) {
-  if (definition == nullptr || definition->dialect != schema::Dialect::kCustomResource) return nullptr;
-  try {
-    return &definition->root();
-  } catch (const Error&) {
-    return nullptr;  // The schema check reports it.
-  }
+  const bool is_custom = definition != nullptr && definition->dialect == schema::Dialect::kCustomResource;
+  return is_custom ? definition->schema_at() : nullptr;
 }
 
 bool awaits_variable(const schema::Violation& violation) {

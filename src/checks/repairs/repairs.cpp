@@ -92,7 +92,7 @@ std::vector<report::FileChange> changes_in_repository(const Repair& repair, cons
 std::optional<Repair> waiver_for(const report::Finding& finding, const analysis::Analysis& analysis) {
   // A waiver cannot turn what is unchecked into a pass.
   if (finding.waived || finding.rules.empty() || report::explains_a_gap(finding)) return std::nullopt;
-  const auto is_begun = [](const Related& related) { return related.message == report::kWaiverLacksReason; };
+  const auto is_begun = [](const Related& related) { return related.role == Related::Role::kUnfinishedWaiver; };
   if (std::any_of(finding.related.begin(), finding.related.end(), is_begun)) return std::nullopt;
   // One names no line and no test, so it would hide every later failure of the file's code or tests.
   using enum report::CriterionId;

@@ -2,29 +2,21 @@
 
 #include "base/text.h"
 #include "doc/rename.h"
-#include "doc/rival_name.h"
 #include "schema/definition.h"
 #include "schema/engine/node.h"
 
 namespace crosscheck::checks {
 namespace {
 
-const schema::Node* schema_at(const schema::Node& root, const doc::Path& path) {
-  const schema::Node* node = &root;
-  for (auto step = path.begin(); node != nullptr && step != path.end(); ++step)
-    node = step->index ? node->items : node->child(step->key);
-  return node;
-}
-
 std::vector<std::string> choices_at(const schema::Definition& definition, const doc::Path& path) {
-  const schema::Node* field = schema_at(definition.root(), path);
+  const schema::Node* field = definition.schema_at(path);
   return field == nullptr || field->choices.size() != 1 ? std::vector<std::string>() : field->choices[0].strings();
 }
 
 }  // namespace
 
 std::vector<std::string> fields_at(const schema::Definition& definition, const doc::Path& path) {
-  const schema::Node* holder = schema_at(definition.root(), path);
+  const schema::Node* holder = definition.schema_at(path);
   return holder == nullptr ? std::vector<std::string>() : holder->property_names();
 }
 

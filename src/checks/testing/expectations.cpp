@@ -196,7 +196,7 @@ void check_expectations(const analysis::Analysis& analysis, const Value& expect,
   if (expect.has("cel") && !expect["cel"].is_list()) expecter.expect_true(expect["cel"]);
   for (const Value& expression : expect["cel"].items()) expecter.expect_true(expression);
   for (report::Finding& fault : expect.has("valid") ? rehearsal.faults() : report::Findings()) {
-    fault.message = with_rule_names(fault);
+    fault.message = fault.message_with_rules();
     test.fail_with(std::move(fault));
   }
   if (!expect.has("golden")) return;

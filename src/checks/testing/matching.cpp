@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "checks/testing/slips.h"
+#include "compose/objects/metadata.h"
 #include "doc/json.h"
 #include "doc/object.h"
 #include "secrets/mask.h"
@@ -124,7 +125,7 @@ bool is_of_identity(const Mismatch& mismatch) {
 }
 
 const Value& composition_key_of(const Value& object) {
-  return doc::annotations_of(object)["crossplane.io/composition-resource-name"];
+  return doc::annotations_of(object)[compose::kResourceNameAnnotation];
 }
 
 // Whether the test names an object, by its name or its key, and the nearest one has neither.

@@ -187,7 +187,7 @@ class OwnTest {
   void fail_for_schemas() {
     if (schema_errors_.empty() || result_.has_failed()) return;
     for (report::Finding& error : report::merge_findings(std::exchange(schema_errors_, {}), analysis_.sources())) {
-      error.message = with_rule_names(error);
+      error.message = error.message_with_rules();
       result_.fail_with(std::move(error));
     }
   }

@@ -158,39 +158,42 @@ void Rehearsal::observe(const doc::List& objects) {
 compose::RenderInput Rehearsal::next_input() const {
   compose::RenderInput input = input_;
   for (const auto& [key, object] : existing_) input.observed_resources.push_back(object);
-  if (result_.xr.has("status") && !input.xr.has("status")) input.xr.set("status", result_.xr["status"]);
+  if (result().xr.has("status") && !input.xr.has("status")) input.xr.set("status", result().xr["status"]);
   return input;
 }
 
 void Rehearsal::reconcile() {
   played_ = next_input();
-  life_ = {};
-  life_.reconciles.push_back({played_.observed_resources, analysis_.renderer().render(played_)});
-  take(life_.reconciles, false);
+  compose::ReadinessReport life;
+  life.reconciles.push_back({played_.observed_resources, analysis_.renderer().render(played_)});
+  take(std::move(life), false);
 }
 
 void Rehearsal::settle() {
   played_ = next_input();
-  life_ = analysis_.readiness().check(played_);
-  take(life_.reconciles, true);
-  if (result_.status != compose::RenderStatus::kRendered) return;
+  take(analysis_.readiness().check(played_), true);
+  if (result().status != compose::RenderStatus::kRendered) return;
   if (!life_.complete) test_.fail("the render never settles", composition_->value.place());
-  for (const ComposedResource& resource : result_.resources) add_nested(resource);
+  for (const ComposedResource& resource : result().resources) add_nested(resource);
 }
 
-void Rehearsal::take(const std::vector<compose::Reconcile>& passes, bool is_settled) {
+const compose::RenderResult& Rehearsal::result() const {
+  static const compose::RenderResult kNone;
+  return life_.reconciles.empty() ? kNone : life_.reconciles.back().result;
+}
+
+void Rehearsal::take(compose::ReadinessReport life, bool is_settled) {
   is_settled_ = is_settled;
-  before_ = result_.resources;
-  passes_.clear();
+  before_ = result().resources;
+  life_ = std::move(life);
+  const std::vector<compose::Reconcile>& passes = life_.reconciles;
   nested_schema_errors_.clear();
   for (const compose::Reconcile& pass : passes) {
-    passes_.push_back(pass.result.resources);
     if (&pass != &passes.back()) test_.take(pass.result);
   }
-  result_ = passes.back().result;
   composed_ = {.xr = applied_ ? applied_->value : Value()};
   std::map<std::string, Value> existing;
-  for (const ComposedResource& resource : result_.resources) {
+  for (const ComposedResource& resource : result().resources) {
     composed_.resources[resource.key].settled = resource.object;
     Value& held = existing[resource.key] =
         compose::healthy_object(resource, analysis_.workspace().config.observed_status);
@@ -225,7 +228,7 @@ analysis::RenderTree Rehearsal::outer_tree() const {
 analysis::RenderTree Rehearsal::tree() const {
   analysis::RenderTree tree = outer_tree();
   if (!is_settled_) return tree;
-  for (const ComposedResource& resource : result_.resources) {
+  for (const ComposedResource& resource : result().resources) {
     const workspace::Document xr{resource.object, composition_->path};
     for (const workspace::Target& target : workspace::targets_of(analysis_.workspace(), xr)) {
       if (target.composition == nullptr) continue;
@@ -247,7 +250,7 @@ report::Findings Rehearsal::faults() const {
       for (Outcome& outcome : work->outcomes) report::append(all, std::move(outcome.findings));
     }
   }
-  report::append(all, result_.findings);
+  report::append(all, result().findings);
   const doc::List objects = resources();
   for (const Value& object : objects) {
     schema::Verdict verdict = analysis_.check_schema(object, {.composed = true});
@@ -299,27 +302,27 @@ void Rehearsal::add_nested(const ComposedResource& resource) {
 }
 
 bool Rehearsal::is_refused() const {
-  if (result_.status != compose::RenderStatus::kFailed || result_.steps.empty() ||
-      fails_whatever_the_input(analysis_, *composition_, result_))
+  if (result().status != compose::RenderStatus::kFailed || result().steps.empty() ||
+      fails_whatever_the_input(analysis_, *composition_, result()))
     return false;
-  const compose::StepReport& step = result_.steps.back();
+  const compose::StepReport& step = result().steps.back();
   if (step.builtin == &compose::kEnvironmentConfigs) return false;
-  if (step.builtin == &compose::kGoTemplating) return has_substring(result_.failure, "error calling fail");
+  if (step.builtin == &compose::kGoTemplating) return has_substring(result().failure, "error calling fail");
   return step.builtin != &compose::kKcl ||
-         std::any_of(result_.findings.begin(), result_.findings.end(),
+         std::any_of(result().findings.begin(), result().findings.end(),
                      [](const report::Finding& finding) { return finding.is_assertion; });
 }
 
 bool Rehearsal::reads_other_objects() const {
   const doc::List& steps = workspace::pipeline_of(composition_->value);
   return std::any_of(steps.begin(), steps.end(), [](const Value& step) { return step.has("requirements"); }) ||
-         std::any_of(result_.steps.begin(), result_.steps.end(),
+         std::any_of(result().steps.begin(), result().steps.end(),
                      [](const compose::StepReport& step) { return step.has_asked_for_objects; });
 }
 
 Value Rehearsal::xr() const {
-  Value xr = result_.observed_xr;
-  xr.set("status", result_.xr["status"]);
+  Value xr = result().observed_xr;
+  xr.set("status", result().xr["status"]);
   return xr;
 }
 
@@ -337,10 +340,11 @@ report::Findings Rehearsal::losses() const {
                         .origin = origin,
                         .object = report::ObjectRef::of(old.object)});
     };
-    const auto has_it = [&](const std::vector<ComposedResource>& pass) {
-      return std::any_of(pass.begin(), pass.end(), [&](const ComposedResource& now) { return now.key == old.key; });
+    const auto has_it = [&](const compose::Reconcile& pass) {
+      return std::any_of(pass.result.resources.begin(), pass.result.resources.end(),
+                         [&](const ComposedResource& now) { return now.key == old.key; });
     };
-    if (!std::all_of(passes_.begin(), passes_.end(), has_it)) {
+    if (!std::all_of(life_.reconciles.begin(), life_.reconciles.end(), has_it)) {
       lose("deleted", old.object.origin());
       continue;
     }

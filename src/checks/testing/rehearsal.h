@@ -51,7 +51,7 @@ class Rehearsal {
   void settle();
 
   /// Of the last `reconcile` or `settle`. Nothing else counts unless it rendered.
-  const compose::RenderResult& result() const { return result_; }
+  const compose::RenderResult& result() const;
   /// The same reconciles, with those of nested XRs, for `why`. There must have been one.
   analysis::RenderTree tree() const;
   /// A function turned the XR down on purpose. A crash, or an object that is missing, is no refusal.
@@ -74,7 +74,7 @@ class Rehearsal {
   analysis::Supplier scenery_supplier() const;
   compose::RenderInput next_input() const;
   void add_scenery(const Scenery& scenery);
-  void take(const std::vector<compose::Reconcile>& passes, bool is_settled);
+  void take(compose::ReadinessReport life, bool is_settled);
   void add_nested(const compose::ComposedResource& resource);
 
   const analysis::Analysis& analysis_;
@@ -87,14 +87,12 @@ class Rehearsal {
   compose::RenderInput input_;
   /// What the cluster holds, by composition key.
   std::map<std::string, doc::Value> existing_;
-  /// What the reconcile before the last asked for, and all that the last one's passes did.
+  /// What the reconcile before the last asked for.
   std::vector<compose::ComposedResource> before_;
-  std::vector<std::vector<compose::ComposedResource>> passes_;
   /// What the last `reconcile` or `settle` began with, and what it did.
   compose::RenderInput played_;
   compose::ReadinessReport life_;
   bool is_settled_ = false;
-  compose::RenderResult result_;
   analysis::Composed composed_;
   report::Findings nested_schema_errors_;
 };

@@ -33,14 +33,6 @@ const std::set<std::string_view>& builtin_kind_names() {
   return kinds;
 }
 
-const schema::Node* root_or_null(const schema::Definition* definition) {
-  try {
-    return definition == nullptr ? nullptr : &definition->root();
-  } catch (const Error&) {
-    return nullptr;  // The schema check reports it.
-  }
-}
-
 bool lists_every_field(const schema::Node* node) {
   return node != nullptr && !node->properties.empty() && !node->preserve_unknown && !node->embedded_resource &&
          node->general == nullptr && node->all_of.empty() &&
@@ -164,7 +156,8 @@ const schema::Node* SlipFinder::schema_of(const Value& expected, const Values& l
   if (doc::api_version_of(type).empty() || doc::kind_of(expected).empty() ||
       std::any_of(like.begin(), like.end(), is_other))
     return nullptr;
-  return root_or_null(analysis_.definition_of(type, analysis_.xrd_of(type, near_)));
+  const schema::Definition* definition = analysis_.definition_of(type, analysis_.xrd_of(type, near_));
+  return definition == nullptr ? nullptr : definition->schema_at();
 }
 
 std::vector<SlipFinder::Slip> SlipFinder::field_slips(const Value& expected, const doc::List& objects) const {
@@ -177,8 +170,9 @@ std::vector<SlipFinder::Slip> SlipFinder::field_slips(const Value& expected, con
     Values metadata;
     metadata.reserve(like.size());
     for (const Value* object : like) metadata.push_back(&(*object)["metadata"]);
-    const schema::Node* any_kind = root_or_null(analysis_.catalog().definition_of("v1", "ConfigMap"));
-    find_slips(expected["metadata"], any_kind == nullptr ? nullptr : any_kind->property("metadata"), metadata,
+    const schema::Definition* any_kind = analysis_.catalog().definition_of("v1", "ConfigMap");
+    find_slips(expected["metadata"],
+               any_kind == nullptr ? nullptr : any_kind->schema_at({doc::PathSegment("metadata")}), metadata,
                "metadata", slips);
   }
   if (!body.empty()) find_slips(body, schema_of(expected, like), like, "", slips);

@@ -4,42 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <map>
-#include <tuple>
 
 #include "base/text.h"
 #include "doc/object.h"
 
 namespace crosscheck::checks {
 namespace {
-
-constexpr std::string_view kTestLabel = "the test ";
-
-/// A finding of `fail_with`, taken apart again. It may have been through a shard's report since.
-struct BorrowedFault {
-  std::string cause;
-  Related test;
-};
-
-std::optional<BorrowedFault> borrowed_fault(const report::Finding& finding) {
-  if (!finding.is(kTestFailedRule)) return std::nullopt;
-  for (const Related& related : finding.related) {
-    if (!related.message.starts_with(kTestLabel)) continue;
-    const std::string start = related.message.substr(kTestLabel.size()) + ": ";
-    if (finding.message.starts_with(start)) return BorrowedFault{finding.message.substr(start.size()), related};
-  }
-  return std::nullopt;
-}
-
-// Its place and its words. A schema may quote a field's value, or blame the XR that gave it, and both differ from test
-// to test, so there the field stands for the fault. CEL rules may share a field.
-std::pair<Origin, std::string> fault_identity(const report::Finding& finding, const std::string& message) {
-  const std::size_t rule = message.rfind(" (schema/");
-  if (rule == std::string::npos || finding.path.empty() || message.ends_with("/cel)")) return {finding.origin, message};
-  const auto copy = std::find_if(finding.related.begin(), finding.related.end(),
-                                 [](const Related& related) { return related.message.starts_with("copied into"); });
-  return {copy == finding.related.end() ? finding.origin : copy->origin, finding.path + message.substr(rule)};
-}
 
 std::string shell_word(std::string_view word) {
   const auto is_plain = [](unsigned char c) {
@@ -57,13 +27,16 @@ report::Finding& TestResult::fail(std::string_view message, Origin place) {
 }
 
 void TestResult::fail_with(report::Finding cause) {
+  cause.cause =
+      std::make_shared<report::Cause>(report::Cause{cause.rules.empty() ? "" : cause.rule().text(), cause.message});
   cause.rules = {kTestFailedRule};
   cause.severity = report::Severity::kError;
   cause.message = fmt::format("`{}`: {}", name, cause.message);
   if (!cause.origin) cause.origin = origin;
   if (cause.value_origin && cause.value_origin != cause.origin)
     cause.related.push_back({cause.value_origin, "the value comes from here"});
-  if (cause.origin != origin) cause.related.push_back({origin, fmt::format("{}`{}`", kTestLabel, name)});
+  if (cause.origin != origin)
+    cause.related.push_back({origin, fmt::format("the test `{}`", name), Related::Role::kTest});
   outcome.findings.push_back(std::move(cause));
 }
 
@@ -123,47 +96,6 @@ void TestResult::suggest_why(report::Finding& finding, std::string_view subject,
       shell_word(subject), field.empty() ? "" : " ", field.empty() ? "" : shell_word(field),
       own->name.starts_with('-') ? "=" : " ", shell_word(own->name));
   finding.fix += fmt::format("{}for the cause, run: {}", finding.fix.empty() ? "" : "; ", command);
-}
-
-void merge_shared_faults(report::Findings& findings, const Sources& sources) {
-  const auto is_of_test = [](const report::Finding& finding) { return finding.is(kTestFailedRule); };
-  if (std::none_of(findings.begin(), findings.end(), is_of_test)) return;
-  using Key = std::tuple<FileId, std::uint32_t, std::string>;
-  const auto key_of = [&](const report::Finding& finding, const std::string& message) {
-    auto [place, words] = fault_identity(finding, message);
-    const Origin origin = sources.outermost(place);
-    return Key(origin.file, origin.offset, std::move(words));
-  };
-  std::map<Key, report::Finding*> first;
-  for (report::Finding& finding : findings) {
-    if (!report::is_failure(finding) || is_of_test(finding)) continue;
-    first.try_emplace(key_of(finding, finding.message), &finding);
-    first.try_emplace(key_of(finding, with_rule_names(finding)), &finding);
-  }
-  std::map<const report::Finding*, std::size_t> repeats;
-  std::vector<bool> is_merged;
-  is_merged.reserve(findings.size());
-  for (report::Finding& finding : findings) {
-    const std::optional<BorrowedFault> fault = report::is_failure(finding) ? borrowed_fault(finding) : std::nullopt;
-    report::Finding& kept = fault ? *first.try_emplace(key_of(finding, fault->cause), &finding).first->second : finding;
-    is_merged.push_back(&kept != &finding);
-    if (!fault || &kept == &finding) continue;
-    const auto is_that_test = [&](const Related& related) {
-      return related.origin == fault->test.origin && related.message == fault->test.message;
-    };
-    if (std::any_of(kept.related.begin(), kept.related.end(), is_that_test)) continue;
-    kept.related.push_back(fault->test);
-    if (is_of_test(kept)) kept.message = fmt::format("{} tests: {}", ++repeats[&kept] + 1, fault->cause);
-  }
-  report::Findings distinct;
-  for (std::size_t i = 0; i < findings.size(); ++i) {
-    if (!is_merged[i]) distinct.push_back(std::move(findings[i]));
-  }
-  findings = std::move(distinct);
-}
-
-std::string with_rule_names(const report::Finding& finding) {
-  return fmt::format("{} ({})", finding.message, join(finding.rule_names(), ", "));
 }
 
 }  // namespace crosscheck::checks

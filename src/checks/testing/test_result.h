@@ -81,11 +81,4 @@ struct TestResult {
 
 using TestResults = std::vector<TestResult>;
 
-/// Leaves one finding for a fault that fails several tests, or that another check reports too. It names those tests
-/// among its related places.
-void merge_shared_faults(report::Findings& findings, const Sources& sources);
-
-/// The message of a check's finding, as a test that expects `valid` repeats it.
-std::string with_rule_names(const report::Finding& finding);
-
 }  // namespace crosscheck::checks

@@ -10,6 +10,11 @@
 namespace crosscheck::compose {
 
 inline constexpr std::string_view kResourceNameAnnotation = "crossplane.io/composition-resource-name";
+/// What code tells its function about a resource.
+inline constexpr std::string_view kKclReadyAnnotation = "krm.kcl.dev/ready";
+inline constexpr std::string_view kKclNameAnnotation = "krm.kcl.dev/composition-resource-name";
+inline constexpr std::string_view kTemplateReadyAnnotation = "gotemplating.fn.crossplane.io/ready";
+inline constexpr std::string_view kTemplateNameAnnotation = "gotemplating.fn.crossplane.io/composition-resource-name";
 inline constexpr std::string_view kCompositeLabel = "crossplane.io/composite";
 inline constexpr std::string_view kClaimNameLabel = "crossplane.io/claim-name";
 inline constexpr std::string_view kClaimNamespaceLabel = "crossplane.io/claim-namespace";

@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 
+#include "compose/objects/metadata.h"
 #include "compose/readiness/status_reads.h"
 #include "kcl/program/program.h"
 #include "kcl/syntax/walk.h"
@@ -176,7 +177,7 @@ class KclReadFinder {
   }
 
   void find_marks(const ast::Module& module, const ast::Node& node) {
-    if (const auto* text = node.try_as<ast::StringLit>(); text != nullptr && text->value == "krm.kcl.dev/ready")
+    if (const auto* text = node.try_as<ast::StringLit>(); text != nullptr && text->value == kKclReadyAnnotation)
       add_mark(module);
     path_.push_back(&node);
     ast::for_each_child(node, [&](const ast::Node& child) { find_marks(module, child); });

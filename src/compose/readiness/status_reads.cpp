@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "compose/objects/metadata.h"
 
 namespace crosscheck::compose {
 namespace {
@@ -97,7 +98,7 @@ bool ReadyMark::is_inside(const doc::Value& resource) const {
 }
 
 StatusReads template_status_reads(const Sources& sources, const std::vector<FileId>& templates) {
-  constexpr std::string_view kMark = "gotemplating.fn.crossplane.io/ready";
+  constexpr std::string_view kMark = kTemplateReadyAnnotation;
   StatusReads found;
   for (const FileId file : templates) {
     const std::string_view text = sources.text(file);

@@ -7,7 +7,6 @@
 
 #include "base/text.h"
 #include "doc/rename.h"
-#include "doc/rival_name.h"
 #include "kcl/check/check.h"
 
 namespace crosscheck::kcl {

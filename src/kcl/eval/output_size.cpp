@@ -22,10 +22,8 @@ void add_output_size(const Value& value, std::size_t& bytes, int depth) {
 
 }  // namespace
 
-void check_output_size(std::size_t bytes) {
-  if (bytes > kMaxOutputBytes) {
-    throw LimitError(fmt::format("writing out this value takes more than the limit of {} MiB", kMaxOutputBytes >> 20U));
-  }
+void refuse_vast_output() {
+  throw LimitError(fmt::format("writing out this value takes more than the limit of {} MiB", kMaxOutputBytes >> 20U));
 }
 
 std::size_t output_size(const Value& value, std::size_t bytes) {

@@ -13,8 +13,12 @@ inline constexpr std::size_t kMaxOutputBytes = std::size_t{64} << 20U;
 /// What each part of a value counts towards kMaxOutputBytes, besides its text.
 inline constexpr std::size_t kOutputBytesPerValue = 32;
 
+[[noreturn]] void refuse_vast_output();
+
 /// Throws LimitError when `bytes` is past kMaxOutputBytes.
-void check_output_size(std::size_t bytes);
+inline void check_output_size(std::size_t bytes) {
+  if (bytes > kMaxOutputBytes) refuse_vast_output();
+}
 
 /// Pays the steps for writing out `value`, before that starts. Throws LimitError for a value that is cyclic, or vast
 /// once its shared parts are repeated.

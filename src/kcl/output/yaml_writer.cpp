@@ -90,7 +90,7 @@ class YamlWriter {
   void start_line(std::size_t indent) {
     if (!std::exchange(after_break_, false)) out_ += '\n';
     out_.append(indent, ' ');
-    if (out_.size() > kMaxOutputBytes) check_output_size(out_.size());
+    check_output_size(out_.size());
   }
 
   /// Writes from the current column; any further lines start at `indent`.

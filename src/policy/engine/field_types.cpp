@@ -207,11 +207,17 @@ std::string_view unmet_type(const Node& field, FieldType type) {
   return {};
 }
 
+report::Conversion conversion_for(const Node& field, FieldType type) {
+  using enum report::Conversion;
+  if (type == FieldType::kString && !field.is_map() && !field.is_list()) return kToString;
+  if (type == FieldType::kInteger && parse_int(field.text())) return kToInteger;
+  return type == FieldType::kBoolean && field.is_one_of({"true", "false"}) ? kToBoolean : kNone;
+}
+
 std::string_view advice_for(const Node& field, FieldType type) {
   if (type == FieldType::kQuantity) return "Write a number with a unit such as `m`, `Mi`, `Gi`, `M` or `G`.";
-  if (type == FieldType::kString && !field.is_map() && !field.is_list()) return "Put the value in quotes.";
-  if (type == FieldType::kInteger && parse_int(field.text())) return "Remove the quotes.";
-  return type == FieldType::kBoolean && field.is_one_of({"true", "false"}) ? "Remove the quotes." : "";
+  if (conversion_for(field, type) == report::Conversion::kNone) return "";
+  return type == FieldType::kString ? "Put the value in quotes." : "Remove the quotes.";
 }
 
 void check_shape(const Node& field, const Shape& shape, const Object& object, InvalidFields& found) {
@@ -228,7 +234,8 @@ void check_shape(const Node& field, const Shape& shape, const Object& object, In
                         .fix = std::string(advice_for(field, shape.type)),
                         .object = report::ObjectRef::of(object.root.value()),
                         .path = path,
-                        .concern = "invalid-value"});
+                        .concern = "invalid-value",
+                        .conversion = conversion_for(field, shape.type)});
     report::point_at(finding, field.value());
     return;
   }

@@ -70,11 +70,12 @@ Types type_of(const doc::Value& value) {
   }
 }
 
-std::string type_fix(const doc::Value& value, const Node& node) {
-  if (node.allows(kStringType) && (value.is_number() || value.is_bool())) return "put it in quotes";
-  const bool number = node.allows(kIntegerType | kNumberType) && parse_double(value.str());
-  const bool boolean = node.allows(kBooleanType) && (value.str() == "true" || value.str() == "false");
-  return number || boolean ? "remove the quotes" : "";
+report::Conversion conversion_for(const doc::Value& value, const Node& node) {
+  using enum report::Conversion;
+  if (node.allows(kStringType) && (value.is_number() || value.is_bool())) return kToString;
+  if (node.allows(kIntegerType | kNumberType) && parse_double(value.str()))
+    return node.allows(kNumberType) ? kToNumber : kToInteger;
+  return node.allows(kBooleanType) && (value.str() == "true" || value.str() == "false") ? kToBoolean : kNone;
 }
 
 /// A fault that the API server words as `PATH in body should ...`.
@@ -154,7 +155,9 @@ bool check_type(const Subject& subject, Collector& out) {
                   scalar ? found + " (" + out.show(value) + ")" : found),
       fmt::format(R"(Invalid value: "{0}": {1} in body must be of type {2}: "{0}")",
                   name_types(actual, &TypeName::json, ""), at.text(), name_types(node.types, &TypeName::json, ",")));
-  violation.fix = type_fix(value, node);
+  violation.conversion = conversion_for(value, node);
+  if (violation.conversion != report::Conversion::kNone)
+    violation.fix = value.is_string() ? "remove the quotes" : "put it in quotes";
   violation.rule_origin = node.origin;
   return false;
 }

@@ -59,10 +59,14 @@ Shelf::Item& Shelf::add_item(std::string group, std::string kind) {
   return *items_[{std::move(group), std::move(kind)}].emplace_back(std::make_unique<Item>());
 }
 
-bool Shelf::add(const doc::Value& definition) {
-  const Definitions definitions = definitions_in(definition);
+void Shelf::add(const Definitions& definitions) {
   for (const auto& version : definitions)
     add_item(version->group, version->kind).definitions.get([&] { return Definitions{version}; });
+}
+
+bool Shelf::add(const doc::Value& definition) {
+  const Definitions definitions = definitions_in(definition);
+  add(definitions);
   return !definitions.empty();
 }
 

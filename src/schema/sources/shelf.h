@@ -25,7 +25,8 @@ class Shelf {
  public:
   explicit Shelf(Sources& sources) : sources_(sources) {}
 
-  /// These three are as in `Catalog`.
+  /// These are as in `Catalog`.
+  void add(const Definitions& definitions);
   bool add(const doc::Value& definition);
   void add_path(const std::filesystem::path& path);
   std::vector<doc::Value> add_text(FileId file, bool want_others);

@@ -51,7 +51,7 @@ std::vector<Repair> read_repairs(const Value& rows, const PlaceReader& places) {
 Value write_finding(const report::Finding& finding, PlaceWriter& places) {
   Value related = Value::list();
   for (const Related& other : finding.related)
-    related.push_back(Value::list({other.message, places.write(other.origin)}));
+    related.push_back(Value::list({other.message, places.write(other.origin), static_cast<int>(other.role)}));
   const std::optional<report::ObjectRef>& object = finding.object;
   const report::Excerpt& excerpt = *finding.excerpt;
   return sparse_map(
@@ -69,6 +69,7 @@ Value write_finding(const report::Finding& finding, PlaceWriter& places) {
         object ? Value::list_of({object->api_version, object->kind, object->namespace_name, object->name}) : Value()},
        {"path", finding.path},
        {"concern", finding.concern},
+       {"cause", finding.cause ? Value::list_of({finding.cause->rule, finding.cause->message}) : Value()},
        {"detail", finding.detail},
        {"sensitive", finding.sensitive},
        {"waived", finding.waived},
@@ -96,7 +97,10 @@ report::Finding read_finding(const Value& row, const PlaceReader& places) {
                           .examples = row["examples"].strings()};
   if (finding.rules.empty()) throw Error("a shard's report has a finding with no rule");
   for (const Value& other : row["related"].items())
-    finding.related.push_back({places.read(other.at(1)), other.at(0).str()});
+    finding.related.push_back(
+        {places.read(other.at(1)), other.at(0).str(), enum_up_to(Related::Role::kUnfinishedWaiver, other.at(2))});
+  if (const Value& cause = row["cause"]; !cause.is_null())
+    finding.cause = std::make_shared<report::Cause>(report::Cause{cause.at(0).str(), cause.at(1).str()});
   if (const Value& object = row["of"]; !object.is_null())
     finding.object = {object.at(0).str(), object.at(1).str(), object.at(2).str(), object.at(3).str()};
   return finding;

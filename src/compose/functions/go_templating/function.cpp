@@ -18,8 +18,6 @@ namespace {
 
 using doc::Value;
 
-constexpr std::string_view kTemplateReadyAnnotation = "gotemplating.fn.crossplane.io/ready";
-constexpr std::string_view kTemplateNameAnnotation = "gotemplating.fn.crossplane.io/composition-resource-name";
 constexpr std::string_view kTemplateMetaApiVersion = "meta.gotemplating.fn.crossplane.io/v1alpha1";
 
 /// It brought required resources, namespaces in requirements, the XR's readiness and matches in the context.

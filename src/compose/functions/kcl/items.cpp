@@ -21,8 +21,6 @@ namespace {
 
 using doc::Value;
 
-constexpr std::string_view kKclReadyAnnotation = "krm.kcl.dev/ready";
-constexpr std::string_view kKclNameAnnotation = "krm.kcl.dev/composition-resource-name";
 constexpr std::string_view kKclMetaApiVersion = "meta.krm.kcl.dev/v1alpha1";
 
 /// Whether YAML emitters write the text as a `|` block that ends in a line break, rather than in quotes.
