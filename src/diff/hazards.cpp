@@ -97,7 +97,9 @@ void add_immutable_fields(const doc::Value& before, const doc::Value& after, rep
       return value == nullptr ? doc::Value() : without_server_defaults(*value, std::string(name));
     };
     const doc::Value was = stored_in(before);
-    if (was == stored_in(after)) continue;
+    const doc::Value now = stored_in(after);
+    // An empty map is not stored, so it may go. An update that adds one is refused.
+    if (was == now || (was == doc::Value::map() && now.is_null())) continue;
     if (name == "spec.storageClassName" && was.is_null()) {
       findings.push_back(about(after, path,
                                diff_finding(kDefaultClassRule, Severity::kWarning,

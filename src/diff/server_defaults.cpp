@@ -21,7 +21,6 @@ constexpr ServerDefault kServerDefaults[] = {
     {"roleRef.apiGroup", R"("")"},
     {"reclaimPolicy", R"("Delete")"},
     {"volumeBindingMode", R"("Immediate")"},
-    {"parameters", "{}"},
     {"data", "{}"},
     {"stringData", "{}"},
     {"binaryData", "{}"},
