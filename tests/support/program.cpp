@@ -1,10 +1,14 @@
 #include "support/program.h"
+#include "base/files.h"
 
 namespace crosscheck::test {
 
 fs::path source_directory() { return CROSSCHECK_SOURCE_DIR; }
 
-fs::path program_path() { return fs::read_symlink("/proc/self/exe").parent_path() / "crosscheck"; }
+fs::path program_path() {
+  const std::string other = environment_variable("CROSSCHECK_TEST_PROGRAM");
+  return other.empty() ? fs::read_symlink("/proc/self/exe").parent_path() / "crosscheck" : fs::path(other);
+}
 
 ProcessResult run_crosscheck(const std::vector<std::string>& arguments, const fs::path& directory,
                              const std::string& input) {
