@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <memory>
 
 namespace crosscheck {
 namespace {
@@ -77,6 +79,12 @@ bool is_valid_utf8(std::string_view text) {
     at += length;
   }
   return true;
+}
+
+std::string folded(const std::string& text) {
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> result(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), &std::free);
+  return result ? reinterpret_cast<const char*>(result.get()) : text;
 }
 
 std::string decode_text(std::string bytes) {

@@ -13,6 +13,9 @@ void append_code_point(std::string& text, char32_t code_point);
 std::size_t count_code_points(std::string_view text);
 bool is_valid_utf8(std::string_view text);
 
+/// Equal for texts that differ only in case, in the width of their letters, or in invisible characters.
+std::string folded(const std::string& text);
+
 /// File contents as UTF-8: a byte-order mark is dropped, and UTF-16 that has one is converted.
 std::string decode_text(std::string bytes);
 

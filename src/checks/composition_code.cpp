@@ -24,6 +24,7 @@ report::Findings lint_inline_kcl(const StepReads& step) {
 void check_step(const SchemaJudge& schemas, const StepReads& step, std::vector<Work>& works) {
   report::Findings findings = step.findings;
   report::append(findings, schemas.unknown_xr_fields(step));
+  report::append(findings, schemas.unknown_xr_values(step));
   report::append(findings, lint_inline_kcl(step));
   report::append(findings, judge_reads(step.reads, GivenField::Of::kResource, [&](const Read& read) {
                    return schemas.unknown_resource_field(read, read.base);

@@ -9,6 +9,7 @@
 #include "checks/made_up/surroundings.h"
 #include "checks/misplaced_fields.h"
 #include "checks/testing/suites.h"
+#include "checks/xr_changes.h"
 #include "doc/object.h"
 #include "schema/xrd.h"
 #include "workspace/broken_definitions.h"
@@ -65,7 +66,15 @@ Error no_example(const analysis::Analysis& analysis, const workspace::Request& r
                {}, "name the file of an example; `crosscheck validate` lists them");
 }
 
-}  // namespace
+report::Findings refusals_of(const analysis::Analysis& analysis, const workspace::Document& xr) {
+  const schema::Xrd* xrd = analysis.xrd_of(xr.value, xr.path);
+  if (xrd == nullptr) return {};
+  schema::Verdict verdict = analysis.check_schema(xr.value, {.xrd = xrd});
+  if (const schema::Definition* definition = analysis.definition_of(xr.value, xrd))
+    advise_on_misplaced_fields(*definition, verdict);
+  analysis.ledger().waive(verdict.findings);
+  return refusals_as_warnings(std::move(verdict.findings), xr.value);
+}
 
 workspace::Target choose_example(const analysis::Analysis& analysis, const workspace::Request& request,
                                  const ExampleChoice& choice) {
@@ -86,9 +95,18 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
   return with_one_composition(std::move(targets), choice);
 }
 
-workspace::Target choose_composition(const analysis::Analysis& analysis, const workspace::Document& xr,
-                                     const ExampleChoice& choice) {
-  return with_one_composition(workspace::targets_of(analysis.workspace(), xr), choice);
+}  // namespace
+
+ChosenExample::ChosenExample(const analysis::Analysis& analysis, const workspace::Request& request,
+                             const ExampleChoice& choice)
+    : target_(choose_example(analysis, request, choice)), xr_(*target_.example) {
+  XrChanges changes(analysis);
+  changes.apply(parse_assignments(choice.assignments, analysis.sources()), xr_);
+  // It may now select another composition.
+  if (!choice.assignments.empty())
+    target_ = with_one_composition(workspace::targets_of(analysis.workspace(), xr_), choice);
+  warnings_ = refusals_of(analysis, xr_);
+  changes.blame(warnings_, xr_);
 }
 
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target) {
@@ -104,16 +122,6 @@ analysis::RenderTree render_example(const analysis::Analysis& analysis, const wo
       tree.notes.emplace_back(omission.finding).severity = report::Severity::kWarning;
   }
   return tree;
-}
-
-report::Findings warnings_about(const analysis::Analysis& analysis, const workspace::Document& xr) {
-  const schema::Xrd* xrd = analysis.xrd_of(xr.value, xr.path);
-  if (xrd == nullptr) return {};
-  schema::Verdict verdict = analysis.check_schema(xr.value, {.xrd = xrd});
-  if (const schema::Definition* definition = analysis.definition_of(xr.value, xrd))
-    advise_on_misplaced_fields(*definition, verdict);
-  analysis.ledger().waive(verdict.findings);
-  return refusals_as_warnings(std::move(verdict.findings), xr.value);
 }
 
 report::Findings warnings_about(const compose::RenderInput& input, const workspace::Config& config, Sources& sources) {

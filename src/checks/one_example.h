@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "analysis/render_tree.h"
 #include "workspace/scope.h"
@@ -12,23 +13,33 @@ namespace crosscheck::checks {
 struct ExampleChoice {
   std::string xr_name;
   std::string composition_name;
+  /// `PATH=VALUE`, as `--set` gives them.
+  std::vector<std::string> assignments;
 };
 
-/// Throws `Error` unless that leaves one example, with one composition.
-workspace::Target choose_example(const analysis::Analysis& analysis, const workspace::Request& request,
-                                 const ExampleChoice& choice);
+/// The example that a request stands for, as `assignments` change it.
+class ChosenExample {
+ public:
+  /// Throws `Error` unless that leaves one example, with one composition.
+  ChosenExample(const analysis::Analysis& analysis, const workspace::Request& request, const ExampleChoice& choice);
+  ChosenExample(const ChosenExample&) = delete;
+  ChosenExample& operator=(const ChosenExample&) = delete;
 
-/// The same for an XR that was changed, and may now select another composition. The result points to `xr`.
-workspace::Target choose_composition(const analysis::Analysis& analysis, const workspace::Document& xr,
-                                     const ExampleChoice& choice);
+  const workspace::Target& target() const { return target_; }
+  /// What the API server would refuse in the XR, if its XRD is at hand. A render goes on regardless, and ignores a
+  /// misspelt field.
+  const report::Findings& warnings() const { return warnings_; }
+
+ private:
+  workspace::Target target_;
+  workspace::Document xr_;
+  report::Findings warnings_;
+};
 
 /// As `validate` renders it: an object that a step fails without is made up, and the tree's `notes` say so.
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target);
 
-/// What the API server would refuse in an XR whose XRD is at hand, as warnings: a render goes on regardless, and
-/// ignores a misspelt field.
-report::Findings warnings_about(const analysis::Analysis& analysis, const workspace::Document& xr);
-/// The same for a render without discovery.
+/// As `ChosenExample::warnings`, for a render without discovery.
 report::Findings warnings_about(const compose::RenderInput& input, const workspace::Config& config, Sources& sources);
 
 /// The files of tests in our own format that the request stands for. Unless `by_name`, that is only a file of tests

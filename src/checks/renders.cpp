@@ -16,6 +16,7 @@
 #include "checks/facts.h"
 #include "checks/misplaced_fields.h"
 #include "checks/reads/read_repairs.h"
+#include "checks/reads/schema_reads.h"
 #include "checks/reconcile/apply.h"
 #include "checks/reconcile/claims.h"
 #include "checks/reconcile/reconcile.h"
@@ -138,7 +139,7 @@ class TargetChecker {
     const World world(tree);
     note_code_run_by(analysis_.workspace(), tree, is_example, work_);
     work_.shows.merge(objects_composed_in(world));
-    if (is_example) check_example_schema();
+    if (is_example) check_example_schema(tree.composition);
     check_tree(tree);
     for (Outcome& outcome : check_references(analysis_, world)) work_.outcomes.push_back(std::move(outcome));
     work_.claims = claims_of(analysis_, tree, world);
@@ -212,7 +213,7 @@ class TargetChecker {
                  [&](schema::Verdict& verdict) { excuse_missing_provider_data(life, verdict); });
   }
 
-  void check_example_schema() {
+  void check_example_schema(const workspace::Document* composition) {
     const doc::Value& xr = example_.value;
     check_schema(xr, {}, true, [&](schema::Verdict& verdict) {
       const schema::Xrd* xrd = verdict.violations.empty() ? nullptr : analysis_.xrd_of(xr, example_.path);
@@ -220,6 +221,7 @@ class TargetChecker {
       if (definition == nullptr) return;
       mark_sure_repairs(xr, *definition, verdict);
       advise_on_misplaced_fields(*definition, verdict);
+      if (composition != nullptr) SchemaJudge(analysis_, *composition).doubt_the_xrd(verdict);
     });
   }
 

@@ -26,6 +26,7 @@ const analysis::RenderTree& nested_in(const analysis::RenderTree& tree, const st
 }  // namespace
 
 void ExampleRender::declare(Options& options) {
+  options.add("--set", &choice_.assignments, "With one argument: PATH=VALUE changes a field of the XR; repeatable");
   options.add("--step", &step_, "With one argument: show what the pipeline asks for once this step has run");
   options.add("--reconcile", &reconcile_,
               "With one argument: show this reconcile, from 1 (default: the settled state)");
@@ -35,6 +36,7 @@ void ExampleRender::declare(Options& options) {
 }
 
 std::string_view ExampleRender::given_flag() const {
+  if (!choice_.assignments.empty()) return "--set";
   if (!step_.empty()) return "--step";
   if (reconcile_ != 0) return "--reconcile";
   if (!nested_.empty()) return "--nested";
@@ -46,8 +48,8 @@ int ExampleRender::run(Sources& sources, const std::string& example, const analy
                        const std::function<int(const Shown&)>& show) const {
   const workspace::Request request = workspace::Request::parse(sources.files(), example);
   const analysis::Analysis analysis(sources, request, options);
-  const analysis::RenderTree root =
-      checks::render_example(analysis, checks::choose_example(analysis, request, choice_));
+  const checks::ChosenExample chosen(analysis, request, choice_);
+  const analysis::RenderTree root = checks::render_example(analysis, chosen.target());
   const analysis::RenderTree* tree = &root;
   for (const std::string& name : nested_) {
     if (tree->has_rendered()) tree = &nested_in(*tree, name);
@@ -59,8 +61,7 @@ int ExampleRender::run(Sources& sources, const std::string& example, const analy
   report::Findings& findings = shown.result.findings;
   report::append(findings, compose::unchecked_findings(shown.result, report::Severity::kError));
   report::append(findings, root.notes);
-  const report::Findings refusals = checks::warnings_about(analysis, root.xr);
-  findings.insert(findings.begin(), refusals.begin(), refusals.end());
+  findings.insert(findings.begin(), chosen.warnings().begin(), chosen.warnings().end());
   // The state that is shown may not be where the XR ends up.
   for (const report::Finding& finding : life.findings) {
     if (reconcile_ == 0 && !life.complete && finding.severity == report::Severity::kWarning)

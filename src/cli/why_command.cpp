@@ -2,7 +2,6 @@
 
 #include "checks/one_example.h"
 #include "checks/testing/own_tests.h"
-#include "checks/xr_changes.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "cli/trust.h"
@@ -18,7 +17,8 @@ class WhyCommand : public Command {
     options.add("EXAMPLE", &example_, "The file or the name of an example, or a file of tests").required = true;
     options.add("KIND", &question_.subject, "KIND or KIND/NAME: a composed resource, or the XR itself").required = true;
     options.add("FIELD", &question_.field, "A path such as spec.forProvider.region, or . for every field");
-    options.add("--set", &assignments_, "PATH=VALUE: change a field of the XR, as a test's `set` does; repeatable");
+    options.add("--set", &choice_.assignments,
+                "PATH=VALUE: change a field of the XR, as a test's `set` does; repeatable");
     options.add("--run", &test_name_, "Ask about the test with this text in its name, where it fails or ends");
     options.add("--reconcile", &reconcile_, "Ask about this reconcile, from 1 (default: the settled state)");
     options.add("--xr", &choice_.xr_name, "The XR's name, if the example has several");
@@ -46,20 +46,14 @@ class WhyCommand : public Command {
 
  private:
   int explain_example(const analysis::Analysis& analysis, const workspace::Request& request) const {
-    workspace::Target target = checks::choose_example(analysis, request, choice_);
-    workspace::Document xr = *target.example;
-    checks::XrChanges changes(analysis);
-    changes.apply(checks::parse_assignments(assignments_, analysis.sources()), xr);
-    if (!assignments_.empty()) target = checks::choose_composition(analysis, xr, choice_);
-    report::Findings warnings = checks::warnings_about(analysis, xr);
-    changes.blame(warnings, xr);
-    print_findings(warnings, analysis.sources());
-    if (!warnings.empty()) print_diagnostic("\n");
-    return explain(analysis, checks::render_example(analysis, target));
+    const checks::ChosenExample example(analysis, request, choice_);
+    print_findings(example.warnings(), analysis.sources());
+    if (!example.warnings().empty()) print_diagnostic("\n");
+    return explain(analysis, checks::render_example(analysis, example.target()));
   }
 
   int explain_test(const analysis::Analysis& analysis, const std::vector<fs::path>& files) const {
-    if (!assignments_.empty() || !choice_.xr_name.empty() || !choice_.composition_name.empty())
+    if (!choice_.assignments.empty() || !choice_.xr_name.empty() || !choice_.composition_name.empty())
       throw Error("--set, --xr and --composition are for an example", {}, "a test gives these itself");
     const checks::PlayedTest played = checks::play_own_test(analysis, files, test_name_);
     if (played.tree) return explain(analysis, *played.tree);
@@ -85,7 +79,6 @@ class WhyCommand : public Command {
   }
 
   std::string example_;
-  std::vector<std::string> assignments_;
   std::string test_name_;
   why::Question question_;
   checks::ExampleChoice choice_;

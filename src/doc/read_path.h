@@ -30,6 +30,13 @@ struct ReadStep {
 
 using ReadPath = std::vector<ReadStep>;
 
+/// Code asks whether what `path` leads to equals a text.
+struct Comparison {
+  ReadPath path;
+  std::string text;
+  Origin origin;  ///< Of the text.
+};
+
 /// `spec.containers[].name`.
 inline std::string to_string(std::span<const ReadStep> path) {
   std::string text;

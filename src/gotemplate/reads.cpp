@@ -66,6 +66,8 @@ class Reader {
     }
     for (const auto& [origin, id] : arguments_)
       reads.arguments.push_back({std::string(options_.watched), origin, path_to(id)});
+    for (const auto& [id, text] : comparisons_)
+      reads.comparisons.push_back({unchanged_path(id), text.first, text.second});
     return reads;
   }
 
@@ -291,6 +293,7 @@ class Reader {
       }
       return one_of(given);
     }
+    if (name == "eq" || name == "ne") note_comparisons(given);
     const bool tests = is_among(name, {"and", "not", "empty", "eq", "ne", "kindIs", "typeIs", "kindOf", "typeOf", "all",
                                        "any", "ternary", "deepEqual"});
     for (const Known& argument : given) mark(argument, tests || name == options_.watched ? tested_ : used_);
@@ -338,6 +341,15 @@ class Reader {
     return result;
   }
 
+  void note_comparisons(const Arguments& given) {
+    for (const Known& other : std::span(given).subspan(1)) {
+      const Known& field = given[0].part ? given[0] : other;
+      const Known& text = given[0].part ? other : given[0];
+      if (field.part && text.text && comparisons_.size() < kMostParts)
+        comparisons_.emplace_back(*field.part, std::pair(*text.text, text.origin));
+    }
+  }
+
   void note_change(bool is_set, const Arguments& given) {
     add_sources(stored_, unknown(given).sources);
     if (is_set && given.size() > 1 && given[1].text) {
@@ -361,6 +373,7 @@ class Reader {
   std::map<std::uint32_t, std::set<PartId>> prints_;
   std::set<PartId> printed_;  ///< By the named template that is being read.
   std::vector<std::pair<Origin, PartId>> arguments_;
+  std::vector<std::pair<PartId, std::pair<std::string, Origin>>> comparisons_;
   int depth_ = 0;
   std::size_t work_in_calls_ = 0;
 };

@@ -34,6 +34,8 @@ struct Reads {
   std::vector<doc::ReadPath> paths;
   std::vector<Print> prints;
   std::vector<Argument> arguments;
+  /// By `eq` and `ne`.
+  std::vector<doc::Comparison> comparisons;
 };
 
 struct ReadOptions {

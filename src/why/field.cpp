@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "compose/functions/patch/input.h"
 #include "compose/functions/patch/patches.h"
+#include "doc/object.h"
 #include "why/chain.h"
 #include "why/questions.h"
 
@@ -152,8 +153,12 @@ std::vector<Reason> reasons_for_gap(const Replay& replay, const Subject& subject
       holder = doc::find_at(*holder, {segment});
     }
     if (holder != nullptr || gap.path.empty()) continue;
-    for (const std::vector<Site>& sites :
-         {kcl_field_sites(step, decisions, gap), template_field_sites(step, decisions, replay.sources(), gap)}) {
+    std::vector<Site> in_template = template_field_sites(step, decisions, replay.sources(), gap);
+    if (in_template.empty() && subject.resource == nullptr) {
+      const std::string& kind = doc::kind_of(subject.pass.result.input_xr);
+      in_template = template_xr_sites(step, decisions, replay.sources(), kind, path);
+    }
+    for (const std::vector<Site>& sites : {kcl_field_sites(step, decisions, gap), in_template}) {
       for (const Site& site : sites) {
         if (!site.obstacles.empty() || !site.filters.empty())
           reasons.push_back(reason_for_site(replay, subject.pass, step, site));

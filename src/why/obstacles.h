@@ -56,5 +56,8 @@ std::vector<Site> template_resource_sites(const compose::StepReport& step, const
                                           const Sources& sources, std::string_view kind);
 std::vector<Site> template_field_sites(const compose::StepReport& step, const Decisions& decisions,
                                        const Sources& sources, const Gap& gap);
+/// Where a document of the XR's kind has the field. What a step says of the XR is merged, and keeps no place.
+std::vector<Site> template_xr_sites(const compose::StepReport& step, const Decisions& decisions, const Sources& sources,
+                                    std::string_view kind, const doc::Path& path);
 
 }  // namespace crosscheck::why

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "compose/functions/go_templating/templates.h"
@@ -109,6 +110,34 @@ Origin place_in(FileId file, std::string_view text, std::string_view part) {
   return {file, static_cast<std::uint32_t>(part.data() - text.data())};
 }
 
+bool gives_kind(std::string_view line, std::string_view kind) {
+  return line.starts_with("kind:") && equal_ignoring_case(unquoted(line.substr(5, line.find(" #") - 5)), kind);
+}
+
+/// The lines of one document that write the field, or a map on its path all in one.
+std::vector<std::string_view> entries_at(std::span<const std::string_view> lines, const doc::Path& path) {
+  std::vector<std::string_view> entries;
+  std::vector<std::size_t> indents;  // Of the keys of `path` that are open.
+  std::size_t entry_indent = 0;      // Of the entries in the last of those, once there was one.
+  for (const std::string_view line : lines) {
+    const std::string_view content = trim(line);
+    const std::size_t colon = content.find(':');
+    if (colon == std::string_view::npos || content.starts_with('#') || content.starts_with("{{")) continue;
+    const std::size_t indent = line.find_first_not_of(' ');
+    for (; !indents.empty() && indent <= indents.back(); indents.pop_back()) entry_indent = indents.back();
+    entry_indent = std::min(entry_indent, indent);
+    if (indent != entry_indent || unquoted(content.substr(0, colon)) != path[indents.size()].key) continue;
+    const std::string_view rest = trim(content.substr(colon + 1));
+    if (indents.size() + 1 == path.size() || (!rest.empty() && !rest.starts_with('#'))) {
+      entries.push_back(content);
+    } else {
+      indents.push_back(indent);
+      entry_indent = std::string_view::npos;
+    }
+  }
+  return entries;
+}
+
 }  // namespace
 
 std::vector<Site> template_resource_sites(const compose::StepReport& step, const Decisions& decisions,
@@ -119,8 +148,7 @@ std::vector<Site> template_resource_sites(const compose::StepReport& step, const
   for (const FileId file : step.templates) {
     const std::string_view text = sources.text(file);
     for (const std::string_view line : split_lines(text)) {
-      if (!line.starts_with("kind:") || !equal_ignoring_case(unquoted(line.substr(5, line.find(" #") - 5)), kind))
-        continue;
+      if (!gives_kind(line, kind)) continue;
       if (std::optional<Site> site = code.site_at(place_in(file, text, line))) sites.push_back(std::move(*site));
     }
   }
@@ -151,6 +179,28 @@ std::vector<Site> template_field_sites(const compose::StepReport& step, const De
     entry_indent = std::min(entry_indent, indent);
     if (indent == entry_indent && unquoted(content.substr(0, content.find(':'))) == gap.path.back().key)
       sites.push_back(std::move(*site));
+  }
+  return sites;
+}
+
+std::vector<Site> template_xr_sites(const compose::StepReport& step, const Decisions& decisions, const Sources& sources,
+                                    std::string_view kind, const doc::Path& path) {
+  std::vector<Site> sites;
+  const doc::Path keys(path.begin(), std::find_if(path.begin(), path.end(), [](const doc::PathSegment& segment) {
+                         return segment.index.has_value();
+                       }));
+  if (step.joined_template == nullptr || keys.empty()) return sites;
+  const TemplateCode code(*step.joined_template, decisions);
+  for (const FileId file : step.templates) {
+    const std::string_view text = sources.text(file);
+    const std::vector<std::string_view> lines = split_lines(text);
+    for (auto start = lines.begin(), end = start; start != lines.end(); start = end) {
+      end = std::find_if(start + 1, lines.end(), [](std::string_view line) { return line.starts_with("---"); });
+      if (std::none_of(start, end, [&](std::string_view line) { return gives_kind(line, kind); })) continue;
+      for (const std::string_view entry : entries_at({start, end}, keys)) {
+        if (std::optional<Site> site = code.site_at(place_in(file, text, entry))) sites.push_back(std::move(*site));
+      }
+    }
   }
   return sites;
 }

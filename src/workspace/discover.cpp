@@ -265,7 +265,11 @@ class Discovery {
                         object.place()));
       return;
     }
-    if (doc::is_kind(object, kCrossplaneGroup, "Composition")) {
+    if (const std::optional<Error> error = misspelt_kind(object)) {
+      // Whoever runs a test reports its faults.
+      if (!has_substring(kind_meant_by(doc::group_of(doc::api_version_of(object)), doc::kind_of(object)), "Test"))
+        omit(Omission::Kind::kBroken, document.path, *error, kUnknownKindRule);
+    } else if (doc::is_kind(object, kCrossplaneGroup, "Composition")) {
       const bool is_whole = object["spec"].has("compositeTypeRef") || (object.has("spec") && !is_copy(document.path));
       if (is_whole) found_.compositions.push_back(document);
     } else if (schema::Xrd::is_xrd(object)) {
@@ -287,8 +291,6 @@ class Discovery {
           found_.implied_functions.push_back({std::move(function), document.path});
         }
       }
-    } else if (const std::optional<Error> error = misspelt_crossplane_kind(object)) {
-      omit(Omission::Kind::kBroken, document.path, *error, kUnknownKindRule);
     }
   }
 
@@ -299,8 +301,7 @@ class Discovery {
     if (!is_ours) {
       if (doc::Value version = installed_crossplane(object); version.is_string())
         found_.crossplane_installs.push_back({std::move(version), document.path});
-    } else if (!roles_.is_partial(document.path) && !roles_.is_meant_to_fail(document.path) &&
-               !misspelt_crossplane_kind(object) &&
+    } else if (!roles_.is_partial(document.path) && !roles_.is_meant_to_fail(document.path) && !misspelt_kind(object) &&
                std::count(broken_xrds_.begin(), broken_xrds_.end(), object.origin()) == 0 &&
                is_applied_whole(object, relative(document.path))) {
       found_.crossplane_objects.push_back(document);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "doc/object.h"
 
 namespace crosscheck::workspace {
@@ -28,16 +29,36 @@ bool is_misspelt_group(std::string_view written, std::string_view meant) {
   return written != meant && (has_other_ending || is_one_slip_from(written, meant));
 }
 
-std::optional<Error> misspelt_crossplane_kind(const doc::Value& object) {
-  const std::string_view group = doc::group_of(doc::api_version_of(object));
-  const std::string& kind = doc::kind_of(object);
-  for (const std::string_view meant : {"Composition", "CompositeResourceDefinition", "EnvironmentConfig", "Function"}) {
-    if (group != (meant == "Function" ? "pkg.crossplane.io" : "apiextensions.crossplane.io") || kind == meant) continue;
-    if (!is_one_slip_from(kind, meant) && !equal_ignoring_case(kind, meant)) continue;
-    return Error(fmt::format("{} has no kind `{}`", group, kind), object["kind"].place(),
-                 fmt::format("did you mean `{}`?", meant));
+std::string_view kind_meant_by(std::string_view group, std::string_view kind) {
+  static constexpr std::pair<std::string_view, std::string_view> kSought[] = {
+      {"apiextensions.crossplane.io", "Composition"},
+      {"apiextensions.crossplane.io", "CompositeResourceDefinition"},
+      {"apiextensions.crossplane.io", "EnvironmentConfig"},
+      {"pkg.crossplane.io", "Function"},
+      {"pkg.crossplane.io", "Provider"},
+      {"pkg.crossplane.io", "Configuration"},
+      {"meta.pkg.crossplane.io", "Configuration"},
+      {"meta.pkg.crossplane.io", "Provider"},
+      {"meta.pkg.crossplane.io", "Function"},
+      {"dev.crossplane.io", "Project"},
+      {"meta.dev.upbound.io", "Project"},
+      {"meta.dev.upbound.io", "CompositionTest"},
+      {"chainsaw.kyverno.io", "Test"},
+      {"kuttl.dev", "TestStep"},
+      {"kuttl.dev", "TestAssert"}};
+  for (const auto& [sought_group, sought] : kSought) {
+    if (group != sought_group || kind == sought) continue;
+    if (is_one_slip_from(kind, sought) || equal_ignoring_case(folded(std::string(kind)), sought)) return sought;
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<Error> misspelt_kind(const doc::Value& object) {
+  const std::string_view group = doc::group_of(doc::api_version_of(object));
+  const std::string_view meant = kind_meant_by(group, doc::kind_of(object));
+  if (meant.empty()) return std::nullopt;
+  return Error(fmt::format("{} has no kind `{}`", group, doc::kind_of(object)), object["kind"].place(),
+               fmt::format("did you mean `{}`?", meant));
 }
 
 }  // namespace crosscheck::workspace

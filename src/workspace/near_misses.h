@@ -16,7 +16,10 @@ bool is_one_slip_from(std::string_view written, std::string_view meant);
 /// Whether the API groups differ by one slip, or only as `example.org` and `example.com` do.
 bool is_misspelt_group(std::string_view written, std::string_view meant);
 
-/// The fault of an object in one of Crossplane's groups whose kind is nearly one that discovery looks for.
-std::optional<Error> misspelt_crossplane_kind(const doc::Value& object);
+/// The kind that we look for and that this one of Crossplane, `up`, Chainsaw or kuttl is a misspelling of, or empty.
+std::string_view kind_meant_by(std::string_view group, std::string_view kind);
+
+/// The fault of an object that has such a kind.
+std::optional<Error> misspelt_kind(const doc::Value& object);
 
 }  // namespace crosscheck::workspace

@@ -196,17 +196,22 @@ TEST_CASE_FIXTURE(Tested, "test: a misspelt name in what is to be absent is not 
     INFO(std::string(absent));
     CHECK(finding_of(fmt::format("expect: {{absent: [{}]}}", absent))["rules"].at(0) == "test/invalid");
   }
-  for (const char* expect :
-       {"absent: [{kind: Servcie}]", "count: {Secert: 0}", "absent: [{metadata: {name: odrers}}]",
-        "absent: [{metadata: {nmae: orders}}]", "absent: [{data: {depth: 1000}}]", "absent: [{data: {detph: '1000'}}]",
-        "absent: [{apiVersion: v1, kind: Service, spec: {clusterIp: None}}]",
-        "resources: [{kind: ConfigMap, imutable: null}]", "resources: [{data: {regoin: null}}]",
-        "status: {condtions: null}"}) {
+  for (const char* expect : {"absent: [{kind: Servcie}]", "count: {Secert: 0}", "absent: [{metadata: {name: order}}]",
+                             "absent: [{data: {depth: 1000}}]", "absent: [{data: {detph: '1000'}}]",
+                             "resources: [{kind: ConfigMap, frozen: null}]", "resources: [{data: {regoin: null}}]"}) {
     INFO(std::string(expect));
     const doc::Value finding = finding_of(fmt::format("expect: {{{}}}", expect));
     CHECK(finding["rules"].at(0) == "test/doubtful-name");
     CHECK(finding["severity"] == "warning");
     CHECK(place_of(finding) == "tests/one.yaml:4");
+  }
+  for (const char* expect : {"absent: [{metadata: {name: odrers}}]", "absent: [{metadata: {nmae: orders}}]",
+                             "absent: [{apiVersion: v1, kind: Service, spec: {clusterIp: None}}]",
+                             "resources: [{kind: ConfigMap, imutable: null}]", "status: {condtions: null}"}) {
+    INFO(std::string(expect));
+    const doc::Value finding = finding_of(fmt::format("expect: {{{}}}", expect));
+    CHECK(finding["rules"].at(0) == "test/doubtful-name");
+    CHECK(finding["severity"] == "error");
   }
   for (const char* expect :
        {"absent: [{kind: Bucket}, {kind: Endpoint}, {kind: Rule}, {kind: Service, spec: {forProvider: {}}}]",

@@ -71,7 +71,8 @@ std::vector<why::Answer> Asking::ask(const std::string& subject, const std::stri
   sources_.emplace();
   const workspace::Request request{folder.path() / "xr.yaml"};
   const analysis::Analysis analysis(*sources_, request, {.offline = true});
-  const analysis::RenderTree tree = checks::render_example(analysis, checks::choose_example(analysis, request, {}));
+  const analysis::RenderTree tree =
+      checks::render_example(analysis, checks::ChosenExample(analysis, request, {}).target());
   REQUIRE_MESSAGE(tree.life.first().status != compose::RenderStatus::kFailed, tree.life.first().failure);
   return answers_ = why::answer(why::Replay(analysis, tree, reconcile), {subject, field});
 }

@@ -136,6 +136,15 @@ void add_request_reads(const std::vector<ReadPath>& paths, const RequestLayout& 
   }
 }
 
+void add_comparisons(const std::vector<doc::Comparison>& comparisons, const RequestLayout& layout, StepReads& found) {
+  for (const doc::Comparison& comparison : comparisons) {
+    for (const Route& route : layout.routes) {
+      std::optional<Read> read = route.of == GivenField::Of::kXr ? follow_route(route, comparison.path) : std::nullopt;
+      if (read) found.comparisons.push_back({std::move(read->path), comparison.text, comparison.origin});
+    }
+  }
+}
+
 }  // namespace
 
 void add_kcl_reads(const compose::Pin& pin, StepReads& found) {
@@ -151,8 +160,9 @@ void add_kcl_reads(const compose::Pin& pin, StepReads& found) {
     }
     return made;
   };
-  const auto reads = carried<std::vector<ReadPath>>(key, [&] { return kcl::find_param_reads(files); });
-  add_request_reads(*reads, kcl_request(), pin, found);
+  const auto reads = carried<kcl::ParamReads>(key, [&] { return kcl::find_param_reads(files); });
+  add_request_reads(reads->paths, kcl_request(), pin, found);
+  add_comparisons(reads->comparisons, kcl_request(), found);
 }
 
 void add_template_reads(const compose::JoinedTemplate& templates, const compose::Pin& pin, StepReads& found) {
@@ -161,6 +171,7 @@ void add_template_reads(const compose::JoinedTemplate& templates, const compose:
   found.files = templates.files();
   found.prints = std::move(reads.prints);
   add_request_reads(reads.paths, template_request(), pin, found);
+  add_comparisons(reads.comparisons, template_request(), found);
   for (const gotemplate::Reads::Argument& condition : reads.arguments) {
     const bool is_bare = !condition.path.empty() && condition.path.back().is("resource");
     if (!is_bare || !pin.predates(compose::kFirstWithBareConditions)) continue;

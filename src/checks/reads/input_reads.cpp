@@ -53,6 +53,9 @@ std::vector<Read> add_patch_sources(const Value& patch, const GivenField& from, 
 void add_patch(const Value& patch, const GivenField& from, GivenField to, StepReads& found) {
   to.path = path_written(target_text(patch), /*is_guarded=*/false);
   found.targets.push_back({std::move(to), add_patch_sources(patch, from, found)});
+  const Value& first = patch["transforms"].at(0);
+  if (from.of == GivenField::Of::kXr && first["type"] == "map" && !compose::patch_type(patch).starts_with("Combine"))
+    found.maps.push_back({found.targets.back().sources.front().path, first["map"]});
 }
 
 void add_resource(const Value& resource, const Value& sets, StepReads& found) {

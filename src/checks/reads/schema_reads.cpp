@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/footprint.h"
+#include "checks/reads/enum_values.h"
 #include "checks/reads/read_repairs.h"
 #include "compose/resources_mode.h"
 #include "doc/object.h"
@@ -36,6 +37,8 @@ const report::Rule kUnknownPatchTargetRule(
      .criterion = report::CriterionId::kCode,
      .meaning = "A patch writes a field that the schema lacks, which stops the reconcile once its source has a value.",
      .fix = "Use the schema's name for it, or add it to the XRD."});
+
+constexpr const char* kDoubtedXrd = "the XRD, which may be what is misspelt";
 
 report::Severity error_if(bool condition) { return condition ? report::Severity::kError : report::Severity::kWarning; }
 
@@ -80,8 +83,7 @@ std::vector<Related> places_in_xrd(const analysis::Analysis& analysis, const sch
       value = step.is_key() ? &(*value)[step.name] : &value->at(0);
     if (value->is_null()) continue;
     Recording::note(Access::Kind::kRead, example.path);
-    return {{place, "the XRD, which may be what is misspelt"},
-            {value->place(), "an example spells it as the code does"}};
+    return {{place, kDoubtedXrd}, {value->place(), "an example spells it as the code does"}};
   }
   return {{place, "the XRD"}};
 }
@@ -204,6 +206,48 @@ report::Findings SchemaJudge::unknown_xr_fields(const StepReads& step) const {
         .related = places_in_xrd(analysis_, *xr_.xrd, read, *gap),
         .path = gap->path};
   });
+}
+
+report::Findings SchemaJudge::unknown_xr_values(const StepReads& step) const {
+  const schema::Node* root = xr_.definition == nullptr ? nullptr : xr_.definition->schema_at();
+  if (root == nullptr) return {};
+  report::Findings findings = check_enum_values(step, *root);
+  if (findings.empty() || step.place.empty()) return findings;
+  // The value may be for another API that the module serves.
+  for (const workspace::Document* user : analysis_.compositions_running(step.place)) {
+    const schema::Definition* other = type_of(user->value["spec"]["compositeTypeRef"], *user).definition;
+    if (other == xr_.definition) continue;
+    for (report::Finding& finding : findings) finding.severity = report::Severity::kWarning;
+  }
+  return findings;
+}
+
+void SchemaJudge::doubt_the_xrd(schema::Verdict& verdict) const {
+  const ReadIndex index(analysis_);
+  try {
+    for (std::size_t i = 0; i < verdict.violations.size(); ++i) {
+      if (verdict.violations[i].fault != schema::Fault::kUnknownField) continue;
+      for (Related& place : places_that_agree(index.of(composition_), verdict.violations[i].path))
+        verdict.findings[i].related.push_back(std::move(place));
+    }
+  } catch (const Error&) {
+    // The check of the code reports what cannot be loaded.
+  }
+}
+
+std::vector<Related> SchemaJudge::places_that_agree(const std::vector<StepReads>& steps, const doc::Path& field) const {
+  const auto is_same = [](const doc::PathSegment& written, const doc::ReadStep& read) {
+    return !read.is_key() || read.name == written.key;
+  };
+  for (const StepReads& step : steps) {
+    for (const Read& read : step.reads) {
+      const std::optional<Gap> gap = read.of == GivenField::Of::kXr ? gap_in(xr_, read) : std::nullopt;
+      if (gap && gap->likeness == Gap::Likeness::kMisspelt && gap->step + 1 == field.size() &&
+          std::equal(field.begin(), field.end(), read.path.begin(), is_same))
+        return {{gap->defined_at, kDoubtedXrd}, {read.path[gap->step].origin, "the code spells it in the same way"}};
+    }
+  }
+  return {};
 }
 
 std::optional<report::Finding> SchemaJudge::unknown_resource_field(const Read& read, const doc::Value& object) const {

@@ -25,6 +25,11 @@ class SchemaJudge {
 
   report::Findings unknown_xr_fields(const StepReads& step) const;
 
+  report::Findings unknown_xr_values(const StepReads& step) const;
+
+  /// To each finding of an XR's unknown field that the code spells alike, adds that the XRD may be what is wrong.
+  void doubt_the_xrd(schema::Verdict& verdict) const;
+
   /// `object` has the type of the resource that is read.
   std::optional<report::Finding> unknown_resource_field(const Read& read, const doc::Value& object) const;
 
@@ -53,6 +58,7 @@ class SchemaJudge {
   std::optional<ResourceGap> gap_in_resource(const doc::Value& object, const GivenField& field) const;
   Type type_of(const doc::Value& object, const workspace::Document& near) const;
   std::optional<Gap> gap_in(const Type& type, const GivenField& field) const;
+  std::vector<Related> places_that_agree(const std::vector<StepReads>& steps, const doc::Path& field) const;
   bool is_read_for_another_xr(const StepReads& step, const Read& read) const;
 
   const analysis::Analysis& analysis_;

@@ -36,9 +36,18 @@ struct PatchTarget : GivenField {
   std::vector<Read> sources;
 };
 
+/// The keys of a `map` transform that a field of the XR goes into.
+struct MappedField {
+  doc::ReadPath path;
+  doc::Value map;
+};
+
 struct StepReads {
   std::vector<Read> reads;
   std::vector<PatchTarget> targets;
+  /// Their paths start at the XR.
+  std::vector<doc::Comparison> comparisons;
+  std::vector<MappedField> maps;
   std::vector<gotemplate::Reads::Print> prints;
   /// The texts of its code.
   std::vector<FileId> files;

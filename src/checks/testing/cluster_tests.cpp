@@ -16,6 +16,7 @@
 #include "doc/yaml.h"
 #include "workspace/examples.h"
 #include "workspace/file_roles.h"
+#include "workspace/near_misses.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -77,6 +78,7 @@ class StepPlayer {
     const std::string_view role = std::string_view(name).substr(name.find('-') + 1);
     for (const Value& object : doc::load_manifests(analysis_.sources(), file)) {
       if (doc::group_of(doc::api_version_of(object)) == "kuttl.dev") {
+        if (const std::optional<Error> error = workspace::misspelt_kind(object)) test_.invalidate(*error);
         play_kuttl_object(object, role.starts_with("assert"));
       } else if (role.starts_with("assert")) {
         cluster_.expect(object);
@@ -191,6 +193,8 @@ TestResults run_chainsaw_tests(const analysis::Analysis& analysis, const fs::pat
     }
   }
   for (const Value& document : documents.values) {
+    if (std::optional<Error> error = workspace::misspelt_kind(document))
+      results.emplace_back(TestResult{.name = doc::name_of(document), .origin = document.place()}).invalidate(*error);
     if (!doc::is_kind(document, "chainsaw.kyverno.io", "Test") || document["spec"]["skip"] == true) continue;
     TestResult test{.name = doc::name_of(document), .origin = document["metadata"]["name"].place()};
     StepPlayer player(analysis, file, test, options);

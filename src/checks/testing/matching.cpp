@@ -118,12 +118,6 @@ std::string shown_as_expected(const Value& object, const Mismatch& mismatch) {
   return shortened(doc::to_json(secrets::Mask({&copy}).apply(*doc::find_at(copy, mismatch.path))));
 }
 
-bool is_of_identity(const Mismatch& mismatch) {
-  const doc::Path& path = mismatch.path;
-  return path.size() >= 2 && path[0].key == "metadata" &&
-         (path[1].key == "name" || path.back().key.ends_with("composition-resource-name"));
-}
-
 const Value& composition_key_of(const Value& object) {
   return doc::annotations_of(object)[compose::kResourceNameAnnotation];
 }
@@ -169,6 +163,12 @@ const doc::Entry* misspelt_twin(const Mismatch& mismatch) {
 
 std::vector<Mismatch> mismatches(const Value& expected, const Value& actual, Lists lists) {
   return Comparer(lists).run(expected, actual);
+}
+
+bool is_of_identity(const Mismatch& mismatch) {
+  const doc::Path& path = mismatch.path;
+  return path.size() >= 2 && path[0].key == "metadata" &&
+         (path[1].key == "name" || path.back().key.ends_with("composition-resource-name"));
 }
 
 // An object that has another name is another object, however alike they are.

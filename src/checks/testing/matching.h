@@ -29,6 +29,9 @@ struct Mismatch {
 /// A null that is expected fits a field that is absent. The result points into both values.
 std::vector<Mismatch> mismatches(const doc::Value& expected, const doc::Value& actual, Lists lists);
 
+/// Whether it is in the name or the composition key.
+bool is_of_identity(const Mismatch& mismatch);
+
 /// How much they weigh, for choosing the object that was meant.
 std::size_t distance_of(const std::vector<Mismatch>& found);
 

@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "checks/audit.h"
+#include "checks/reads/schema_reads.h"
 #include "checks/render_schemas.h"
 #include "checks/renders.h"
 #include "checks/testing/matching.h"
@@ -74,13 +75,16 @@ doc::List empty_environment_configs(const Value& composition, const Value& xr) {
 report::Findings Rehearsal::apply(const workspace::Document& xr, const workspace::Document* composition,
                                   const Scenery& scenery) {
   const schema::Xrd* xrd = analysis_.xrd_of(xr.value, composition != nullptr ? composition->path : xr.path);
-  report::Findings refusals = report::failures_in(
-      analysis_.check_schema(xr.value, {.old = applied_ ? &applied_->value : nullptr, .xrd = xrd}).findings);
-  if (!refusals.empty()) {
+  schema::Verdict verdict =
+      analysis_.check_schema(xr.value, {.old = applied_ ? &applied_->value : nullptr, .xrd = xrd});
+  if (report::has_failure(verdict.findings)) {
     const workspace::CompositionChoice choice = workspace::choose_compositions(analysis_.workspace(), xr);
     if (composition == nullptr && !choice.compositions.empty()) composition = choice.compositions.front();
-    if (composition != nullptr) test_.composition = doc::name_of(composition->value);
-    return refusals;
+    if (composition != nullptr) {
+      test_.composition = doc::name_of(composition->value);
+      SchemaJudge(analysis_, *composition).doubt_the_xrd(verdict);
+    }
+    return report::failures_in(std::move(verdict.findings));
   }
 
   composition_ = composition != nullptr ? composition : &composition_for(analysis_.workspace(), xr);

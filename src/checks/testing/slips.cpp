@@ -10,6 +10,7 @@
 #include "checks/testing/matching.h"
 #include "doc/json.h"
 #include "doc/object.h"
+#include "doc/rename.h"
 #include "schema/builtin/table.h"
 #include "workspace/near_misses.h"
 
@@ -52,6 +53,10 @@ bool is_slip_of_value(const Mismatch& mismatch) {
                              : doc::to_json(written) == mismatch.actual->str();
 }
 
+bool is_sure_slip_of_name(const Mismatch& mismatch) {
+  return is_of_identity(mismatch) && doc::is_sure_slip(mismatch.expected->str(), {mismatch.actual->str()});
+}
+
 std::string offer_of(std::string_view name) { return fmt::format("did you mean `{}`?", name); }
 
 }  // namespace
@@ -86,14 +91,14 @@ void SlipFinder::check_kind(std::string_view kind, Origin place, const doc::List
       throw Error(message(), place, offer_of(meant));
   }
   for (const Value& object : objects) {
-    if (seems_slip_of(kind, doc::kind_of(object))) return warn(message(), place, offer_of(doc::kind_of(object)));
+    if (seems_slip_of(kind, doc::kind_of(object))) return doubt(message(), place, offer_of(doc::kind_of(object)));
   }
   const auto is_meant = [&](std::string_view known) { return seems_slip_of(kind, known) && !known.starts_with(kind); };
   for (const std::string_view known : builtin_kind_names()) {
-    if (is_meant(known)) return warn(message(), place, offer_of(known));
+    if (is_meant(known)) return doubt(message(), place, offer_of(known));
   }
   for (const auto& [group, known] : custom) {
-    if (is_meant(known)) return warn(message(), place, offer_of(known));
+    if (is_meant(known)) return doubt(message(), place, offer_of(known));
   }
 }
 
@@ -105,13 +110,15 @@ void SlipFinder::check_absent(const Value& expected, const doc::List& objects) c
         throw Error(fmt::format("the field `{}` seems misspelt", key), value.place(), offer_of(meant));
     }
   }
-  for (const Slip& slip : field_slips(expected, objects)) warn(slip.message, slip.written.place(), slip.fix);
+  for (const Slip& slip : field_slips(expected, objects))
+    doubt(slip.message, slip.written.place(), slip.fix, slip.is_sure);
   for (const Value* object : objects_like(expected, objects)) {
     const std::vector<Mismatch> found = mismatches(expected, *object, Lists::kContain);
     if (found.empty() || !std::all_of(found.begin(), found.end(), is_slip_of_value)) continue;
     // The value may be a secret, so it is pointed at and not quoted.
-    warn(fmt::format("{} is composed, and its `{}` is nearly this", label_of(*object), doc::to_string(found[0].path)),
-         found[0].expected->place(), "check the spelling and the quotes");
+    doubt(fmt::format("{} is composed, and its `{}` is nearly this", label_of(*object), doc::to_string(found[0].path)),
+          found[0].expected->place(), "check the spelling and the quotes",
+          std::all_of(found.begin(), found.end(), is_sure_slip_of_name));
     test_.outcome.findings.back().related.push_back({found[0].actual->place(), "it is set here"});
     test_.outcome.findings.back().sensitive = found[0].path[0].key != "metadata";
     return;
@@ -122,7 +129,7 @@ void SlipFinder::check_nulls(Value expected, const Value& object) const {
   if (!holds_null(expected)) return;
   expected.set("kind", object["kind"]);
   for (const Slip& slip : field_slips(expected, {object})) {
-    if (slip.written.is_null()) warn(slip.message, slip.written.place(), slip.fix);
+    if (slip.written.is_null()) doubt(slip.message, slip.written.place(), slip.fix, slip.is_sure);
   }
 }
 
@@ -201,7 +208,8 @@ void SlipFinder::find_slips(const Value& written, const schema::Node* node, cons
     const bool is_known = !children.empty() || (node != nullptr && node->property(entry.key) != nullptr);
     if (!is_known && lists_every_field(node)) {
       slips.push_back({entry.value, fmt::format("the schema has no field `{}`, so it is never set", field),
-                       did_you_mean(entry.key, node->property_names()), true});
+                       did_you_mean(entry.key, node->property_names()), true,
+                       doc::is_sure_slip(entry.key, {closest_match(entry.key, node->property_names()).value_or("")})});
     } else if (!is_known && !like_it.empty()) {
       slips.push_back({entry.value, fmt::format("the field `{}` seems misspelt", field), offer_of(like_it)});
     } else {
@@ -210,10 +218,10 @@ void SlipFinder::find_slips(const Value& written, const schema::Node* node, cons
   }
 }
 
-void SlipFinder::warn(const std::string& message, Origin place, std::string fix) const {
+void SlipFinder::doubt(const std::string& message, Origin place, std::string fix, bool is_sure) const {
   report::Finding& finding = test_.fail(message, place);
   finding.rules = {kDoubtfulNameRule};
-  finding.severity = report::Severity::kWarning;
+  if (!is_sure) finding.severity = report::Severity::kWarning;
   finding.fix = std::move(fix);
 }
 

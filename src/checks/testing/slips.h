@@ -36,6 +36,7 @@ class SlipFinder {
     std::string message;
     std::string fix;
     bool is_by_schema = false;
+    bool is_sure = false;
   };
   using Values = std::vector<const doc::Value*>;
 
@@ -44,7 +45,7 @@ class SlipFinder {
   std::vector<Slip> field_slips(const doc::Value& expected, const doc::List& objects) const;
   static void find_slips(const doc::Value& written, const schema::Node* node, const Values& actual,
                          const std::string& path, std::vector<Slip>& slips);
-  void warn(const std::string& message, Origin place, std::string fix) const;
+  void doubt(const std::string& message, Origin place, std::string fix, bool is_sure = false) const;
 
   const analysis::Analysis& analysis_;
   const std::filesystem::path& near_;

@@ -27,9 +27,10 @@ std::optional<TestSuite> suite_of(const workspace::Outline& outline, const fs::p
   if (outline.may_be_in_group(kTestGroup) || (outline.kind == "Tests" && has_substring(text, "crosscheck")) ||
       workspace::is_one_slip_from(group, kTestGroup))
     return {{Format::kOwn, outline.path}};
-  if (outline.may_be_in_group("meta.dev.upbound.io") && has_substring(text, kUpTestKind))
+  const std::string_view meant = workspace::kind_meant_by(group, outline.kind);
+  if ((outline.may_be_in_group("meta.dev.upbound.io") && has_substring(text, kUpTestKind)) || meant == kUpTestKind)
     return {{Format::kUp, outline.path}};
-  if (outline.may_be_in_group("chainsaw.kyverno.io") && is_any_of(outline.kind, {"Test", ""}))
+  if ((outline.may_be_in_group("chainsaw.kyverno.io") && is_any_of(outline.kind, {"Test", ""})) || meant == "Test")
     return {{Format::kChainsaw, outline.path}};
   if (has_substring(name, "-assert") && workspace::step_number_of(outline.path.lexically_relative(root)))
     return {{Format::kNumberedSteps, outline.path.parent_path()}};

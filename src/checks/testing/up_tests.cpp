@@ -17,6 +17,7 @@
 #include "doc/object.h"
 #include "kcl/engine.h"
 #include "workspace/binding.h"
+#include "workspace/near_misses.h"
 
 namespace crosscheck::checks {
 namespace {
@@ -187,6 +188,8 @@ TestResults run_up_tests(const analysis::Analysis& analysis, const fs::path& pla
   for (const Value& document :
        is_module ? yielded_by(analysis, place, results) : doc::load_manifests(analysis.sources(), place)) {
     for (const Value& test : document["items"].is_list() ? document["items"].items() : doc::List{document}) {
+      if (std::optional<Error> error = workspace::misspelt_kind(test))
+        results.emplace_back(TestResult{.name = doc::name_of(test), .origin = test.place()}).invalidate(*error);
       if (is_up_test(test)) results.push_back(best_result(analysis, inputs, test, options));
     }
   }

@@ -27,10 +27,16 @@ report::Findings lint_layout(const ast::Module& module);
 /// Hazards in code that runs without complaint: `kcl/mutated-resource` and `kcl/dict-get`.
 report::Findings lint_code(PackageFiles package);
 
+struct ParamReads {
+  std::vector<doc::ReadPath> paths;
+  /// By `==` and `!=`, and by `in` and `not in` a list.
+  std::vector<doc::Comparison> comparisons;
+};
+
 /// The paths under `option("params")` that the package reads, directly or through names that stand for nothing else.
 /// Each is listed once for each place where its last step is written, in source order. Reads that cannot be followed
 /// with certainty are left out. A step is guarded if somewhere it is a condition, has a default with `or`, is looked
 /// for with `in`, is compared with `None` or `Undefined`, or is followed by `?.`.
-std::vector<doc::ReadPath> find_param_reads(PackageFiles package);
+ParamReads find_param_reads(PackageFiles package);
 
 }  // namespace crosscheck::kcl

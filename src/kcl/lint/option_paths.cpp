@@ -11,7 +11,8 @@ namespace crosscheck::kcl::lint {
 namespace {
 
 bool is_fallback(const ast::Expr& expr) {
-  return expr.is<ast::ConfigExpr>() || expr.is<ast::ListExpr>() || expr.is<ast::NameConstantLit>();
+  return expr.is<ast::ConfigExpr>() || expr.is<ast::ListExpr>() || expr.is<ast::NameConstantLit>() ||
+         expr.is<ast::StringLit>();
 }
 
 bool same_part(const OptionPath& a, const OptionPath& b) {

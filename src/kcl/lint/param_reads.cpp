@@ -93,17 +93,40 @@ void mark_guarded_steps(PackageFiles package, lint::OptionPaths& paths, std::vec
   }
 }
 
+void add_comparisons(const ast::Module* module, const ast::CompareExpr& comparison, lint::OptionPaths& paths,
+                     std::vector<doc::Comparison>& found) {
+  if (comparison.ops.size() != 1) return;
+  const auto add = [&](const ast::Expr* field, const ast::Expr* other) {
+    const auto* text = other->try_as<ast::StringLit>();
+    std::optional<lint::OptionPath> path = text == nullptr ? std::nullopt : paths.of({module, field});
+    if (path && path->option == "params")
+      found.push_back({std::move(path->steps), std::string(text->value), module->origin(*other)});
+  };
+  const ast::CompareOp op = comparison.ops[0];
+  const ast::Expr* right = comparison.comparators[0];
+  if (op == ast::CompareOp::kEq || op == ast::CompareOp::kNotEq) {
+    add(comparison.left, right);
+    add(right, comparison.left);
+  } else if (const auto* list = right->try_as<ast::ListExpr>();
+             list != nullptr && (op == ast::CompareOp::kIn || op == ast::CompareOp::kNotIn)) {
+    for (const ast::Expr* item : list->elements) add(comparison.left, item);
+  }
+}
+
 }  // namespace
 
-std::vector<doc::ReadPath> find_param_reads(PackageFiles package) {
+ParamReads find_param_reads(PackageFiles package) {
   const lint::Bindings bindings(package);
   lint::OptionPaths paths(bindings);
   std::vector<doc::ReadPath> reads;
+  std::vector<doc::Comparison> comparisons;
   std::unordered_set<const ast::Node*> methods;
   std::unordered_set<const ast::Node*> prefixes;  // Of a longer read that is already listed.
   for (const ast::Module* module : package) {
     walk(*module, [&](const ast::Node& node) {
       if (const auto* call = node.try_as<ast::CallExpr>()) methods.insert(call->func);
+      if (const auto* comparison = node.try_as<ast::CompareExpr>())
+        add_comparisons(module, *comparison, paths, comparisons);
       const ast::Expr* inner = selected_from(node);
       if (inner == nullptr && !node.is<ast::Identifier>()) return true;
       if (!prefixes.contains(&node)) {
@@ -119,7 +142,7 @@ std::vector<doc::ReadPath> find_param_reads(PackageFiles package) {
     });
   }
   mark_guarded_steps(package, paths, reads);
-  return reads;
+  return {std::move(reads), std::move(comparisons)};
 }
 
 }  // namespace crosscheck::kcl

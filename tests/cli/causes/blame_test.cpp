@@ -1,5 +1,7 @@
 // Whether a finding names the line that holds the mistake, with advice that can be followed there.
 
+#include <algorithm>
+
 #include "cli/tested.h"
 #include "support/check.h"
 
@@ -114,6 +116,16 @@ TEST_CASE_FIXTURE(Mistaken, "blame: the XRD may be what is misspelt if the code 
   CHECK(related()["message"] == "the XRD");
   edit("examples/site.yaml", "spec:", "spec:\n  port: 308");
   CHECK(related()["message"] == "the XRD, which may be what is misspelt");
+  write("tests/one.yaml",
+        "apiVersion: test.crosscheck/v1\nkind: Tests\ntests:\n- {name: one, xr: ../examples/site.yaml, expect: {ready: "
+        "true}}\n");
+  for (const doc::Value& refusal :
+       {findings_with(report(), "schema/unknown-field").at(0), tested()["findings"].at(0)}) {
+    const doc::List& places = refusal["related"].items();
+    CHECK(std::any_of(places.begin(), places.end(), [&](const doc::Value& other) {
+      return place_of(other) == place && other["message"] == "the XRD, which may be what is misspelt";
+    }));
+  }
 }
 
 TEST_CASE_FIXTURE(Mistaken, "blame: a misspelt annotation for a function") {

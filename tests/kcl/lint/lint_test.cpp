@@ -37,7 +37,7 @@ class LintedPackage {
   /// `path:line` for each read of the XR's spec.
   [[nodiscard]] std::string reads() const {
     std::vector<std::string> lines;
-    for (const doc::ReadPath& read : find_param_reads(files_)) {
+    for (const doc::ReadPath& read : find_param_reads(files_).paths) {
       if (read.size() > 2 && read[0].is("oxr") && read[1].is("spec"))
         lines.push_back(doc::to_string(std::span(read).subspan(1)) + line_of(read.back().origin));
     }
@@ -149,7 +149,7 @@ f = _s.compared != None
 )",
                                           kLatestVersion);
   std::vector<std::string> guarded;
-  for (const doc::ReadPath& read : find_param_reads(std::vector{&module})) {
+  for (const doc::ReadPath& read : find_param_reads(std::vector{&module}).paths) {
     for (const doc::ReadStep& step : read) {
       if (step.is_guarded) guarded.push_back(step.name);
     }
