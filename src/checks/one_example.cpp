@@ -99,14 +99,18 @@ workspace::Target choose_example(const analysis::Analysis& analysis, const works
 
 ChosenExample::ChosenExample(const analysis::Analysis& analysis, const workspace::Request& request,
                              const ExampleChoice& choice)
-    : target_(choose_example(analysis, request, choice)), xr_(*target_.example) {
+    : target_(choose_example(analysis, request, choice)), xr_(*target_.example), masker_(analysis.ledger().masker()) {
+  const doc::Value set = parse_assignments(choice.assignments, analysis.sources());
+  masker_.add_input(xr_.value.origin());
+  for (const doc::Entry& entry : set.entries()) masker_.add_input(entry.value.slot());
   XrChanges changes(analysis);
-  changes.apply(parse_assignments(choice.assignments, analysis.sources()), xr_);
+  changes.apply(set, xr_);
   // It may now select another composition.
   if (!choice.assignments.empty())
     target_ = with_one_composition(workspace::targets_of(analysis.workspace(), xr_), choice);
   warnings_ = refusals_of(analysis, xr_);
   changes.blame(warnings_, xr_);
+  for (report::Finding& warning : warnings_) masker_.mask(warning);
 }
 
 analysis::RenderTree render_example(const analysis::Analysis& analysis, const workspace::Target& target) {

@@ -29,11 +29,14 @@ class ChosenExample {
   /// What the API server would refuse in the XR, if its XRD is at hand. A render goes on regardless, and ignores a
   /// misspelt field.
   const report::Findings& warnings() const { return warnings_; }
+  /// It knows the secrets of the XR, of what was set in it, and of the objects that a step may ask for.
+  const report::Masker& masker() const { return masker_; }
 
  private:
   workspace::Target target_;
   workspace::Document xr_;
   report::Findings warnings_;
+  report::Masker masker_;
 };
 
 /// As `validate` renders it: an object that a step fails without is made up, and the tree's `notes` say so.

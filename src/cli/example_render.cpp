@@ -56,7 +56,7 @@ int ExampleRender::run(Sources& sources, const std::string& example, const analy
   }
   const compose::ReadinessReport& life = tree->life;
   const std::size_t index = checks::reconcile_index(life, reconcile_);
-  Shown shown{life.reconciles[index].result, tree->input.crossplane};
+  Shown shown{life.reconciles[index].result, tree->input.crossplane, chosen.masker()};
   if (!step_.empty()) shown.result = compose::after_step(std::move(shown.result), step_, tree->composition->value);
   report::Findings& findings = shown.result.findings;
   report::append(findings, compose::unchecked_findings(shown.result, report::Severity::kError));

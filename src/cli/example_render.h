@@ -18,6 +18,7 @@ class ExampleRender {
   struct Shown {
     compose::RenderResult result;
     compose::Release crossplane;
+    report::Masker masker;
   };
 
   void declare(Options& options);

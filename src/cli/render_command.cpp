@@ -72,7 +72,7 @@ class RenderCommand : public Command {
     workspace::judge_as_upstream(result);
     const report::Findings refusals = checks::warnings_about(input, config, sources);
     result.findings.insert(result.findings.begin(), refusals.begin(), refusals.end());
-    return finish(result, input.crossplane, sources);
+    return finish(std::move(result), input.crossplane, report::Masker(sources, {input.xr.origin()}), sources);
   }
 
  private:
@@ -91,12 +91,11 @@ class RenderCommand : public Command {
                                     .offline = offline_,
                                     .on_notice = print_notice};
     return example_.run(sources, inputs_.xr_path(), options, [&](const ExampleRender::Shown& shown) {
-      return finish(shown.result, shown.crossplane, sources);
+      return finish(shown.result, shown.crossplane, shown.masker, sources);
     });
   }
 
-  static void show_prints(const compose::RenderResult& result, const Sources& sources) {
-    report::Masker masker(sources, {result.input_xr.origin()});
+  static void show_prints(const compose::RenderResult& result, report::Masker& masker, const Sources& sources) {
     for (const compose::StepReport& step : result.steps) {
       for (const Related& printed : step.prints) {
         const Location place = sources.locate(printed.origin);
@@ -137,12 +136,17 @@ class RenderCommand : public Command {
     }
   }
 
-  int finish(const compose::RenderResult& result, compose::Release crossplane, const Sources& sources) const {
+  int finish(compose::RenderResult result, compose::Release crossplane, report::Masker masker,
+             const Sources& sources) const {
     if (verbose_) describe_steps(result);
-    show_prints(result, sources);
+    show_prints(result, masker, sources);
+    for (report::Finding& finding : result.findings) masker.mask(finding);
     if (result.status == compose::RenderStatus::kFailed) {
-      print_diagnostic(report::printable(
-          fmt::format("crosscheck: error: cannot render composite resource: {}\n\n", result.failure)));
+      std::string failure = masker.masked(result.failure, {});
+      for (const report::Finding& finding : report::failures_in(result.findings))
+        failure = masker.masked(failure, finding);
+      print_diagnostic(
+          report::printable(fmt::format("crosscheck: error: cannot render composite resource: {}\n\n", failure)));
       print_findings(result.findings, sources);
       return kExitFindings;
     }

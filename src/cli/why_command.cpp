@@ -49,25 +49,27 @@ class WhyCommand : public Command {
     const checks::ChosenExample example(analysis, request, choice_);
     print_findings(example.warnings(), analysis.sources());
     if (!example.warnings().empty()) print_diagnostic("\n");
-    return explain(analysis, checks::render_example(analysis, example.target()));
+    return explain(analysis, checks::render_example(analysis, example.target()), example.masker());
   }
 
   int explain_test(const analysis::Analysis& analysis, const std::vector<fs::path>& files) const {
     if (!choice_.assignments.empty() || !choice_.xr_name.empty() || !choice_.composition_name.empty())
       throw Error("--set, --xr and --composition are for an example", {}, "a test gives these itself");
     const checks::PlayedTest played = checks::play_own_test(analysis, files, test_name_);
-    if (played.tree) return explain(analysis, *played.tree);
+    if (played.tree) return explain(analysis, *played.tree, analysis.ledger().masker());
     print_diagnostic("crosscheck: error: the test ends before its XR is rendered\n\n");
     print_findings(played.obstacles, analysis.sources());
     return kExitFindings;
   }
 
-  int explain(const analysis::Analysis& analysis, const analysis::RenderTree& tree) const {
+  int explain(const analysis::Analysis& analysis, const analysis::RenderTree& tree, report::Masker masker) const {
     const Sources& sources = analysis.sources();
     const compose::RenderResult& asked = tree.life.reconciles[checks::reconcile_index(tree.life, reconcile_)].result;
     if (asked.status == compose::RenderStatus::kFailed) {
       print_diagnostic("crosscheck: error: the XR does not render, so it composes nothing and is not Ready\n\n");
-      print_findings(asked.findings, sources);
+      report::Findings findings = asked.findings;
+      for (report::Finding& finding : findings) masker.mask(finding);
+      print_findings(findings, sources);
       return kExitFindings;
     }
     const std::vector<why::Answer> answers = why::answer(why::Replay(analysis, tree, reconcile_), question_);

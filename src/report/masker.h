@@ -20,6 +20,8 @@ class Masker {
   explicit Masker(const Sources& sources, std::vector<Origin> inputs = {})
       : sources_(sources), inputs_(std::move(inputs)) {}
 
+  void add_input(Origin input) { inputs_.push_back(input); }
+
   /// Masks the message, the fix, the detail and the related messages, and gives it its excerpt. Does so only once.
   void mask(Finding& finding);
 
