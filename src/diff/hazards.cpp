@@ -98,8 +98,8 @@ void add_immutable_fields(const doc::Value& before, const doc::Value& after, rep
     };
     const doc::Value was = stored_in(before);
     const doc::Value now = stored_in(after);
-    // An empty map is not stored, so it may go. An update that adds one is refused.
-    if (was == now || (was == doc::Value::map() && now.is_null())) continue;
+    // Empty parameters are not stored, so they may go. An update that adds them is refused.
+    if (was == now || (name == "parameters" && was.empty() && now.is_null())) continue;
     if (name == "spec.storageClassName" && was.is_null()) {
       findings.push_back(about(after, path,
                                diff_finding(kDefaultClassRule, Severity::kWarning,

@@ -66,8 +66,10 @@ class Reader {
     }
     for (const auto& [origin, id] : arguments_)
       reads.arguments.push_back({std::string(options_.watched), origin, path_to(id)});
-    for (const auto& [id, text] : comparisons_)
-      reads.comparisons.push_back({unchanged_path(id), text.first, text.second});
+    for (const auto& [id, text] : comparisons_) {
+      if (!stand_ins_.contains(text.first) && !open_comparisons_.contains({text.second.file, text.second.offset}))
+        reads.comparisons.push_back({unchanged_path(id), text.first, text.second});
+    }
     return reads;
   }
 
@@ -159,6 +161,7 @@ class Reader {
     Known result = unknown(choices);
     result.is_literal = true;
     for (const Known& choice : choices) {
+      if (choice.text) stand_ins_.insert(*choice.text);
       if (choice.is_literal) continue;
       const bool agrees =
           choice.part && (result.is_literal || (result.part && parts_[*result.part].key == parts_[*choice.part].key));
@@ -343,10 +346,12 @@ class Reader {
 
   void note_comparisons(const Arguments& given) {
     for (const Known& other : std::span(given).subspan(1)) {
-      const Known& field = given[0].part ? given[0] : other;
-      const Known& text = given[0].part ? other : given[0];
-      if (field.part && text.text && comparisons_.size() < kMostParts)
-        comparisons_.emplace_back(*field.part, std::pair(*text.text, text.origin));
+      for (const auto& [field, text] : {std::pair(given.data(), &other), std::pair(&other, given.data())}) {
+        if (!text->text) continue;
+        if (!field->part) open_comparisons_.emplace(text->origin.file, text->origin.offset);
+        if (field->part && comparisons_.size() < kMostParts)
+          comparisons_.emplace_back(*field->part, std::pair(*text->text, text->origin));
+      }
     }
   }
 
@@ -374,6 +379,9 @@ class Reader {
   std::set<PartId> printed_;  ///< By the named template that is being read.
   std::vector<std::pair<Origin, PartId>> arguments_;
   std::vector<std::pair<PartId, std::pair<std::string, Origin>>> comparisons_;
+  /// The texts that a value may be in place of a part, and the places of those that are also compared with no part.
+  std::set<std::string> stand_ins_;
+  std::set<std::pair<FileId, std::uint32_t>> open_comparisons_;
   int depth_ = 0;
   std::size_t work_in_calls_ = 0;
 };

@@ -34,7 +34,7 @@ struct Reads {
   std::vector<doc::ReadPath> paths;
   std::vector<Print> prints;
   std::vector<Argument> arguments;
-  /// By `eq` and `ne`.
+  /// By `eq` and `ne`, but for texts that the template may itself put in place of a part.
   std::vector<doc::Comparison> comparisons;
 };
 

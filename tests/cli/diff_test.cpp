@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(DiffedPlatform, "diff: to write out a default of the API serve
     {apiVersion = "v1", kind = "Secret", metadata.name = "a", <type = "Opaque">},
     {apiVersion = "v1", kind = "PersistentVolumeClaim", metadata.name = "b", spec = {<volumeMode = "Filesystem">}},
     {apiVersion = "storage.k8s.io/v1", kind = "StorageClass", metadata.name = "c",
-     <reclaimPolicy = "Delete", volumeBindingMode = "Immediate", parameters = {}>},
+     <reclaimPolicy = "Delete", volumeBindingMode = "Immediate">},
     {apiVersion = "rbac.authorization.k8s.io/v1", kind = "RoleBinding", metadata.name = "d",
      roleRef = {kind = "Role", name = "d", <apiGroup = "rbac.authorization.k8s.io">}},
     {apiVersion = "apps/v1", kind = "StatefulSet", metadata.name = "e", spec = {

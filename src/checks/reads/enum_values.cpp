@@ -37,7 +37,7 @@ bool is_allowed(const doc::List& allowed, std::string_view text) {
   return std::any_of(allowed.begin(), allowed.end(), [&](const doc::Value& value) { return value.str() == text; });
 }
 
-// A value that is like none may be the code's own default. Code may also allow for both spellings.
+// A value that is like none may be for another XRD, or a former one. Code may also allow for both spellings.
 void check_comparison(const doc::Comparison& comparison, const StepReads& step, const schema::Node& xr,
                       report::Findings& findings) {
   const doc::List& allowed = values_allowed(xr, comparison.path);
@@ -45,6 +45,12 @@ void check_comparison(const doc::Comparison& comparison, const StepReads& step, 
     return is_misspelling(comparison.text, value.str());
   });
   if (meant == allowed.end() || is_allowed(allowed, comparison.text)) return;
+  // A named template may be given several fields.
+  const auto may_hold = [&](const doc::Comparison& other) {
+    const doc::List& values = values_allowed(xr, other.path);
+    return other.origin == comparison.origin && (values.empty() || is_allowed(values, other.text));
+  };
+  if (std::any_of(step.comparisons.begin(), step.comparisons.end(), may_hold)) return;
   const std::string field = doc::to_string(comparison.path);
   const auto is_rightly_spelt = [&](const doc::Comparison& other) {
     return other.text == meant->str() && doc::to_string(other.path) == field;

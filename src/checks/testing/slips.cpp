@@ -53,8 +53,10 @@ bool is_slip_of_value(const Mismatch& mismatch) {
                              : doc::to_json(written) == mismatch.actual->str();
 }
 
+// A name with a letter more or less may be another, as `sage` is beside `stage`.
 bool is_sure_slip_of_name(const Mismatch& mismatch) {
-  return is_of_identity(mismatch) && doc::is_sure_slip(mismatch.expected->str(), {mismatch.actual->str()});
+  return is_of_identity(mismatch) && mismatch.expected->size() == mismatch.actual->size() &&
+         doc::is_sure_slip(mismatch.expected->str(), {mismatch.actual->str()});
 }
 
 std::string offer_of(std::string_view name) { return fmt::format("did you mean `{}`?", name); }

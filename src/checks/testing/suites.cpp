@@ -39,7 +39,13 @@ std::optional<TestSuite> suite_of(const workspace::Outline& outline, const fs::p
 
 bool mentions_up_test(const analysis::Analysis& analysis, const fs::path& file) {
   try {
-    return has_substring(analysis.sources().text(analysis.sources().load(file)), kUpTestKind);
+    const std::string_view text = analysis.sources().text(analysis.sources().load(file));
+    if (has_substring(text, kUpTestKind)) return true;
+    if (!has_substring(text, "meta.dev.upbound.io")) return false;
+    const std::vector<std::string_view> pieces = split(text, '"');
+    return std::any_of(pieces.begin(), pieces.end(), [](std::string_view piece) {
+      return workspace::kind_meant_by("meta.dev.upbound.io", piece) == kUpTestKind;
+    });
   } catch (const Error&) {
     return false;
   }

@@ -29,7 +29,7 @@ report::Findings lint_code(PackageFiles package);
 
 struct ParamReads {
   std::vector<doc::ReadPath> paths;
-  /// By `==` and `!=`, and by `in` and `not in` a list.
+  /// By `==` and `!=`, and by `in` and `not in` a list, but for texts that the code may itself put in place of a part.
   std::vector<doc::Comparison> comparisons;
 };
 

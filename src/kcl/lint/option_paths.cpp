@@ -84,6 +84,7 @@ std::optional<OptionPath> OptionPaths::of_variable(const Variable* variable) {
 std::optional<OptionPath> OptionPaths::of_alternatives(const std::vector<Code>& alternatives) {
   std::optional<OptionPath> agreed;
   for (const Code& alternative : alternatives) {
+    if (const auto* text = unwrap(*alternative.expr).try_as<ast::StringLit>()) stand_ins_.insert(text->value);
     if (is_fallback(unwrap(*alternative.expr))) continue;
     std::optional<OptionPath> path = of(alternative);
     if (!path || (agreed && !same_part(*agreed, *path))) return std::nullopt;

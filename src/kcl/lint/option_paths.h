@@ -3,6 +3,7 @@
 #include <optional>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "kcl/lint/bindings.h"
@@ -27,6 +28,9 @@ class OptionPaths {
   /// Nothing unless the value is certain to be that part, or a literal that stands in when it is missing.
   std::optional<OptionPath> of(Code code);
 
+  /// Whether `of` has met this text as such a literal.
+  bool is_stand_in(std::string_view text) const { return stand_ins_.contains(text); }
+
  private:
   std::optional<OptionPath> follow(Code code);
   std::optional<OptionPath> of_variable(const Variable* variable);
@@ -36,6 +40,7 @@ class OptionPaths {
 
   const Bindings& bindings_;
   std::unordered_map<const Variable*, std::optional<OptionPath>> known_;
+  std::unordered_set<std::string_view> stand_ins_;
   int depth_ = 0;
 };
 

@@ -142,6 +142,7 @@ ParamReads find_param_reads(PackageFiles package) {
     });
   }
   mark_guarded_steps(package, paths, reads);
+  std::erase_if(comparisons, [&](const doc::Comparison& comparison) { return paths.is_stand_in(comparison.text); });
   return {std::move(reads), std::move(comparisons)};
 }
 

@@ -50,7 +50,19 @@ TEST_CASE_FIXTURE(Slipped, "slips: code compares an enum with a misspelt value")
 TEST_CASE_FIXTURE(Slipped, "slips: a comparison that may be meant is no error") {
   std::string expected;
   SUBCASE("an allowed value") { ask_in_kcl(R"(_xr.spec.size == "large")"); }
-  SUBCASE("the code's own default") { ask_in_template(R"(eq (default "none" $xr.spec.mode) "none")"); }
+  SUBCASE("the code's own default") { ask_in_template(R"(eq (default "Soft" $xr.spec.mode) "Soft")"); }
+  SUBCASE("the code's own default in KCL") { ask_in_kcl(R"((_xr.spec.size or "Large") == "Large")"); }
+  SUBCASE("a lambda that is also given the text") {
+    ask_in_kcl(R"(lambda size { size == "Large" }
+            _answers = [_asked(_xr.spec.size), _asked("Large")])");
+  }
+  SUBCASE("a named template that is also given the text or another field") {
+    std::string other;
+    SUBCASE("the text") { other = R"("Strict")"; }
+    SUBCASE("a field") { other = "$xr.spec.host"; }
+    ask_in_template(fmt::format(R"(and (include "is" $xr.spec.mode) (include "is" {}))", other));
+    edit(kSite, "{{- $xr :=", R"({{- define "is" }}{{ eq . "Strict" }}{{ end }}{{- $xr :=)");
+  }
   SUBCASE("a converted value") { ask_in_template(R"(eq (title $xr.spec.mode) "Strict")"); }
   SUBCASE("a converted value in KCL") { ask_in_kcl(R"(_xr.spec.size.upper() == "LARGE")"); }
   SUBCASE("both spellings") {
@@ -83,6 +95,9 @@ TEST_CASE_FIXTURE(Slipped, "slips: a misspelt kind hides no test and no package"
         CHECK(said_by("test/invalid", command) == fmt::format("error tests/other.yaml:2 did you mean `{}`?", kind));
     }
   }
+  fs::remove(path() / "tests/other.yaml");
+  write("tests/up/main.k", "items = [{apiVersion = \"meta.dev.upbound.io/v1alpha1\", kind = \"CompositonTest\"}]\n");
+  CHECK(said_by("test/invalid") == "error tests/up/main.k:1 did you mean `CompositionTest`?");
   write("crossplane.yaml", "apiVersion: meta.pkg.crossplane.io/v1\nkind: Configuraton\nmetadata: {name: a}\n");
   CHECK(said_by("discovery/unknown-kind") == "error crossplane.yaml:2 did you mean `Configuration`?");
 }
@@ -100,6 +115,22 @@ TEST_CASE_FIXTURE(Slipped, "slips: render takes --set, and warns of a misspelt p
   CHECK_CONTAINS(run({"render", "--offline", "queue", "--set", "spec.size=large"}).out, "depth: \"100000\"");
   CHECK_CONTAINS(run({"render", "--offline", "queue", "--set", "spec.szie=large"}).err, "did you mean `size`?");
   CHECK_CONTAINS(run({"render", "examples/queue.yaml", kQueue, "--set", "spec.size=large"}).err, "--set is for");
+}
+
+TEST_CASE_FIXTURE(Slipped, "slips: a render that fails shows no secret of the XR, however it was given") {
+  edit(kQueue, "            items = _items",
+       "            items = _items\n            assert False, \"bad \" + _xr.spec.password");
+  edit("apis/queue/definition.yaml", "size: {", "password: {type: string}\n                size: {");
+  std::vector<std::string> set;
+  SUBCASE("by --set") { set = {"--set", "spec.password=hunter2hunter"}; }
+  SUBCASE("in its file") { edit("examples/queue.yaml", "spec:", "spec:\n  password: hunter2hunter"); }
+  for (std::vector<std::string> command :
+       {std::vector<std::string>{"render", "--offline", "queue"}, {"why", "--offline", "queue", "ConfigMap"}}) {
+    command.insert(command.end(), set.begin(), set.end());
+    const ProcessResult result = run(command);
+    CHECK_CONTAINS(result.err, "bad REDACTED");
+    CHECK_FALSE(has_substring(result.err, "hunter2"));
+  }
 }
 
 }  // namespace

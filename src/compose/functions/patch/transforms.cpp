@@ -56,7 +56,9 @@ Value map_transform(const Value& pairs, const Value& input) {
   if (!input.is_string()) throw Error(fmt::format("type {} is not supported for map transform", go_type(input)));
   const Value* result = pairs.find(input.str());
   if (result == nullptr) {
-    throw Error(fmt::format("key {} is not found in map", input.str()), {}, did_you_mean(input.str(), pairs.keys()));
+    const std::optional<std::string> near = closest_match(input.str(), pairs.keys());
+    throw Error(fmt::format("key {} is not found in map", input.str()), {},
+                near ? fmt::format("the map has `{}`, so correct that key or the value", *near) : "");
   }
   if (result->is_null()) throw Error(fmt::format("value for key {} is not valid JSON", input.str()), result->place());
   return with_float_numbers(*result);
