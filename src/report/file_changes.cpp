@@ -119,7 +119,7 @@ bool still_has_text(const FileChange& change, const Sources& sources) {
 }  // namespace
 
 std::optional<Repair> in_outermost_files(const Repair& repair, const Sources& sources) {
-  Repair placed{.title = repair.title, .is_safe = repair.is_safe};
+  Repair placed{.title = repair.title, .is_safe = repair.is_safe, .is_renaming = repair.is_renaming};
   for (const Edit& edit : repair.edits) {
     std::optional<Edit> outer = outermost_edit(edit, sources);
     if (!outer) return std::nullopt;

@@ -33,7 +33,7 @@ Value write_repairs(const std::vector<Repair>& repairs, PlaceWriter& places) {
     Value edits = Value::list();
     for (const Edit& edit : repair.edits)
       edits.push_back(Value::list({places.write(edit.origin), edit.former, edit.text}));
-    rows.push_back(Value::list({repair.title, repair.is_safe, std::move(edits)}));
+    rows.push_back(Value::list({repair.title, repair.is_safe, std::move(edits), repair.is_renaming}));
   }
   return rows;
 }
@@ -41,7 +41,8 @@ Value write_repairs(const std::vector<Repair>& repairs, PlaceWriter& places) {
 std::vector<Repair> read_repairs(const Value& rows, const PlaceReader& places) {
   std::vector<Repair> repairs;
   for (const Value& row : rows.items()) {
-    Repair& repair = repairs.emplace_back(Repair{.title = row.at(0).str(), .is_safe = row.at(1).as_bool()});
+    Repair& repair = repairs.emplace_back(
+        Repair{.title = row.at(0).str(), .is_safe = row.at(1).as_bool(), .is_renaming = row.at(3).as_bool()});
     for (const Value& edit : row.at(2).items())
       repair.edits.push_back({places.read(edit.at(0)), edit.at(1).str(), edit.at(2).str()});
   }
