@@ -133,7 +133,7 @@ void settle(Evidence& evidence, const Sources& sources) {
 class Judge {
  public:
   Judge(Evidence evidence, const Sources& sources, report::Terms terms, bool is_part)
-      : evidence_(std::move(evidence)), sources_(sources), ledger_(sources, {}, std::move(terms)), is_part_(is_part) {}
+      : evidence_(std::move(evidence)), ledger_(sources, {}, std::move(terms)), is_part_(is_part) {}
 
   report::Report judge() && {
     const bool is_idle = !evidence_.changed_since.empty() && evidence_.works.empty();
@@ -235,7 +235,6 @@ class Judge {
   }
 
   Evidence evidence_;
-  const Sources& sources_;
   report::Ledger ledger_;
   bool is_part_;
   report::Report report_;
