@@ -46,8 +46,9 @@ std::string_view kind_meant_by(std::string_view group, std::string_view kind) {
       {"chainsaw.kyverno.io", "Test"},
       {"kuttl.dev", "TestStep"},
       {"kuttl.dev", "TestAssert"}};
+  if (std::find(std::begin(kSought), std::end(kSought), std::pair(group, kind)) != std::end(kSought)) return {};
   for (const auto& [sought_group, sought] : kSought) {
-    if (group != sought_group || kind == sought) continue;
+    if (group != sought_group) continue;
     if (is_one_slip_from(kind, sought) || equal_ignoring_case(folded(std::string(kind)), sought)) return sought;
   }
   return {};
