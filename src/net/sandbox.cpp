@@ -259,7 +259,8 @@ Descriptor Sandbox::open_socket() const {
     const int made = is_inside ? ::socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0) : -1;
     const bool is_placed = made >= 0 && ::dup3(made, slot.get(), O_CLOEXEC) >= 0;
     ::close(made);
-    ::_exit(is_placed ? 0 : 1);
+    // A sanitizer hooks `_exit`, and would take the parent's threads for this child's.
+    ::syscall(SYS_exit, is_placed ? 0 : 1);
   }
   int status = 1;
   while (child > 0 && ::waitpid(child, &status, 0) < 0 && errno == EINTR) {
