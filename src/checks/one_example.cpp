@@ -37,11 +37,11 @@ void settle_on(std::vector<workspace::Target>& targets, const workspace::Documen
   throw error;
 }
 
+Error error_of(const report::Finding& fault) { return Error(fault.message, fault.origin, fault.fix); }
+
 workspace::Target with_one_composition(std::vector<workspace::Target> targets, const ExampleChoice& choice) {
-  if (const workspace::Target& first = targets.front(); first.composition == nullptr) {
-    const report::Finding problem = first.problem.value_or(report::Finding{.message = "the XR has no composition"});
-    throw Error(problem.message, problem.origin, problem.fix);
-  }
+  if (const workspace::Target& first = targets.front(); first.composition == nullptr)
+    throw error_of(first.problem.value_or(report::Finding{.message = "the XR has no composition"}));
   settle_on(targets, &workspace::Target::composition, choice.composition_name, "composition", "--composition");
   return targets.front();
 }
@@ -54,8 +54,6 @@ report::Findings refusals_as_warnings(report::Findings findings, const doc::Valu
   }
   return findings;
 }
-
-Error error_of(const report::Finding& fault) { return Error(fault.message, fault.origin, fault.fix); }
 
 Error no_example(const analysis::Analysis& analysis, const workspace::Request& request) {
   for (const workspace::Omission& omission : analysis.workspace().omissions) {

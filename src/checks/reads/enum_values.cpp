@@ -47,8 +47,9 @@ void check_comparison(const doc::Comparison& comparison, const StepReads& step, 
   if (meant == allowed.end() || is_allowed(allowed, comparison.text)) return;
   // A named template may be given several fields.
   const auto may_hold = [&](const doc::Comparison& other) {
+    if (other.origin != comparison.origin) return false;
     const doc::List& values = values_allowed(xr, other.path);
-    return other.origin == comparison.origin && (values.empty() || is_allowed(values, other.text));
+    return values.empty() || is_allowed(values, other.text);
   };
   if (std::any_of(step.comparisons.begin(), step.comparisons.end(), may_hold)) return;
   const std::string field = doc::to_string(comparison.path);

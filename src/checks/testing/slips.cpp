@@ -209,9 +209,10 @@ void SlipFinder::find_slips(const Value& written, const schema::Node* node, cons
     }
     const bool is_known = !children.empty() || (node != nullptr && node->property(entry.key) != nullptr);
     if (!is_known && lists_every_field(node)) {
+      const std::vector<std::string> names = node->property_names();
       slips.push_back({entry.value, fmt::format("the schema has no field `{}`, so it is never set", field),
-                       did_you_mean(entry.key, node->property_names()), true,
-                       doc::is_sure_slip(entry.key, {closest_match(entry.key, node->property_names()).value_or("")})});
+                       did_you_mean(entry.key, names), true,
+                       doc::is_sure_slip(entry.key, {closest_match(entry.key, names).value_or("")})});
     } else if (!is_known && !like_it.empty()) {
       slips.push_back({entry.value, fmt::format("the field `{}` seems misspelt", field), offer_of(like_it)});
     } else {
